@@ -34,6 +34,7 @@ CLEANFILES =
 TESTS =
 
 include tests/local.mk
+include base/local.mk
 include cpudetect/local.mk
 include ifunc/local.mk
 include arena/local.mk

@@ -2,7 +2,7 @@
 // An argument keeps only the rows whose name contains it.
 #include "bench/allocators.hpp"
 extern "C" {
-#include "cli/common/timing.h"
+#include "cli/measure/timing.h"
 }
 
 #include <algorithm>

@@ -1,8 +1,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-/* The exit status of a wrong call or a failure. */
-enum { EXIT_TROUBLE = 2 };
+#include "cli/util/message.h"
 
 struct command {
     const char *name;

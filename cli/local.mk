@@ -8,7 +8,14 @@ noinst_LIBRARIES = libcli.a
 libcli_a_SOURCES =
 CLI_LIBS = libcli.a libcore.la $(SYSTEM_LIBS)
 
-include cli/common/local.mk
+# What the subcommands share. Each of these uses only those above it.
+include cli/util/local.mk
+include cli/host/local.mk
+include cli/measure/local.mk
+include cli/launch/local.mk
+
+# No subcommand includes another.
+include cli/info/local.mk
 include cli/bench/local.mk
 include cli/check/local.mk
 include cli/tune/local.mk

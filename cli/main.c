@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "cli/command.h"
-#include "cli/common/memory.h"
+#include "cli/util/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -80,13 +80,6 @@ void smartcopy_cpu_brand(char brand[CPU_BRAND_SIZE]);
 
 const char *smartcopy_cpu_uarch_name(enum cpu_uarch uarch);
 
-/* Whether `rep movsb` collapses when the destination lies just past the source's page offset.
- * The model decides, not ERMS and FSRM: firmware can hide them, and Zen 2 has it without them. */
-static inline bool cpu_has_cliff(const struct cpu *cpu)
-{
-    return cpu->uarch == UARCH_ZEN2 || cpu->uarch == UARCH_ZEN3 || cpu->uarch == UARCH_ZEN4;
-}
-
 #define CPU_HAS(cpu, wanted) (((cpu)->features & (wanted)) == (wanted))
 
 #endif

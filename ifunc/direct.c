@@ -1,6 +1,6 @@
 /* Kernels by name, whichever the loader has bound. */
+#include "base/text.h"
 #include "ifunc/kernels/kernels.h"
-#include "ifunc/text.h"
 
 #include <string.h>
 

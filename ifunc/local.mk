@@ -4,7 +4,7 @@ dist_man_MANS += man/smartcopy.3
 
 # What the memcpy preload needs too: the plan and the kernels, with no public name.
 libkernels_la_SOURCES += ifunc/kernel.h ifunc/kernel.c ifunc/select.c ifunc/plan.h ifunc/plan.c \
-	ifunc/tunables.h ifunc/tunables.c ifunc/size.h ifunc/size.c ifunc/text.h ifunc/kernels/layout.h
+	ifunc/tunables.h ifunc/tunables.c ifunc/kernels/layout.h
 
 if X86_64
 libkernels_la_SOURCES += ifunc/active.c ifunc/kernels/kernels.h \

@@ -2,14 +2,11 @@
 
 #include "ifunc/tunables.h"
 
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
-
 /* A size in the table may be one of these, which depend on the CPU's caches. */
 enum { ALL_OF_L2 = 1, PAST_THE_CACHE };
 
 /* What suits one kind of CPU. A rep_movsb_max of PAST_THE_CACHE ends where streaming starts. */
-struct habits {
+struct defaults {
     size_t rep_movsb_min, rep_movsb_max, prefetch_min, stream_min;
     uint32_t widest_loop;
 };
@@ -17,7 +14,7 @@ struct habits {
 enum { ZEN3, ZEN4, SKYLAKE_SP, INTEL_FSRM, INTEL, OTHER };
 
 /* clang-format off */
-static const struct habits table[] = {
+static const struct defaults table[] = {
     /* Measured. `rep movsb` at best ties with the loop. Prefetching gains 6% within L3. */
     [ZEN3]       = {PLAN_NEVER, PAST_THE_CACHE, 1 * MIB,    PAST_THE_CACHE, 32},
     /* Measured. Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6% faster.
@@ -33,7 +30,7 @@ static const struct habits table[] = {
 };
 /* clang-format on */
 
-static const struct habits *habits_of(const struct cpu *cpu)
+static const struct defaults *defaults_of(const struct cpu *cpu)
 {
     if (cpu->uarch == UARCH_ZEN3)
         return &table[ZEN3];
@@ -44,16 +41,6 @@ static const struct habits *habits_of(const struct cpu *cpu)
     if (cpu->vendor == VENDOR_INTEL)
         return &table[CPU_HAS(cpu, CPU_FSRM) ? INTEL_FSRM : INTEL];
     return &table[OTHER];
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
 }
 
 static size_t clamp(uint64_t value, size_t low, size_t high)
@@ -84,14 +71,14 @@ static size_t threshold(const struct tunables *tunables, enum tunable tunable, s
     return larger(tuned(tunables, tunable, otherwise), PLAN_MIN_THRESHOLD);
 }
 
-static void plan_rep_movsb(struct plan *plan, const struct cpu *cpu, const struct habits *habits,
-                           const struct tunables *tunables)
+static void plan_rep_movsb(struct plan *plan, const struct cpu *cpu,
+                           const struct defaults *defaults, const struct tunables *tunables)
 {
     /* The ERMS kernel has only 16-byte vectors to set against it. */
-    const size_t min = plan->kernel == KERNEL_ERMS ? 2 * KIB : habits->rep_movsb_min;
-    const size_t max = habits->rep_movsb_max == PAST_THE_CACHE
+    const size_t min = plan->kernel == KERNEL_ERMS ? 2 * KIB : defaults->rep_movsb_min;
+    const size_t max = defaults->rep_movsb_max == PAST_THE_CACHE
                            ? plan->stream_min - 1
-                           : in_bytes(habits->rep_movsb_max, cpu);
+                           : in_bytes(defaults->rep_movsb_max, cpu);
     plan->rep_movsb_min = threshold(tunables, TUNABLE_REP_MOVSB_MIN, min);
     plan->rep_movsb_max = tuned(tunables, TUNABLE_REP_MOVSB_MAX, max);
     if (!CPU_HAS(cpu, CPU_ERMS) || plan->rep_movsb_min == PLAN_NEVER ||
@@ -109,25 +96,25 @@ static void plan_slow_distances(struct plan *plan, const struct cpu *cpu,
     plan->slow_max =
         tuned(tunables, TUNABLE_SLOW_MAX, tunables->given[TUNABLE_SLOW_MIN] ? PAGE_BYTES - 1 : 0);
     if (cpu->vendor == VENDOR_AMD || cpu->vendor == VENDOR_HYGON) {
-        plan->slow_min = smaller(plan->slow_min, AMD_SLOW_DISTANCE_MIN);
-        plan->slow_max = larger(plan->slow_max, AMD_SLOW_DISTANCE_MAX);
+        plan->slow_min = smaller(plan->slow_min, CLIFF_MIN_DISTANCE);
+        plan->slow_max = larger(plan->slow_max, CLIFF_GUARD_DISTANCE);
     }
 }
 
 struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tunables)
 {
-    const struct habits *const habits = habits_of(cpu);
+    const struct defaults *const defaults = defaults_of(cpu);
     const char *reason;
     const enum kernel kernel =
         (enum kernel)tuned(tunables, TUNABLE_KERNEL, smartcopy_kernel_select(cpu, &reason));
     struct plan plan = {
-        .stream_min = threshold(tunables, TUNABLE_STREAM_MIN, in_bytes(habits->stream_min, cpu)),
+        .stream_min = threshold(tunables, TUNABLE_STREAM_MIN, in_bytes(defaults->stream_min, cpu)),
         .prefetch_min =
-            threshold(tunables, TUNABLE_PREFETCH_MIN, in_bytes(habits->prefetch_min, cpu)),
-        .loop_width = (uint32_t)smaller(smartcopy_kernel_width(kernel), habits->widest_loop),
+            threshold(tunables, TUNABLE_PREFETCH_MIN, in_bytes(defaults->prefetch_min, cpu)),
+        .loop_width = (uint32_t)smaller(smartcopy_kernel_width(kernel), defaults->widest_loop),
         .kernel = kernel,
     };
-    plan_rep_movsb(&plan, cpu, habits, tunables);
+    plan_rep_movsb(&plan, cpu, defaults, tunables);
     plan_slow_distances(&plan, cpu, tunables);
     return plan;
 }

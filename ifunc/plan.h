@@ -2,16 +2,9 @@
 #ifndef IFUNC_PLAN_H
 #define IFUNC_PLAN_H
 
-#include "cpudetect/cpu.h"
+#include "cpudetect/cliff.h"
 #include "ifunc/kernel.h"
 #include "ifunc/kernels/layout.h"
-
-/* The page offset is the part of an address that the cliff and 4K aliasing depend on. */
-enum { PAGE_BYTES = 4096 };
-
-/* On AMD these distances never get `rep movsb`, whatever the tunables say. Measured slow on Zen 2
- * and 3: 1..31. On Zen 4: 1..15, and half speed to 31. The rest is margin. */
-enum { AMD_SLOW_DISTANCE_MIN = 1, AMD_SLOW_DISTANCE_MAX = 127 };
 
 /* A threshold that no copy reaches. */
 #define PLAN_NEVER SIZE_MAX

@@ -3,8 +3,6 @@
 
 #include <emmintrin.h>
 
-enum { LINE_BYTES = 64 };
-
 /* A non-temporal store is fast only when it fills its line, and no ordinary store shares the line.
  * So the parts of lines at either end go through the cache, to the byte. */
 void *smartcopy_stream(void *dst, const void *src, size_t n)

@@ -1,7 +1,7 @@
 #include "ifunc/tunables.h"
 
-#include "ifunc/size.h"
-#include "ifunc/text.h"
+#include "base/size.h"
+#include "base/text.h"
 
 #include <string.h>
 

@@ -128,12 +128,12 @@ void *smartcopy_io_grow(void *buffer, size_t used, size_t size, uint64_t file_of
 {
     if (header_of(buffer)->mapped)
         return remap(buffer, size);
-    void *const larger = placed_buffer(size, file_offset, GROWING_MAPPED_MIN);
-    if (larger) {
-        smartcopy_memcpy(larger, buffer, used);
+    void *const grown = placed_buffer(size, file_offset, GROWING_MAPPED_MIN);
+    if (grown) {
+        smartcopy_memcpy(grown, buffer, used);
         smartcopy_io_free(buffer);
     }
-    return larger;
+    return grown;
 }
 
 void smartcopy_io_free(void *buffer)

@@ -3,17 +3,11 @@
 #ifndef IO_PLACE_H
 #define IO_PLACE_H
 
-#include "ifunc/plan.h"
+#include "cpudetect/cliff.h"
 
 /* The clearance holds on both sides, since a write copies the other way. It is twice the distance
  * that the copy kernels avoid. */
-enum { IO_ALIGN = 64, IO_CLEARANCE = 256 };
-
-/* The bytes from `address` up to a multiple of `align`, a power of two. */
-static inline size_t padding_to(uintptr_t address, size_t align)
-{
-    return -address & (align - 1);
-}
+enum { IO_ALIGN = 64, IO_CLEARANCE = 2 * (CLIFF_GUARD_DISTANCE + 1) };
 
 static inline bool io_is_clear(uintptr_t address, uint64_t file_offset)
 {

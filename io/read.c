@@ -61,10 +61,10 @@ static void *read_to_end(int fd, uint64_t position, size_t expected, size_t limi
         if (used < capacity)
             continue;
         capacity = least(used + least(used + UNSTATED_SIZE, GROWTH_MAX), limit) + 1;
-        char *const larger = smartcopy_io_grow(buffer, used, capacity, position);
-        if (!larger)
+        char *const grown = smartcopy_io_grow(buffer, used, capacity, position);
+        if (!grown)
             return fail(buffer, ENOMEM);
-        buffer = larger;
+        buffer = grown;
     }
     buffer[used] = '\0';
     if (size)

@@ -3,11 +3,11 @@
 #include "cli/bench/subject.h"
 #include "cli/bench/suites.h"
 #include "cli/command.h"
-#include "cli/common/memory.h"
-#include "cli/common/options.h"
-#include "cli/common/output.h"
-#include "cli/common/terminal.h"
-#include "cli/common/units.h"
+#include "cli/util/memory.h"
+#include "cli/util/options.h"
+#include "cli/util/output.h"
+#include "cli/util/terminal.h"
+#include "cli/util/units.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* One copy, repeated: swept over its size, and over the distance between its buffers. */
 #include "cli/bench/suites.h"
-#include "cli/common/memory.h"
-#include "cli/common/units.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 /* As far from the cliff, and from 4K aliasing, as a distance can be. */
 enum { NEUTRAL_DISTANCE = PAGE_BYTES / 2 };

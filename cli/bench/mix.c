@@ -1,8 +1,8 @@
 /* Copies of mixed sizes in an order that no branch predictor learns, as programs make them. */
 #include "cli/bench/suites.h"
-#include "cli/common/memory.h"
-#include "cli/common/units.h"
-#include "cli/profile/histogram.h"
+#include "cli/measure/histogram.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "cli/bench/report.h"
-#include "cli/bench/setup.h"
+#include "cli/measure/setup.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* A panel for each table, one below another: bars, grouped by row, with their quartiles. */
 #include "cli/bench/report.h"
-#include "cli/common/escape.h"
-#include "cli/common/exposure.h"
-#include "cli/common/host.h"
-#include "cli/common/memory.h"
+#include "cli/host/exposure.h"
+#include "cli/host/host.h"
+#include "cli/util/escape.h"
+#include "cli/util/memory.h"
 
 #include <assert.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "cli/bench/report.h"
-#include "cli/bench/setup.h"
-#include "cli/common/escape.h"
-#include "cli/common/terminal.h"
-#include "cli/common/units.h"
+#include "cli/measure/setup.h"
+#include "cli/util/escape.h"
+#include "cli/util/terminal.h"
+#include "cli/util/units.h"
 
 #include <math.h>
 
@@ -21,16 +21,16 @@ void report_text_preamble(const struct settings *settings)
     fflush(stdout);
 }
 
-static int larger(int a, int b)
+static int widest(int a, int b)
 {
     return a > b ? a : b;
 }
 
 static int label_width(const struct table *table)
 {
-    int width = larger(terminal_width(table->axis), terminal_width("geomean"));
+    int width = widest(terminal_width(table->axis), terminal_width("geomean"));
     for (size_t row = 0; row < table->row_count; row++)
-        width = larger(width, terminal_width(table->rows[row].label));
+        width = widest(width, terminal_width(table->rows[row].label));
     return width;
 }
 
@@ -41,7 +41,7 @@ static int cell_width(size_t column)
 
 static int column_width(const struct table *table, size_t column)
 {
-    return larger(cell_width(column), terminal_width(table->columns[column])) + GAP;
+    return widest(cell_width(column), terminal_width(table->columns[column])) + GAP;
 }
 
 static void put_right(const char *text, int width)

@@ -2,13 +2,11 @@
 #include "cli/bench/ring.h"
 
 #include "cli/bench/suites.h"
-#include "cli/common/host.h"
-#include "cli/common/memory.h"
-#include "cli/common/units.h"
+#include "cli/host/host.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 #include <stdlib.h>
-
-enum { LINE_BYTES = 64 };
 
 /* Ordinary stores leave their write-backs to the next turn, so a turn must outlast the cache. */
 enum { RING_TURN_FACTOR = 8 };

@@ -2,7 +2,7 @@
 #ifndef CLI_BENCH_SETTINGS_H
 #define CLI_BENCH_SETTINGS_H
 
-#include "cli/common/routine.h"
+#include "cli/measure/routine.h"
 
 #include <stdbool.h>
 

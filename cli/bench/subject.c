@@ -1,13 +1,13 @@
 #include "cli/bench/subject.h"
 
-#include "cli/bench/files.h"
 #include "cli/bench/ring.h"
-#include "cli/common/copies.h"
-#include "cli/common/escape.h"
-#include "cli/common/json.h"
-#include "cli/common/memory.h"
-#include "cli/common/timing.h"
-#include "cli/common/units.h"
+#include "cli/measure/copies.h"
+#include "cli/measure/files.h"
+#include "cli/measure/timing.h"
+#include "cli/util/escape.h"
+#include "cli/util/json.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 #include <fcntl.h>
 #include <smartcopy/io.h>

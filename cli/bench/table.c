@@ -1,7 +1,7 @@
 #include "cli/bench/table.h"
 
-#include "cli/common/memory.h"
-#include "cli/common/terminal.h"
+#include "cli/util/memory.h"
+#include "cli/util/terminal.h"
 
 #include <assert.h>
 #include <stdlib.h>

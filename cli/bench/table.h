@@ -3,8 +3,8 @@
 #define CLI_BENCH_TABLE_H
 
 #include "cli/bench/settings.h"
-#include "cli/common/copies.h"
-#include "cli/common/timing.h"
+#include "cli/measure/copies.h"
+#include "cli/measure/timing.h"
 
 enum { MAX_COLUMNS = MAX_ROUTINES + 3 };
 

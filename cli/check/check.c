@@ -1,14 +1,14 @@
 /* smartcopy check: is this machine affected, and does smartcopy fix it? */
-#include "cli/check/measure.h"
 #include "cli/check/picture.h"
 #include "cli/check/report.h"
 #include "cli/command.h"
-#include "cli/common/host.h"
-#include "cli/common/memory.h"
-#include "cli/common/options.h"
-#include "cli/common/output.h"
-#include "cli/common/timing.h"
-#include "cli/common/units.h"
+#include "cli/host/host.h"
+#include "cli/measure/measure.h"
+#include "cli/measure/timing.h"
+#include "cli/util/memory.h"
+#include "cli/util/options.h"
+#include "cli/util/output.h"
+#include "cli/util/units.h"
 
 #include <stdlib.h>
 

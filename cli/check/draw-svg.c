@@ -1,7 +1,7 @@
 /* The heat map as an SVG. */
 #include "cli/check/picture.h"
-#include "cli/common/escape.h"
-#include "cli/common/units.h"
+#include "cli/util/escape.h"
+#include "cli/util/units.h"
 
 /* In pixels. */
 enum {

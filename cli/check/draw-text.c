@@ -1,7 +1,7 @@
 /* The heat map for a terminal, in 79 columns of ASCII. The characters alone carry the meaning. */
 #include "cli/check/picture.h"
-#include "cli/common/escape.h"
-#include "cli/common/units.h"
+#include "cli/util/escape.h"
+#include "cli/util/units.h"
 
 enum { LABEL_WIDTH = 8, ALL_COLUMNS = 32, CLOSE_COLUMNS = 36, TICK_COLUMNS = 8, PANELS = 2 };
 

@@ -1,8 +1,6 @@
 smartcopy_SOURCES += cli/check/check.c
-libcli_a_SOURCES += cli/check/sweep.h cli/check/measure.h cli/check/measure.c cli/check/grade.h \
-	cli/check/grade.c cli/check/analysis.h cli/check/analysis.c cli/check/picture.h \
-	cli/check/picture.c cli/check/draw-text.c cli/check/draw-svg.c cli/check/report.h \
-	cli/check/report-text.c cli/check/report-json.c
+libcli_a_SOURCES += cli/check/draw-svg.c cli/check/draw-text.c cli/check/picture.c \
+	cli/check/picture.h cli/check/report-json.c cli/check/report-text.c cli/check/report.h
 
 TESTS += tests/cli/check.sh
 EXTRA_DIST += tests/cli/check.sh tests/cli/check_peer.c

@@ -2,7 +2,7 @@
 #ifndef CLI_CHECK_PICTURE_H
 #define CLI_CHECK_PICTURE_H
 
-#include "cli/check/analysis.h"
+#include "cli/measure/analysis.h"
 
 #include <stdio.h>
 

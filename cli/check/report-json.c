@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "cli/check/report.h"
-#include "cli/common/host.h"
-#include "cli/common/json.h"
+#include "cli/host/host.h"
+#include "cli/util/json.h"
 
 #include <math.h>
 

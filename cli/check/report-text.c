@@ -1,9 +1,9 @@
 #include "cli/check/picture.h"
 #include "cli/check/report.h"
-#include "cli/common/escape.h"
-#include "cli/common/host.h"
-#include "cli/common/terminal.h"
-#include "cli/common/units.h"
+#include "cli/host/host.h"
+#include "cli/util/escape.h"
+#include "cli/util/terminal.h"
+#include "cli/util/units.h"
 
 #include <string.h>
 

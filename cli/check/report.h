@@ -2,7 +2,7 @@
 #ifndef CLI_CHECK_REPORT_H
 #define CLI_CHECK_REPORT_H
 
-#include "cli/check/analysis.h"
+#include "cli/measure/analysis.h"
 
 void print_survey(const struct survey *survey);
 void print_survey_json(const struct survey *survey);

@@ -1,6 +1,6 @@
 #include "cli/perf-stat/counters.h"
 
-#include "ifunc/text.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,15 +1,15 @@
 /* smartcopy perf-stat: runs `smartcopy bench --routine` under perf, on the published cases. */
-#include "cli/bench/files.h"
 #include "cli/command.h"
-#include "cli/common/capture.h"
-#include "cli/common/copies.h"
-#include "cli/common/memory.h"
-#include "cli/common/options.h"
-#include "cli/common/paths.h"
-#include "cli/common/terminal.h"
-#include "cli/common/timing.h"
-#include "cli/common/units.h"
+#include "cli/host/paths.h"
+#include "cli/measure/copies.h"
+#include "cli/measure/files.h"
+#include "cli/measure/timing.h"
 #include "cli/perf-stat/results.h"
+#include "cli/util/capture.h"
+#include "cli/util/memory.h"
+#include "cli/util/options.h"
+#include "cli/util/terminal.h"
+#include "cli/util/units.h"
 
 #include <assert.h>
 #include <errno.h>

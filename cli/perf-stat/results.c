@@ -1,8 +1,8 @@
 #include "cli/perf-stat/results.h"
 
-#include "cli/bench/setup.h"
-#include "cli/common/terminal.h"
-#include "cli/common/units.h"
+#include "cli/measure/setup.h"
+#include "cli/util/terminal.h"
+#include "cli/util/units.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/profile/findings.h"
 
-#include "cli/common/memory.h"
-#include "cli/common/units.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_PROFILE_FINDINGS_H
 #define CLI_PROFILE_FINDINGS_H
 
-#include "cli/profile/histogram.h"
+#include "cli/measure/histogram.h"
 #include "cli/profile/supervise.h"
 #include "cli/profile/symbols.h"
 #include "preload/profile/tally.h"

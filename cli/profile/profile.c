@@ -1,11 +1,11 @@
 #include "cli/command.h"
-#include "cli/common/memory.h"
-#include "cli/common/options.h"
-#include "cli/common/output.h"
+#include "cli/launch/environment.h"
+#include "cli/launch/program.h"
 #include "cli/profile/report.h"
 #include "cli/profile/tally-file.h"
-#include "cli/run/environment.h"
-#include "cli/run/program.h"
+#include "cli/util/memory.h"
+#include "cli/util/options.h"
+#include "cli/util/output.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "cli/profile/report.h"
 
-#include "cli/common/json.h"
-#include "preload/profile/window.h"
+#include "cli/util/json.h"
+#include "cpudetect/cliff.h"
 
 #include <sys/wait.h>
 
@@ -61,10 +61,10 @@ static void write_run(struct json *json, const struct findings *findings)
 static void write_totals(struct json *json, const struct counts *counts)
 {
     begin_row(json, "window");
-    json_uint(json, "min_distance", WINDOW_MIN_DISTANCE);
-    json_uint(json, "max_distance", WINDOW_MAX_DISTANCE);
-    json_uint(json, "min_copy", WINDOW_MIN_COPY);
-    json_uint(json, "max_copy", WINDOW_MAX_COPY);
+    json_uint(json, "min_distance", CLIFF_MIN_DISTANCE);
+    json_uint(json, "max_distance", CLIFF_MAX_DISTANCE);
+    json_uint(json, "min_copy", CLIFF_GLIBC_MIN_COPY);
+    json_uint(json, "max_copy", CLIFF_GLIBC_MAX_COPY);
     json_end(json);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         begin_row(json, kind_plurals[kind]);

@@ -1,9 +1,9 @@
 #include "cli/profile/report.h"
 
-#include "cli/common/escape.h"
-#include "cli/common/terminal.h"
-#include "cli/common/units.h"
-#include "preload/profile/window.h"
+#include "cli/util/escape.h"
+#include "cli/util/terminal.h"
+#include "cli/util/units.h"
+#include "cpudetect/cliff.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -95,9 +95,9 @@ static void print_totals(FILE *out, const struct counts *counts)
                     rounded_size_label(counts->unjudged_bytes[kind]).text);
         fputc('\n', out);
     }
-    fprintf(out, "\nThe window: (destination - source) mod 4096 is %d to %d, ", WINDOW_MIN_DISTANCE,
-            WINDOW_MAX_DISTANCE);
-    fprintf(out, "and a copy has %d to %d bytes.\n", WINDOW_MIN_COPY, WINDOW_MAX_COPY);
+    fprintf(out, "\nThe window: (destination - source) mod 4096 is %d to %d, ", CLIFF_MIN_DISTANCE,
+            CLIFF_MAX_DISTANCE);
+    fprintf(out, "and a copy has %d to %d bytes.\n", CLIFF_GLIBC_MIN_COPY, CLIFF_GLIBC_MAX_COPY);
     if (counts->spared_bytes)
         fprintf(out, "Another %s at those distances was in copies that glibc makes with vectors.\n",
                 rounded_size_label(counts->spared_bytes).text);

@@ -1,9 +1,9 @@
 #include "cli/profile/supervise.h"
 
 #include "cli/command.h"
-#include "cli/common/memory.h"
-#include "cli/common/message.h"
-#include "cli/common/timing.h"
+#include "cli/measure/timing.h"
+#include "cli/util/memory.h"
+#include "cli/util/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

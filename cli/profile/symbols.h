@@ -2,7 +2,7 @@
 #ifndef CLI_PROFILE_SYMBOLS_H
 #define CLI_PROFILE_SYMBOLS_H
 
-#include "cli/common/elf-file.h"
+#include "cli/host/elf-file.h"
 
 struct symbol {
     char name[512];  /* outside text, cut to fit; empty when there is none */

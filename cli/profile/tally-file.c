@@ -1,7 +1,7 @@
 #include "cli/profile/tally-file.h"
 
-#include "cli/common/memory.h"
-#include "cli/common/message.h"
+#include "cli/util/memory.h"
+#include "cli/util/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

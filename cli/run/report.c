@@ -1,9 +1,9 @@
 #include "cli/run/report.h"
 
-#include "cli/common/escape.h"
-#include "cli/common/host.h"
-#include "cli/common/memory.h"
-#include "cli/common/terminal.h"
+#include "cli/host/host.h"
+#include "cli/util/escape.h"
+#include "cli/util/memory.h"
+#include "cli/util/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

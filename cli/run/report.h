@@ -2,7 +2,7 @@
 #ifndef CLI_RUN_REPORT_H
 #define CLI_RUN_REPORT_H
 
-#include "cli/run/fixes.h"
+#include "cli/launch/fixes.h"
 
 /* The variables that the fixes edit, as they were before: NULL for one that was not set. */
 enum { RUN_VARIABLE_COUNT = 3 };

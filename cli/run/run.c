@@ -1,9 +1,9 @@
 /* smartcopy run: execs a program with the fixes that this machine needs. */
 #include "cli/command.h"
-#include "cli/common/host.h"
-#include "cli/common/message.h"
-#include "cli/common/options.h"
+#include "cli/host/host.h"
 #include "cli/run/report.h"
+#include "cli/util/message.h"
+#include "cli/util/options.h"
 
 #include <stdlib.h>
 #include <unistd.h>

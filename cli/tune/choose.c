@@ -1,7 +1,7 @@
 #include "cli/tune/choose.h"
 
-#include "cli/common/memory.h"
-#include "cli/common/units.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* What tuning found, on stdout. In the text all but the line is a comment, so that the whole can be
  * saved as an environment file. docs/check.md describes the JSON keys. */
-#include "cli/common/escape.h"
-#include "cli/common/host.h"
-#include "cli/common/units.h"
+#include "cli/host/host.h"
 #include "cli/tune/tuning.h"
+#include "cli/util/escape.h"
+#include "cli/util/units.h"
 
 #include <math.h>
 

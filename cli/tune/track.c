@@ -1,8 +1,8 @@
 #include "cli/tune/track.h"
 
-#include "cli/common/memory.h"
-#include "cli/common/timing.h"
-#include "cli/common/units.h"
+#include "cli/measure/timing.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_TUNE_TRACK_H
 #define CLI_TUNE_TRACK_H
 
-#include "cli/common/copies.h"
+#include "cli/measure/copies.h"
 #include "cli/tune/choose.h"
 
 enum { MAX_RACERS = KERNEL_COUNT, MIX_COUNT = 2 };

@@ -1,10 +1,10 @@
 /* smartcopy tune: fit the plan to this machine. */
 #include "cli/command.h"
-#include "cli/common/host.h"
-#include "cli/common/message.h"
-#include "cli/common/options.h"
-#include "cli/common/timing.h"
+#include "cli/host/host.h"
+#include "cli/measure/timing.h"
 #include "cli/tune/tuning.h"
+#include "cli/util/message.h"
+#include "cli/util/options.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 #include "cli/tune/tuning.h"
 
-#include "cli/check/analysis.h"
-#include "cli/check/measure.h"
-#include "cli/common/memory.h"
-#include "cli/common/terminal.h"
-#include "cli/common/timing.h"
-#include "cli/common/units.h"
+#include "cli/measure/analysis.h"
+#include "cli/measure/measure.h"
+#include "cli/measure/timing.h"
 #include "cli/tune/track.h"
+#include "cli/util/memory.h"
+#include "cli/util/terminal.h"
+#include "cli/util/units.h"
 
 #include <math.h>
 #include <stdlib.h>

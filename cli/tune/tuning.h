@@ -2,7 +2,7 @@
 #ifndef CLI_TUNE_TUNING_H
 #define CLI_TUNE_TUNING_H
 
-#include "cli/check/sweep.h"
+#include "cli/measure/sweep.h"
 #include "cli/tune/choose.h"
 
 /* A plan's speed over the defaults'. */

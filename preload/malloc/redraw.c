@@ -16,7 +16,7 @@ static bool will_do(const void *block)
 {
     const size_t offset = (uintptr_t)block % PAGE_BYTES;
     return !block ||
-           (offset > AMD_SLOW_DISTANCE_MAX && PAGE_BYTES - offset > AMD_SLOW_DISTANCE_MAX) ||
+           (offset > CLIFF_GUARD_DISTANCE && PAGE_BYTES - offset > CLIFF_GUARD_DISTANCE) ||
            atomic_load_explicit(&futile, memory_order_relaxed);
 }
 

@@ -1,9 +1,9 @@
 #include "preload/profile/shim.h"
 
+#include "cpudetect/cliff.h"
 #include "ifunc/plan.h"
 #include "preload/profile/count.h"
 #include "preload/profile/sites.h"
-#include "preload/profile/window.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -86,7 +86,7 @@ EARLY static void count_in_window(struct counts *counts, enum kind kind, size_t 
 EARLY static bool is_slow_distance(uintptr_t dst, uintptr_t src)
 {
     const size_t distance = (dst - src) % PAGE_BYTES;
-    return distance >= WINDOW_MIN_DISTANCE && distance <= WINDOW_MAX_DISTANCE;
+    return distance >= CLIFF_MIN_DISTANCE && distance <= CLIFF_MAX_DISTANCE;
 }
 
 EARLY static size_t large_bin(size_t size)
@@ -117,7 +117,7 @@ EARLY void count_copy(uintptr_t dst, uintptr_t src, size_t size, uintptr_t calle
 
     if (!is_slow_distance(dst, src))
         return;
-    if (size >= WINDOW_MIN_COPY && size <= WINDOW_MAX_COPY && !backward)
+    if (size >= CLIFF_GLIBC_MIN_COPY && size <= CLIFF_GLIBC_MAX_COPY && !backward)
         count_in_window(counts, KIND_COPY, size, caller);
     else
         ADD(counts->spared_bytes, size);

@@ -3,14 +3,13 @@
 #define TESTS_ARENA_COMMON_H
 
 #include "arena/watch.h"
+#include "base/bytes.h"
 #include "tests/arena/backing.h"
 #include "tests/unit.h"
 
 #include <errno.h>
 #include <string.h>
 
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
 #define DEFAULTS ((smartcopy_arena_options){0})
 
 #define NEEDS_EXACT_LAYOUT()                     \

@@ -1,12 +1,12 @@
 #include "tests/unit.h"
 
-#include "cli/common/capture.h"
-#include "cli/common/escape.h"
-#include "cli/common/exposure.h"
-#include "cli/common/options.h"
-#include "cli/common/paths.h"
-#include "cli/common/timing.h"
-#include "cli/common/units.h"
+#include "cli/host/exposure.h"
+#include "cli/host/paths.h"
+#include "cli/measure/timing.h"
+#include "cli/util/capture.h"
+#include "cli/util/escape.h"
+#include "cli/util/options.h"
+#include "cli/util/units.h"
 
 #include <math.h>
 #include <stdlib.h>

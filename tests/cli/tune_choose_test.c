@@ -2,8 +2,8 @@
  * it does not depend on the defaults. */
 #include "tests/unit.h"
 
-#include "cli/common/units.h"
 #include "cli/tune/tuning.h"
+#include "cli/util/units.h"
 
 #include <stdlib.h>
 #include <string.h>

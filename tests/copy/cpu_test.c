@@ -1,11 +1,11 @@
-#include "cpudetect/cpu.h"
+#include "cpudetect/cliff.h"
 #include "tests/unit.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LEAVES = 256, ALL_STATE = 0xe7, KIB = 1024 };
+enum { MAX_LEAVES = 256, ALL_STATE = 0xe7 };
 #define AVX512 (CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW)
 #define XSAVE (1U << 26)
 #define OSXSAVE (1U << 27)
@@ -56,7 +56,7 @@ static struct record made_up(const char vendor[12], uint32_t signature, uint32_t
 
 static struct cpuid cache(uint32_t type, uint32_t level, uint32_t kib)
 {
-    return (struct cpuid){level << 5 | type, 7 << 22 | 63, kib * KIB / 8 / 64 - 1, 0};
+    return (struct cpuid){level << 5 | type, 7 << 22 | 63, (uint32_t)(kib * KIB / 8 / 64 - 1), 0};
 }
 
 TEST(signatures_name_their_microarchitecture)

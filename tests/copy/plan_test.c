@@ -1,12 +1,11 @@
 /* From a CPU and a line of tunables to a plan. */
-#include "ifunc/size.h"
+#include "base/size.h"
 #include "ifunc/tunables.h"
 #include "tests/unit.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20 };
 enum {
     WITH_AVX2 = CPU_ERMS | CPU_BMI2 | CPU_AVX2,
     WITH_AVX512 = WITH_AVX2 | CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW

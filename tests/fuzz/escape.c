@@ -1,4 +1,4 @@
-#include "cli/common/escape.h"
+#include "cli/util/escape.h"
 
 #include <assert.h>
 #include <locale.h>

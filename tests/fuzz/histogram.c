@@ -1,4 +1,4 @@
-#include "cli/profile/histogram.h"
+#include "cli/measure/histogram.h"
 #include "tests/fuzz/target.h"
 
 #include <stdlib.h>

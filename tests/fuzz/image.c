@@ -1,5 +1,5 @@
 /* The reader of executables behind `smartcopy run`. */
-#include "cli/run/image.h"
+#include "cli/host/image.h"
 #include "tests/fuzz/target.h"
 
 #include <string.h>

@@ -9,14 +9,14 @@ shift
 work=${FUZZ_DIR:-build/fuzz}/$target
 
 case $target in
-arena) sources=(arena/*.c ifunc/{libc,kernel}.c) ;; # libc's copies are the ones that ASan checks
+arena) sources=(arena/*.c base/pages.c ifunc/{libc,kernel}.c) ;; # libc's copies are the ones that ASan checks
 counters) sources=(cli/perf-stat/counters.c) ;;
-cpuid | tunables) sources=(cpudetect/{decode,uarch}.c ifunc/{kernel,plan,select,size,tunables}.c) ;;
-escape) sources=(cli/common/escape.c) ;;
-histogram) sources=(cli/profile/histogram*.c ifunc/size.c) ;;
-image) sources=(cli/run/image.c cli/common/elf-file.c) ;;
-size) sources=(ifunc/size.c) ;;
-symbols) sources=(cli/profile/symbols.c cli/common/elf-file.c) ;;
+cpuid | tunables) sources=(cpudetect/{decode,uarch}.c base/size.c ifunc/{kernel,plan,select,tunables}.c) ;;
+escape) sources=(cli/util/escape.c) ;;
+histogram) sources=(cli/measure/histogram*.c base/size.c) ;;
+image) sources=(cli/host/image.c cli/host/elf-file.c) ;;
+size) sources=(base/size.c) ;;
+symbols) sources=(cli/profile/symbols.c cli/host/elf-file.c) ;;
 *) echo "$0: there is no target '$target'" >&2 && exit 2 ;;
 esac
 

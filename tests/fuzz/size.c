@@ -1,5 +1,5 @@
 /* Sizes as people type them, against a second reading by strtoull. */
-#include "ifunc/size.h"
+#include "base/size.h"
 #include "tests/fuzz/target.h"
 
 #include <ctype.h>

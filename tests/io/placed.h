@@ -1,11 +1,10 @@
 #ifndef TESTS_IO_PLACED_H
 #define TESTS_IO_PLACED_H
 
+#include "base/bytes.h"
 #include "tests/unit.h"
 
 #include <stdbool.h>
-
-#define MIB ((size_t)1 << 20)
 
 static inline bool is_placed(const void *buffer, uint64_t file_offset)
 {

@@ -3,9 +3,9 @@
  *   LD_PRELOAD=build/.libs/libsmartcopy-malloc.so:LIBRARY build/tests/preload/malloc_cost LIBRARY
  *
  * LIBRARY is libc.so.6, libjemalloc.so.2 or libmimalloc.so.2. Not a test: noise would trip one. */
-#include "cli/common/memory.h"
-#include "cli/common/timing.h"
-#include "cli/common/units.h"
+#include "cli/measure/timing.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

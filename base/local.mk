@@ -1,0 +1,2 @@
+libkernels_la_SOURCES += base/bytes.h base/text.h base/size.h base/size.c
+libcore_la_SOURCES += base/pages.h base/pages.c

@@ -1,0 +1,63 @@
+#include "base/pages.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+size_t smartcopy_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+size_t smartcopy_pages_length(size_t size)
+{
+    if (size > PTRDIFF_MAX - 2 * HUGE_PAGE_BYTES)
+        return 0;
+    return size +
+           padding_to(size, size < HUGE_PAGE_BYTES ? smartcopy_page_size() : HUGE_PAGE_BYTES);
+}
+
+static void *out_of_memory(void)
+{
+    errno = ENOMEM;
+    return NULL;
+}
+
+/* For all of it: advice for a part would split the mapping, and mremap takes only one. A refusal is
+ * harmless, since small pages serve. */
+static void *with_huge_pages(void *start, size_t length)
+{
+    const int error = errno;
+    if (length >= HUGE_PAGE_BYTES)
+        (void)madvise(start, length, MADV_HUGEPAGE);
+    errno = error;
+    return start;
+}
+
+void *smartcopy_pages_map(size_t length)
+{
+    /* Only from 6.7 does Linux align an anonymous mapping to a huge page by itself. */
+    const size_t spare = length < HUGE_PAGE_BYTES ? 0 : HUGE_PAGE_BYTES;
+    char *const area =
+        mmap(NULL, length + spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED)
+        return out_of_memory();
+    const size_t before = spare ? padding_to((uintptr_t)area, HUGE_PAGE_BYTES) : 0;
+    smartcopy_pages_unmap(area, before);
+    smartcopy_pages_unmap(area + before + length, spare - before);
+    return with_huge_pages(area + before, length);
+}
+
+void *smartcopy_pages_remap(void *start, size_t length, size_t new_length)
+{
+    void *const moved = mremap(start, length, new_length, MREMAP_MAYMOVE);
+    return moved == MAP_FAILED ? out_of_memory() : with_huge_pages(moved, new_length);
+}
+
+void smartcopy_pages_unmap(void *start, size_t length)
+{
+    const int error = errno;
+    if (length)
+        (void)munmap(start, length);
+    errno = error;
+}

@@ -1,0 +1,63 @@
+#include "cli/host/elf-file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct bytes bytes_map(const char *path)
+{
+    const struct bytes none = {"", 0};
+    struct stat status;
+    /* Asked first, because opening a FIFO would wait. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return none;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return none;
+    const size_t size = (size_t)status.st_size;
+    const char *const start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    return start == MAP_FAILED ? none : (struct bytes){start, size};
+}
+
+void bytes_unmap(struct bytes file)
+{
+    if (file.size)
+        munmap((void *)file.start, file.size);
+}
+
+struct bytes bytes_slice(struct bytes whole, uint64_t offset, uint64_t size)
+{
+    const struct bytes rest = bytes_from(whole, offset);
+    return (struct bytes){rest.start, size <= rest.size ? (size_t)size : 0};
+}
+
+bool elf_header(struct bytes file, Elf64_Ehdr *header)
+{
+    return ENTRY(file, 0, header) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0;
+}
+
+struct bytes elf_sections(struct bytes file, const Elf64_Ehdr *header)
+{
+    return bytes_slice(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+}
+
+struct bytes elf_section(struct bytes file, const Elf64_Ehdr *header, size_t index)
+{
+    Elf64_Shdr section;
+    return ENTRY(elf_sections(file, header), index, &section)
+               ? bytes_slice(file, section.sh_offset, section.sh_size)
+               : (struct bytes){file.start, 0};
+}
+
+struct elf_table elf_table(struct bytes file, const Elf64_Ehdr *header, Elf64_Word type)
+{
+    const struct bytes sections = elf_sections(file, header);
+    Elf64_Shdr section;
+    for (size_t i = 0; ENTRY(sections, i, &section); i++)
+        if (section.sh_type == type)
+            return (struct elf_table){elf_section(file, header, i),
+                                      elf_section(file, header, section.sh_link)};
+    return (struct elf_table){{file.start, 0}, {file.start, 0}};
+}

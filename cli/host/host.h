@@ -1,0 +1,19 @@
+/* The CPU that we run on, as every report describes it. */
+#ifndef CLI_COMMON_HOST_H
+#define CLI_COMMON_HOST_H
+
+#include "cli/util/json.h"
+#include "cpudetect/cliff.h"
+
+struct host {
+    struct cpu cpu;
+    char brand[CPU_BRAND_SIZE];
+    char title[160]; /* "AMD EPYC 9654 (Zen 4, family 25 model 17)": outside text */
+};
+
+const struct host *host_get(void);
+
+/* Writes the member "cpu". */
+void host_json(struct json *json);
+
+#endif

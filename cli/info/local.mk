@@ -1,0 +1,4 @@
+smartcopy_SOURCES += cli/info/info.c
+
+TESTS += tests/cli/info.sh
+EXTRA_DIST += tests/cli/info.sh

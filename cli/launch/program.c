@@ -1,0 +1,168 @@
+#include "config.h"
+
+#include "cli/launch/program.h"
+
+#include "cli/util/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+/* The kernel's limits on a #! line, and on a chain of them. */
+enum { SHEBANG_MAX_BYTES = 256, SCRIPT_DEPTH_MAX = 5 };
+
+static bool is_executable(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+    return S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static char *search_path(const char *command)
+{
+    if (strchr(command, '/') || !*command)
+        return is_executable(command) ? xasprintf("%s", command) : NULL;
+    const char *const variable = getenv("PATH");
+    char *const directories = xasprintf("%s", variable ? variable : "/bin:/usr/bin");
+    char *found = NULL;
+    int error = ENOENT;
+    for (char *rest = directories, *next; !found && (next = strsep(&rest, ":"));) {
+        found = xasprintf("%s/%s", *next ? next : ".", command);
+        if (!is_executable(found)) {
+            error = errno == EACCES ? EACCES : error;
+            free(found);
+            found = NULL;
+        }
+    }
+    free(directories);
+    errno = error;
+    return found;
+}
+
+/* What will run a file that is no ELF image; NULL if that cannot be told. */
+static char *interpreter_of(struct bytes file)
+{
+    const size_t size = file.size < SHEBANG_MAX_BYTES ? file.size : SHEBANG_MAX_BYTES;
+    if (size < 2 || memcmp(file.start, "#!", 2) != 0) /* execvp hands plain text to the shell */
+        return memchr(file.start, '\0', size) ? NULL : xasprintf("/bin/sh");
+    char line[SHEBANG_MAX_BYTES + 1] = "";
+    memcpy(line, file.start, size);
+    line[strcspn(line, "\n")] = '\0';
+    char *rest;
+    const char *word = strtok_r(line + 2, " \t", &rest);
+    if (!word)
+        return NULL;
+    if (strcmp(basename(word), "env") != 0)
+        return is_executable(word) ? xasprintf("%s", word) : NULL;
+    do /* past env's options and assignments */
+        word = strtok_r(NULL, " \t", &rest);
+    while (word && (*word == '-' || strchr(word, '=')));
+    return word ? search_path(word) : NULL;
+}
+
+/* Fills program->image, and returns the interpreter if the file is a script. */
+static char *read_image(struct program *program)
+{
+    const struct bytes file = bytes_map(program->path);
+    program->image = image_parse(file);
+    char *const interpreter =
+        file.size && program->image.linkage == LINKAGE_UNKNOWN ? interpreter_of(file) : NULL;
+    bytes_unmap(file);
+    return interpreter;
+}
+
+static void note_privilege(struct program *program, enum privilege privilege, bool takes_effect)
+{
+    if (program->is_secure)
+        return;
+    program->privilege = privilege;
+    program->is_secure = takes_effect;
+}
+
+/* Follows the kernel's rules for AT_SECURE, short of those that a security module may add. */
+static void read_privilege(struct program *program)
+{
+    struct stat file;
+    struct statvfs mount;
+    if (stat(program->path, &file) != 0 || statvfs(program->path, &mount) != 0)
+        return;
+    const bool honoured = !(mount.f_flag & ST_NOSUID);
+    const bool ids_may_change = honoured && prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) != 1;
+    if (file.st_mode & S_ISUID)
+        note_privilege(program, PRIVILEGE_SETUID, ids_may_change && file.st_uid != getuid());
+    if ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP))
+        note_privilege(program, PRIVILEGE_SETGID, ids_may_change && file.st_gid != getgid());
+    if (getxattr(program->path, "security.capability", NULL, 0) > 0)
+        note_privilege(program, PRIVILEGE_CAPABILITIES, honoured && getuid() != 0);
+}
+
+bool program_inspect(struct program *program, const char *command)
+{
+    *program = (struct program){.path = search_path(command)};
+    if (!program->path)
+        return false;
+    char *interpreter;
+    for (int depth = 0; depth <= SCRIPT_DEPTH_MAX && (interpreter = read_image(program)); depth++) {
+        free(program->path);
+        program->path = interpreter;
+        program->is_script = true;
+    }
+    read_privilege(program);
+    return true;
+}
+
+static const char *not_glibc(const struct program *program)
+{
+    switch (program->image.linkage) {
+    case LINKAGE_FOREIGN:
+        return "is not a 64-bit x86 program";
+    case LINKAGE_MUSL:
+        return "is built for musl, not glibc";
+    case LINKAGE_OTHER_LOADER:
+        return "has a loader that is not glibc's";
+    default:
+        return NULL;
+    }
+}
+
+const char *program_rejects_preloads(const struct program *program)
+{
+    const char *const preloaded = getenv("LD_PRELOAD");
+    if (program->image.sanitizer || (preloaded && sanitizer_named_in(preloaded)))
+        return "runs with a sanitizer, whose runtime must be loaded first";
+    return not_glibc(program);
+}
+
+const char *program_ignores_tunables(const struct program *program)
+{
+    static const char *const secure[] = {
+        [PRIVILEGE_SETUID] = "is setuid, so it ignores the loader's variables",
+        [PRIVILEGE_SETGID] = "is setgid, so it ignores the loader's variables",
+        [PRIVILEGE_CAPABILITIES] = "has file capabilities, so it ignores the loader's variables",
+    };
+    if (program->is_secure)
+        return secure[program->privilege];
+    if (program->image.linkage == LINKAGE_UNKNOWN)
+        return "cannot be read as an executable or a script, so assume the worst";
+    if (program->image.linkage == LINKAGE_STATIC)
+        return "is statically linked, with no glibc that reads tunables";
+    return not_glibc(program);
+}
+
+const char *program_ignores_preloads(const struct program *program)
+{
+    const enum linkage linkage = program->image.linkage;
+    const char *const rejection = program_rejects_preloads(program);
+    if (rejection)
+        return rejection;
+    if (linkage == LINKAGE_STATIC || linkage == LINKAGE_STATIC_GLIBC)
+        return "is statically linked";
+    return program_ignores_tunables(program);
+}

@@ -1,0 +1,159 @@
+#include "cli/measure/routine.h"
+
+#include "base/text.h"
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
+#include "ifunc/plan.h"
+
+#include <dlfcn.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct routine routine_smartcopy(void)
+{
+    return (struct routine){"smartcopy", smartcopy_memcpy};
+}
+
+struct routine routine_libc(void)
+{
+    return (struct routine){"libc", memcpy};
+}
+
+#if X86_64
+static void *rep_movsb(void *dst, const void *src, size_t n)
+{
+    void *next = dst;
+    __asm__ volatile("rep movsb" : "+D"(next), "+S"(src), "+c"(n) : : "memory");
+    return dst;
+}
+#else
+#define rep_movsb NULL
+#endif
+
+struct routine routine_rep_movsb(void)
+{
+    return (struct routine){"rep_movsb", rep_movsb};
+}
+
+/* No short period, so that bytes taken from the wrong place differ. */
+static char pattern(size_t index)
+{
+    return (char)(index * UINT64_C(0x9e3779b97f4a7c15) >> 56);
+}
+
+void routine_verify(struct routine routine, char *dst, char *src, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        src[i] = pattern(i);
+        dst[i] = (char)~pattern(i);
+    }
+    routine.copy(dst, src, size);
+    for (size_t i = 0; i < size; i++)
+        if (dst[i] != pattern(i) || src[i] != pattern(i))
+            fatal("%s does not copy: byte %zu of %zu is wrong", routine.name, i, size);
+}
+
+static void verify_between_guards(struct routine peer, char *dst, char *src, size_t size)
+{
+    const char guard = 0x5a;
+    dst[-1] = dst[size] = guard;
+    routine_verify(peer, dst, src, size);
+    if (dst[-1] != guard || dst[size] != guard)
+        fatal("%s writes outside its destination in a copy of %zu B", peer.name, size);
+}
+
+static void verify_peer(struct routine peer)
+{
+    static const size_t distances[] = {0, 1, 16, 2053};
+    const size_t largest = 256 * KIB, room = largest + 3 * PAGE_BYTES;
+    char *src = touched_alloc(room, 0), *dst = touched_alloc(room, 0);
+    for (size_t size = 0; size <= largest; size += 1 + size / 2)
+        for (size_t i = 0; i < COUNT_OF(distances); i++)
+            verify_between_guards(peer, dst + PAGE_BYTES + distances[i], src, size);
+    touched_free(src, room);
+    touched_free(dst, room);
+}
+
+static sigjmp_buf peer_crashed;
+
+static void on_crash(int number)
+{
+    siglongjmp(peer_crashed, number);
+}
+
+/* A symbol may be data, or code for another CPU. */
+static void try_peer(struct routine peer)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL};
+    struct sigaction before[COUNT_OF(signals)];
+    switch (sigsetjmp(peer_crashed, 1)) {
+    case 0:
+        break;
+    case SIGILL:
+        fatal("%s uses an instruction that this CPU lacks", peer.name);
+    default:
+        fatal("%s crashes when it is called as memcpy", peer.name);
+    }
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = on_crash}, &before[i]);
+    verify_peer(peer);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &before[i], NULL);
+}
+
+/* A bare name is a file here when there is one, and else is for the loader to find. */
+static void *open_library(const char *name, int length)
+{
+    char *here = xasprintf("./%.*s", length, name);
+    const char *as_given = here + strlen("./");
+    const bool is_here = !strchr(as_given, '/') && access(here, F_OK) == 0;
+    void *library = dlopen(is_here ? here : as_given, RTLD_NOW | RTLD_LOCAL);
+    free(here);
+    return library;
+}
+
+struct routine routine_peer(const char *spec)
+{
+    const char *colon = strrchr(spec, ':');
+    if (!colon || colon == spec || !colon[1])
+        fatal("'%s' is not of the form LIB.so:SYMBOL", spec);
+    void *library = open_library(spec, (int)(colon - spec));
+    void *symbol = library ? dlsym(library, colon + 1) : NULL;
+    if (!symbol) {
+        const char *why = dlerror();
+        fatal("cannot load '%s': %s", spec, why ? why : "the symbol is null");
+    }
+    const char *slash = strrchr(spec, '/');
+    const struct routine peer = {slash ? slash + 1 : spec, (smartcopy_copy_fn *)(uintptr_t)symbol};
+    try_peer(peer);
+    return peer;
+}
+
+bool routine_is_called(const char *typed, const char *name)
+{
+    for (; *typed && *name; typed++, name++)
+        if ((strchr("- ", *typed) ? '_' : to_lower(*typed)) != *name)
+            return false;
+    return *typed == *name;
+}
+
+struct routine routine_named(const char *name)
+{
+    if (strchr(name, ':'))
+        return routine_peer(name);
+    const struct routine fixed[] = {
+        routine_smartcopy(), routine_libc(), routine_rep_movsb(), {"stream", smartcopy_stream}};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        if (fixed[i].copy && routine_is_called(name, fixed[i].name))
+            return fixed[i];
+    const char *kernel;
+    for (size_t i = 0; (kernel = smartcopy_kernel_list(i)); i++)
+        if (routine_is_called(name, kernel))
+            return (struct routine){kernel, smartcopy_kernel_find(kernel)};
+    fatal("no routine '%s' on this CPU; try smartcopy, libc, %sstream, LIB.so:SYMBOL or a kernel "
+          "that 'smartcopy info' lists",
+          name, X86_64 ? "rep_movsb, " : "");
+}

@@ -1,0 +1,26 @@
+/* Allocation that ends the command with a message when it fails. */
+#ifndef CLI_COMMON_MEMORY_H
+#define CLI_COMMON_MEMORY_H
+
+#include "cli/util/message.h"
+
+#include <stddef.h>
+
+#ifndef COUNT_OF
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#endif
+
+#define NEVER_NULL __attribute__((__returns_nonnull__))
+
+/* The caller frees what these return. */
+NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
+
+/* The kernel may grant more than it has, and then kill a process to find it. */
+void check_fits_in_memory(size_t size);
+
+/* Page-aligned, and filled with `fill` so that no page fault falls into a measurement. */
+NEVER_NULL char *touched_alloc(size_t size, int fill);
+void touched_free(char *buffer, size_t size);
+
+#endif
