@@ -1,0 +1,16 @@
+/* Has Linux supply memory that is about to be overwritten in a few large steps, not by one fault
+ * for each page. docs/prefault.md has the contract. */
+#ifndef BASE_PREFAULT_H
+#define BASE_PREFAULT_H
+
+#include "base/bytes.h"
+
+/* From this size, asking whether the pages are there adds little to a copy that finds them all
+ * there. Measured on Zen 3. */
+#define PREFAULT_SUGGESTED_MIN (512 * KIB)
+
+/* Takes any range, mapped or not, and never touches it. It runs inside memcpy and memset of any
+ * process, so it keeps no state and, on x86-64, uses nothing of libc's, not even errno. */
+__attribute__((visibility("hidden"))) void smartcopy_pages_prefault(void *dst, size_t n);
+
+#endif
