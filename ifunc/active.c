@@ -25,22 +25,20 @@ struct plan smartcopy_active_plan = {.rep_movsb_min = PLAN_NEVER,
                                      .prefetch_min = PLAN_NEVER,
                                      .loop_width = 16,
                                      .kernel = KERNEL_SSE2};
-struct gate smartcopy_avx2_gate, smartcopy_evex_gate, smartcopy_avx512_gate;
+
+#define DEFINE_GATE(id, name, ...) struct gate smartcopy_##name##_gate;
+EACH_KERNEL(DEFINE_GATE, )
 
 static struct plan plans[KERNEL_COUNT];
 static bool configured;
 
 void smartcopy_gate_open(enum kernel kernel)
 {
-    struct gate *const gates[KERNEL_COUNT] = {[KERNEL_AVX2] = &smartcopy_avx2_gate,
-                                              [KERNEL_EVEX] = &smartcopy_evex_gate,
-                                              [KERNEL_AVX512] = &smartcopy_avx512_gate};
-    if (!gates[kernel])
-        return;
+    struct gate *const gate = KERNEL_PART(kernel, gate);
     /* In this order, or a copy in between would be sent from the kernel to itself until the end. */
-    gates[kernel]->ones = UINT64_MAX;
+    gate->ones = UINT64_MAX;
     atomic_signal_fence(memory_order_release);
-    gates[kernel]->long_min = SHORT_MAX + 1;
+    gate->long_min = SHORT_MAX + 1;
 }
 
 /* Ahead of the program's own constructors, when linked statically too. */

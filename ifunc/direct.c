@@ -1,6 +1,7 @@
-/* Kernels by name, whichever the loader has bound. */
+/* What a program may ask about the kernels: their names, their functions and their paths. */
 #include "base/text.h"
 #include "ifunc/kernels/kernels.h"
+#include "ifunc/route.h"
 
 #include <string.h>
 
@@ -9,17 +10,12 @@ planned_copy_fn *smartcopy_plan_copier(enum kernel kernel)
     return KERNEL_PART(kernel, planned);
 }
 
-#define DEFINE_DIRECT(name, kernel)                                                   \
-    static void *name(void *dst, const void *src, size_t n)                           \
-    {                                                                                 \
-        return KERNEL_PART(kernel, planned)(dst, src, n, smartcopy_plan_for(kernel)); \
+#define DEFINE_DIRECT(id, name, ...)                                                     \
+    static void *direct_##name(void *dst, const void *src, size_t n)                     \
+    {                                                                                    \
+        return smartcopy_##name##_planned(dst, src, n, smartcopy_plan_for(KERNEL_##id)); \
     }
-
-DEFINE_DIRECT(direct_sse2, KERNEL_SSE2)
-DEFINE_DIRECT(direct_erms, KERNEL_ERMS)
-DEFINE_DIRECT(direct_avx2, KERNEL_AVX2)
-DEFINE_DIRECT(direct_evex, KERNEL_EVEX)
-DEFINE_DIRECT(direct_avx512, KERNEL_AVX512)
+EACH_KERNEL(DEFINE_DIRECT, )
 
 const char *smartcopy_kernel_name(void)
 {
@@ -36,14 +32,20 @@ const char *smartcopy_kernel_list(size_t index)
 
 smartcopy_copy_fn *smartcopy_kernel_find(const char *name)
 {
-    static smartcopy_copy_fn *const direct[KERNEL_COUNT] = {[KERNEL_SSE2] = direct_sse2,
-                                                            [KERNEL_ERMS] = direct_erms,
-                                                            [KERNEL_AVX2] = direct_avx2,
-                                                            [KERNEL_EVEX] = direct_evex,
-                                                            [KERNEL_AVX512] = direct_avx512};
+#define DIRECT_ROW(id, name, ...) direct_##name,
+    static smartcopy_copy_fn *const direct[KERNEL_COUNT] = {EACH_KERNEL(DIRECT_ROW, )};
     for (enum kernel kernel = 0; name && kernel < KERNEL_COUNT; kernel++)
         if (text_is((struct text){name, name + strlen(name)}, smartcopy_kernel_label(kernel)))
             return smartcopy_kernel_runs_on(kernel, smartcopy_cpu_identify()) ? direct[kernel]
                                                                               : NULL;
     return NULL;
+}
+
+const char *smartcopy_explain(const void *dst, const void *src, size_t n, const char **reason)
+{
+    const struct route route =
+        smartcopy_route(smartcopy_plan_active(), (uintptr_t)dst, (uintptr_t)src, n);
+    if (reason)
+        *reason = route.reason;
+    return smartcopy_path_name(route.path);
 }

@@ -1,21 +1,13 @@
-/* The list of implementations. */
+/* What the list says of each kernel. */
 #include "ifunc/kernel.h"
 
 #include "cpudetect/early.h"
 
-enum { NEEDS_EVEX = CPU_AVX2 | CPU_BMI2 | CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW };
-
+#define KERNEL_ROW(id, name, width, needs, ...) [KERNEL_##id] = {#name, width, needs},
 static const struct {
     char label[8];
     uint32_t width, needs;
-} kernels[KERNEL_COUNT] = {
-    [KERNEL_SSE2] = {"sse2", 16, 0},
-    [KERNEL_ERMS] = {"erms", 16, CPU_ERMS},
-    [KERNEL_AVX2] = {"avx2", 32, CPU_AVX2},
-    [KERNEL_EVEX] = {"evex", 32, NEEDS_EVEX},
-    [KERNEL_AVX512] = {"avx512", 64, NEEDS_EVEX},
-    [KERNEL_LIBC] = {"libc", 0, 0},
-};
+} kernels[KERNEL_COUNT] = {[KERNEL_LIBC] = {"libc", 0, 0}, EACH_KERNEL(KERNEL_ROW, )};
 
 const char *smartcopy_kernel_label(enum kernel kernel)
 {

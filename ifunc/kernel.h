@@ -3,14 +3,11 @@
 #define IFUNC_KERNEL_H
 
 #include "cpudetect/cpu.h"
+#include "ifunc/kernels/list.h"
 
+#define KERNEL_ID(id, ...) KERNEL_##id,
 enum kernel {
-    KERNEL_SSE2,
-    KERNEL_ERMS,
-    KERNEL_AVX2,
-    KERNEL_EVEX,
-    KERNEL_AVX512,
-    KERNEL_LIBC, /* the only one off x86-64, and never there */
+    EACH_KERNEL(KERNEL_ID, ) KERNEL_LIBC, /* the only one off x86-64, and never there */
     KERNEL_COUNT
 };
 

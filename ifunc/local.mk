@@ -4,14 +4,19 @@ dist_man_MANS += man/smartcopy.3
 
 # What the memcpy preload needs too: the plan and the kernels, with no public name.
 libkernels_la_SOURCES += ifunc/kernel.h ifunc/kernel.c ifunc/select.c ifunc/plan.h ifunc/plan.c \
-	ifunc/tunables.h ifunc/tunables.c ifunc/kernels/layout.h
+	ifunc/tunables.h ifunc/tunables.c ifunc/kernels/layout.h ifunc/kernels/list.h
+
+libcore_la_SOURCES += ifunc/route.h ifunc/route.c
+
+KERNEL_FILES = ifunc/kernels/sse2.S ifunc/kernels/erms.S ifunc/kernels/avx2.S ifunc/kernels/evex.S \
+	ifunc/kernels/avx512.S
 
 if X86_64
 libkernels_la_SOURCES += ifunc/active.c ifunc/kernels/kernels.h \
-	ifunc/kernels/sse2.S ifunc/kernels/avx2.S ifunc/kernels/evex.S ifunc/kernels/avx512.S \
+	$(KERNEL_FILES) \
 	ifunc/kernels/asm.inc ifunc/kernels/vectors.inc ifunc/kernels/body.inc \
 	ifunc/kernels/short.inc ifunc/kernels/long.inc
-libcore_la_SOURCES += ifunc/direct.c ifunc/route.h ifunc/route.c ifunc/stream.c
+libcore_la_SOURCES += ifunc/direct.c ifunc/stream.c
 if IFUNC
 libcore_la_SOURCES += ifunc/resolver.c
 else

@@ -3,18 +3,19 @@
 #include "cpudetect/early.h"
 #include "ifunc/kernels/kernels.h"
 
-/* Not static, and `used`: link-time optimisation does not see that an ifunc needs its resolver. */
+/* Not static, and `used`: link-time optimisation does not see that an ifunc needs its resolver.
+ * `volatile`: or clang makes a table of the choice, which would need relocating first. */
 smartcopy_copy_fn *smartcopy_resolve_memmove(void), *smartcopy_resolve_mempcpy(void);
 
 EARLY __attribute__((used)) smartcopy_copy_fn *smartcopy_resolve_memmove(void)
 {
-    const enum kernel kernel = smartcopy_kernel_to_bind();
+    const volatile enum kernel kernel = smartcopy_kernel_to_bind();
     return KERNEL_PART(kernel, memmove);
 }
 
 EARLY __attribute__((used)) smartcopy_copy_fn *smartcopy_resolve_mempcpy(void)
 {
-    const enum kernel kernel = smartcopy_kernel_to_bind();
+    const volatile enum kernel kernel = smartcopy_kernel_to_bind();
     return KERNEL_PART(kernel, mempcpy);
 }
 

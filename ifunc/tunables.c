@@ -46,7 +46,8 @@ static const char *parse_kernel(struct text text, const struct cpu *cpu, size_t 
             *value = kernel;
             return smartcopy_kernel_runs_on(kernel, cpu) ? NULL : "this CPU cannot run that kernel";
         }
-    return "the kernels are sse2, erms, avx2, evex and avx512";
+#define SPACED_NAME(id, name, ...) " " #name
+    return "the kernels are:" EACH_KERNEL(SPACED_NAME, );
 }
 
 static const char *parse_value(enum tunable tunable, struct text text, const struct cpu *cpu,

@@ -4,6 +4,7 @@
  *                          %rcx the plan, in a long copy
  * They call nothing and hold no pointer, so they work at any stage of loading. */
 #include "ifunc/kernels/layout.h"
+#include "ifunc/kernels/list.h"
 
 #include <cet.h>
 
@@ -36,16 +37,24 @@
 	.size \name, . - \name
 .endm
 
-.macro if_open kernel
-	cmpq $0, \kernel\()_gate + GATE_LONG_MIN(%rip)
-	jne \kernel\()_begin
+.macro try_gate gate, begin, turn, now
+.if \turn == \now
+	cmpq $0, \gate + GATE_LONG_MIN(%rip)
+	jne \begin
+.endif
 .endm
+
+#define TRY_GATE(id, name, width, needs, turn, now) \
+	try_gate smartcopy_##name##_gate, smartcopy_##name##_begin, turn, now;
+#define COUNT_ONE(...) +1
 
 /* Goes on in the kernel whose gate is open. Before the constructor has run, none is. */
 .macro dispatch
-	if_open smartcopy_avx512
-	if_open smartcopy_avx2
-	if_open smartcopy_evex
+	.set .Lturn, 1
+.rept 0 EACH_KERNEL(COUNT_ONE, )
+	EACH_KERNEL(TRY_GATE, .Lturn)
+	.set .Lturn, .Lturn + 1
+.endr
 	jmp smartcopy_sse2_begin
 .endm
 

@@ -17,7 +17,6 @@ struct gate {
     uint64_t ones;                /* the source of a masked move's mask */
 };
 
-extern struct gate smartcopy_avx2_gate, smartcopy_evex_gate, smartcopy_avx512_gate;
 extern struct plan smartcopy_active_plan;
 
 /* Other threads may be copying meanwhile. */
@@ -26,22 +25,18 @@ void smartcopy_gate_open(enum kernel kernel);
 /* Copies whole cache lines with non-temporal stores, and does not fence. */
 typedef void stream_lines_fn(void *dst, const void *src, size_t n);
 
-#define DECLARE_KERNEL(name)                                                  \
-    smartcopy_copy_fn smartcopy_##name##_memmove, smartcopy_##name##_mempcpy; \
-    planned_copy_fn smartcopy_##name##_planned;                               \
-    stream_lines_fn smartcopy_##name##_stream_lines
+#define DECLARE_ROUTINE(routine, type, name) type smartcopy_##name##_##routine;
+#define DECLARE_KERNEL(id, name, ...)           \
+    extern struct gate smartcopy_##name##_gate; \
+    EACH_ROUTINE(DECLARE_ROUTINE, name)
+EACH_KERNEL(DECLARE_KERNEL, )
 
-DECLARE_KERNEL(sse2);
-DECLARE_KERNEL(avx2);
-DECLARE_KERNEL(evex);
-DECLARE_KERNEL(avx512);
-
-/* That part of an enum kernel's code. No table: a resolver cannot count on relocations. */
-#define KERNEL_PART(kernel, part)                        \
-    ((kernel) == KERNEL_AVX512 ? smartcopy_avx512_##part \
-     : (kernel) == KERNEL_EVEX ? smartcopy_evex_##part   \
-     : (kernel) == KERNEL_AVX2 ? smartcopy_avx2_##part   \
-                               : smartcopy_sse2_##part)
+/* The address of that part of an enum kernel: a routine, or its gate. No table, since a resolver
+ * cannot count on relocations. KERNEL_LIBC has no parts. */
+#define PART_IF_CHOSEN(id, name, width, needs, turn, kernel, part) \
+    (kernel) == KERNEL_##id ? &smartcopy_##name##_##part:
+#define KERNEL_PART(kernel, part) \
+    (EACH_KERNEL(PART_IF_CHOSEN, kernel, part)(__builtin_trap(), &smartcopy_sse2_##part))
 
 /* The kernel in use, or before the constructor has run, this CPU's default. For the resolvers. */
 enum kernel smartcopy_kernel_to_bind(void);

@@ -32,11 +32,12 @@
 	sub %rdi, %rsi
 	load EDGE, 0, "(%r8,%rsi)", BACK
 	.p2align 4
-1:	load BLOCK, 0, "(%rcx,%rsi)", FRONT
+.L\@_block:
+	load BLOCK, 0, "(%rcx,%rsi)", FRONT
 	store BLOCK, 0, (%rcx), FRONT
 	sub $-BLOCK, %rcx
 	cmp %r8, %rcx
-	jb 1b
+	jb .L\@_block
 	MOVE FIRST, (%rdi)
 	MOVE LAST, -VEC(%rdi,%rdx)
 	store EDGE, 0, (%r8), BACK
@@ -53,11 +54,12 @@
 	sub %rdi, %rsi
 	load EDGE, 0, "(%r8,%rsi)", BACK
 	.p2align 4
-1:	load BLOCK, (BLOCK-VEC), "(%rcx,%rsi)", FRONT, -VEC
+.L\@_block:
+	load BLOCK, (BLOCK-VEC), "(%rcx,%rsi)", FRONT, -VEC
 	store BLOCK, (BLOCK-VEC), (%rcx), FRONT, -VEC
 	add $-BLOCK, %rcx
 	cmp %r8, %rcx
-	jae 1b
+	jae .L\@_block
 	MOVE LAST, -VEC(%rdi,%rdx)
 	MOVE FIRST, (%rdi)
 	store EDGE, 0, (%r8), BACK
@@ -88,15 +90,17 @@
 .macro prefetching
 	begin_bulk
 	lea -PREFETCH_DISTANCE - BLOCK(%rdx), %rcx
-	jmp 2f
+	jmp .L\@_test
 	.p2align 4
-1:	fetch_ahead BLOCK, PREFETCH_DISTANCE, "(%rdi,%rsi)"
+.L\@_block:
+	fetch_ahead BLOCK, PREFETCH_DISTANCE, "(%rdi,%rsi)"
 	fetch_ahead BLOCK, PREFETCH_DISTANCE, (%rdi)
 	load BLOCK, 0, "(%rdi,%rsi)", FRONT
 	store BLOCK, 0, (%rdi), FRONT
 	sub $-BLOCK, %rdi
-2:	cmp %rcx, %rdi
-	jl 1b
+.L\@_test:
+	cmp %rcx, %rdi
+	jl .L\@_block
 	end_bulk
 .endm
 
@@ -109,11 +113,13 @@
 	lea -LANE_SKEW(%r8), %ecx
 	and $4095, %ecx
 	cmp %rcx, %r8
-	jbe 1f				/* too short to skew */
+	jbe .L\@_skewed				/* too short to skew */
 	sub %rcx, %r8
-1:	lea (%rdi,%r8), %r9		/* the end of the first lane */
+.L\@_skewed:
+	lea (%rdi,%r8), %r9		/* the end of the first lane */
 	.p2align 4
-2:	mov %rdi, %rcx
+.L\@_four_blocks:
+	mov %rdi, %rcx
 .rept 4
 	fetch_ahead BLOCK, STREAM_PREFETCH_DISTANCE, "(%rcx,%rsi)"
 	load BLOCK, 0, "(%rcx,%rsi)", FRONT
@@ -122,7 +128,7 @@
 .endr
 	sub $-BLOCK, %rdi
 	cmp %r9, %rdi
-	jb 2b
+	jb .L\@_four_blocks
 	sfence
 	lea (%r8,%r8,2), %rcx
 	add %rcx, %rdi
@@ -193,10 +199,11 @@
 .macro stream_lines
 	add %rdi, %rdx
 	sub %rdi, %rsi
-1:	load 64, 0, "(%rdi,%rsi)", FRONT
+.L\@_line:
+	load 64, 0, "(%rdi,%rsi)", FRONT
 	store 64, 0, (%rdi), FRONT, VEC, MOVE_PAST_CACHE
 	add $64, %rdi
 	cmp %rdx, %rdi
-	jb 1b
+	jb .L\@_line
 	finish
 .endm

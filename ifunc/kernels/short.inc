@@ -70,21 +70,21 @@
  * Up to 64 bytes the two are the same SSE2 code, which therefore needs no gate. */
 .macro unmasked_short gate, long
 	cmp $64, %rdx
-	ja 4f
+	ja .L\@_over_64
 	cmp $16, %edx
-	ja 1f
+	ja .L\@_17_to_64
 	sub $4, %edx
-	jb 2f
+	jb .L\@_0_to_3
 	words
 	ret
 
 	.p2align 6
-1:	/* 17..64 */
+.L\@_17_to_64:
 	quarters 16, movups, %xmm0, %xmm1, %xmm2, %xmm3
 	ret
 
 	.p2align 6
-2:	/* 0..3. No bytes are copied as three, in the red zone: that saves a branch. */
+.L\@_0_to_3:	/* No bytes are copied as three, in the red zone: that saves a branch. */
 	lea -8(%rsp), %rcx
 	add $4, %edx
 	cmovz %rsp, %rsi
@@ -95,17 +95,18 @@
 #if VEC == 32
 	.p2align 6
 	.skip 32, 0xcc			/* within reach of a two-byte jump from below */
-3:	/* 129..256 */
+.L\@_129_to_256:
 	ends 128
 	finish
 #endif
 
 	.p2align 6
-4:	cmp \gate + GATE_LONG_MIN(%rip), %rdx
+.L\@_over_64:
+	cmp \gate + GATE_LONG_MIN(%rip), %rdx
 	jae \long
 #if VEC == 32
 	cmp $128, %edx
-	ja 3b
+	ja .L\@_129_to_256
 #endif
 	ends 64
 	finish
@@ -117,9 +118,9 @@
  * is used only where the whole vector lies in one page, and that page holds a byte to copy. */
 .macro masked_short gate, long
 	cmp $VEC, %rdx
-	ja 4f
+	ja .L\@_over_vec
 	bzhi %rdx, \gate + GATE_ONES(%rip), %rcx
-	jz 3f
+	jz .L\@_empty_mask
 	kmovq %rcx, %k1
 	lea VEC - 1(%rsi), %ecx
 	lea VEC - 1(%rdi), %r8d
@@ -127,31 +128,31 @@
 	xor %edi, %r8d
 	or %r8d, %ecx
 	test $4096 >> 8, %ch
-	jnz 2f
+	jnz .L\@_near_page_end
 	vmovdqu8 (%rsi), V0{%k1}{z}
 	vmovdqu8 V0, (%rdi){%k1}
-1:	ret
+	ret
 
 	.p2align 6
-2:	/* 1..VEC, near the end of a page */
+.L\@_near_page_end:	/* 1..VEC */
 	lea -8(%rdx), %ecx
 	cmp $8, %ecx
-	ja 6f
+	ja .L\@_not_8_to_16
 	halves 8, mov, %rcx, %rsi
 	ret
 
 	.p2align 5
-3:	/* The mask is empty: so is the copy, or else the gate is shut. */
+.L\@_empty_mask:	/* So is the copy, or else the gate is shut. */
 	test %edx, %edx
 	jnz \long
 	ret
 
 	.p2align 6
-4:	/* Over VEC */
+.L\@_over_vec:
 	cmp \gate + GATE_LONG_MIN(%rip), %rdx
 	jae \long
 	cmp $128, %edx
-	ja 5f
+	ja .L\@_129_to_256
 #if VEC == 64
 	ends 64
 #else
@@ -160,19 +161,22 @@
 	ret
 
 	.p2align 6
-5:	ends 128
+.L\@_129_to_256:
+	ends 128
 	ret
 
 	.p2align 6
-6:	/* 1..7 and 17..VEC, near the end of a page */
+.L\@_not_8_to_16:	/* still near the end of a page */
 	cmp $16, %edx
-	ja 8f
+	ja .L\@_17_to_vec
 	cmp $4, %edx
-	jb 7f
+	jb .L\@_1_to_3
 	halves 4, mov, %ecx, %esi
 	ret
-7:	bytes
+.L\@_1_to_3:
+	bytes
 	ret
-8:	quarters 16, MOVE, %xmm16, %xmm17, %xmm18, %xmm19
+.L\@_17_to_vec:
+	quarters 16, MOVE, %xmm16, %xmm17, %xmm18, %xmm19
 	ret
 .endm

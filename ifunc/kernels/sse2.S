@@ -1,4 +1,4 @@
-/* Every x86-64. The ERMS kernel is this code too, with a plan that leans on `rep movsb`. */
+/* Every x86-64. */
 #define NAME(part) smartcopy_sse2_##part
 #define VEC 16
 #define ENCODING SSE

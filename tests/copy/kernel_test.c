@@ -258,16 +258,18 @@ TEST(mempcpy_past_the_cache_stops_at_the_end)
 
 int main(void)
 {
+    /* clang-format off */
     const struct CMUnitTest tests[] = {
-        FOR_EACH_KERNEL(copies_every_size_at_every_alignment),
-        FOR_EACH_KERNEL(stays_inside_guard_pages),
-        FOR_EACH_KERNEL(overlaps_both_ways),
-        FOR_EACH_KERNEL(follows_any_plan),
-        FOR_EACH_KERNEL(streams_every_length_of_lane),
-        FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits),
+        FOR_EACH_KERNEL(copies_every_size_at_every_alignment)
+        FOR_EACH_KERNEL(stays_inside_guard_pages)
+        FOR_EACH_KERNEL(overlaps_both_ways)
+        FOR_EACH_KERNEL(follows_any_plan)
+        FOR_EACH_KERNEL(streams_every_length_of_lane)
+        FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits)
         cmocka_unit_test(public_functions_copy_and_return_the_right_pointer),
         cmocka_unit_test(listed_kernels_can_be_called_and_no_others),
         cmocka_unit_test(mempcpy_past_the_cache_stops_at_the_end),
     };
+    /* clang-format on */
     return cmocka_run_group_tests(tests, map_areas, NULL);
 }

@@ -8,13 +8,9 @@
 #include <string.h>
 
 /* Runs `test` once for each kernel. It begins with kernel_under_test(state). */
-#define FOR_KERNEL(test, kernel)                                  \
-    {                                                             \
-#test " (" #kernel ")", test, NULL, NULL, (void *)#kernel \
-    }
-#define FOR_EACH_KERNEL(test)                                               \
-    FOR_KERNEL(test, sse2), FOR_KERNEL(test, erms), FOR_KERNEL(test, avx2), \
-        FOR_KERNEL(test, evex), FOR_KERNEL(test, avx512)
+#define FOR_KERNEL(id, name, width, needs, turn, test) \
+    {#test " (" #name ")", test, NULL, NULL, (void *)#name},
+#define FOR_EACH_KERNEL(test) EACH_KERNEL(FOR_KERNEL, test)
 
 /* The kernel's default plan on this CPU, with loops of its full width. */
 static inline struct plan kernel_under_test(void *const *state)

@@ -42,9 +42,14 @@ static const char *traced_path(smartcopy_copy_fn *copy, void *dst, const void *s
                               : "short";
 }
 
+static const char *named_path(const uint8_t *dst, const uint8_t *src, size_t n)
+{
+    return smartcopy_path_name(smartcopy_route(&plan, (uintptr_t)dst, (uintptr_t)src, n).path);
+}
+
 static void expect_path(const char *path, uint8_t *dst, const uint8_t *src, size_t n)
 {
-    assert_string_equal(smartcopy_route(&plan, (uintptr_t)dst, (uintptr_t)src, n).path, path);
+    assert_string_equal(named_path(dst, src, n), path);
     assert_string_equal(traced_path(copy_by_plan, dst, src, n), path);
 }
 
@@ -65,7 +70,7 @@ TEST(any_plan_takes_the_path_that_it_names)
         uint8_t *const dst = area + (1 + random_below(&seed, 4)) * PAGE_BYTES + 64 + distance;
         if (dst == src) /* which a trace cannot tell from a short copy */
             continue;
-        expect_path(smartcopy_route(&plan, (uintptr_t)dst, (uintptr_t)src, n).path, dst, src, n);
+        expect_path(named_path(dst, src, n), dst, src, n);
     }
 }
 
@@ -114,7 +119,8 @@ TEST(a_long_copy_onto_itself_touches_nothing)
 
 static void shut_gates(void)
 {
-    smartcopy_avx2_gate = smartcopy_evex_gate = smartcopy_avx512_gate = (struct gate){0};
+#define SHUT(id, name, ...) smartcopy_##name##_gate = (struct gate){0};
+    EACH_KERNEL(SHUT, )
 }
 
 static size_t opening_step;
@@ -208,15 +214,17 @@ TEST(stream_goes_past_the_cache_and_leaves_the_fence_to_the_caller)
 
 int main(void)
 {
+    /* clang-format off */
     const struct CMUnitTest tests[] = {
-        FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names),
-        FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds),
-        FOR_EACH_KERNEL(rep_movsb_avoids_intels_cliff),
-        FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing),
-        FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_copy),
-        FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean),
+        FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
+        FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
+        FOR_EACH_KERNEL(rep_movsb_avoids_intels_cliff)
+        FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing)
+        FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_copy)
+        FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean)
         cmocka_unit_test(explain_describes_the_public_copy),
         cmocka_unit_test(stream_goes_past_the_cache_and_leaves_the_fence_to_the_caller),
     };
+    /* clang-format on */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,29 @@
+/* The one list of kernels, for C and for the assembler. */
+#ifndef IFUNC_KERNELS_LIST_H
+#define IFUNC_KERNELS_LIST_H
+
+/* Calls X(ID, name, width, needs, turn, ...) for each kernel. Its code is in kernels/name.S.
+ *
+ *   width  the bytes in its vectors
+ *   needs  the CPU features that it cannot run without
+ *   turn   when `dispatch` tries its gate, the commonest first; 0 for SSE2 code, which has none
+ */
+/* clang-format off */
+#define EACH_KERNEL(X, ...)                           \
+    X(SSE2,   sse2,   16, 0,          0, __VA_ARGS__) \
+    X(ERMS,   erms,   16, CPU_ERMS,   0, __VA_ARGS__) \
+    X(AVX2,   avx2,   32, CPU_AVX2,   2, __VA_ARGS__) \
+    X(EVEX,   evex,   32, NEEDS_EVEX, 3, __VA_ARGS__) \
+    X(AVX512, avx512, 64, NEEDS_EVEX, 1, __VA_ARGS__)
+/* clang-format on */
+
+#define NEEDS_EVEX (CPU_AVX2 | CPU_BMI2 | CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW)
+
+/* Calls X(routine, type, ...) for each function smartcopy_name_routine of a kernel. */
+#define EACH_ROUTINE(X, ...)                                                           \
+    X(memmove, smartcopy_copy_fn, __VA_ARGS__) /* these are what the resolvers bind */ \
+    X(mempcpy, smartcopy_copy_fn, __VA_ARGS__)                                         \
+    X(planned, planned_copy_fn, __VA_ARGS__) /* memmove by any plan */                 \
+    X(stream_lines, stream_lines_fn, __VA_ARGS__)
+
+#endif
