@@ -1,0 +1,78 @@
+#include "preload/common/libc.h"
+
+#include "cpudetect/early.h"
+
+#include <errno.h>
+#include <stdint.h>
+
+extern __attribute__((weak, noreturn, visibility("default"))) void __chk_fail(void);
+extern __attribute__((weak, visibility("default"))) void _IO_doallocbuf(FILE *stream);
+
+EARLY bool libc_is_reachable(void)
+{
+    static const volatile void *const volatile self = &self;
+    return self == &self;
+}
+
+/* By a part of its stdio, which the layers that pass musl off as glibc do not imitate. */
+EARLY bool libc_is_glibc(void)
+{
+    return libc_is_reachable() && _IO_doallocbuf;
+}
+
+EARLY long raw_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+EARLY long libc_result(long raw)
+{
+    enum { ERRNO_MAX = 4095 };
+    if (raw >= 0 || raw < -ERRNO_MAX)
+        return raw;
+    if (libc_is_reachable())
+        errno = (int)-raw;
+    return -1;
+}
+
+/* Before relocation the only way into glibc is the table of methods that follows every FILE. */
+enum method { METHOD_XSPUTN = 7, METHOD_XSGETN = 8 };
+
+EARLY static size_t call_method(enum method method, const void *data, size_t size, FILE *stream)
+{
+    typedef size_t method_fn(FILE *, const void *, size_t);
+    method_fn *const *const methods = *(method_fn *const *const *)(stream + 1);
+    return methods[method](stream, data, size);
+}
+
+EARLY size_t raw_fread(void *data, size_t size, FILE *stream)
+{
+    return call_method(METHOD_XSGETN, data, size, stream);
+}
+
+EARLY size_t raw_fwrite(const void *data, size_t size, FILE *stream)
+{
+    return call_method(METHOD_XSPUTN, data, size, stream);
+}
+
+EARLY void check_room(size_t size, size_t room)
+{
+    if (size <= room)
+        return;
+    if (libc_is_reachable() && __chk_fail)
+        __chk_fail();
+    __builtin_trap();
+}
+
+EARLY void check_room_for_items(size_t size, size_t count, size_t room)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(size, count, &bytes))
+        check_room(SIZE_MAX, 0);
+    check_room(bytes, room);
+}

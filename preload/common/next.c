@@ -1,0 +1,134 @@
+/* dlsym(RTLD_NEXT) will not do. Before glibc 2.34 it lives in libdl, which a program need not have
+ * loaded and we cannot ask for: with a glibc of its own, the program would get the system's. It
+ * also allocates, clears dlerror, and overlooks libc_malloc_debug.so. So we read the symbol tables
+ * of the libraries that follow ours, in the loader's order. */
+#include "preload/common/next.h"
+
+#include "preload/common/libc.h"
+
+#include <link.h>
+#include <stdint.h>
+
+enum { VERSION_HIDDEN = 0x8000 };
+
+struct tables {
+    const Elf64_Sym *symbols;
+    const char *names;
+    const Elf64_Half *versions;
+    const uint32_t *gnu_hash, *sysv_hash;
+};
+
+struct search {
+    struct next *next;
+    bool past_us;
+};
+
+EARLY static bool holds(const struct dl_phdr_info *object, uintptr_t address)
+{
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *const segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+/* glibc relocates the entries of a writable dynamic section, and musl none. */
+EARLY static const void *table_of(const struct dl_phdr_info *object, Elf64_Sxword tag)
+{
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const Elf64_Dyn *entry = (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++) {
+            const uintptr_t at = entry->d_un.d_ptr;
+            if (entry->d_tag == tag)
+                return (const void *)(holds(object, at) ? at : object->dlpi_addr + at);
+        }
+    }
+    return NULL;
+}
+
+EARLY static bool defines(const struct tables *tables, uint32_t index, const char *name)
+{
+    const Elf64_Sym *const symbol = &tables->symbols[index];
+    if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL)
+        return false;
+    for (const char *theirs = tables->names + symbol->st_name; *theirs == *name; theirs++, name++)
+        if (!*name)
+            return true;
+    return false;
+}
+
+/* Of the symbols from `index` up to `end`: the default version of `name`, or else any. */
+EARLY static const Elf64_Sym *best_among(const struct tables *tables, uint32_t index, uint32_t end,
+                                         const char *name)
+{
+    const Elf64_Sym *found = NULL;
+    for (; index < end; index++) {
+        if (!defines(tables, index, name))
+            continue;
+        found = &tables->symbols[index];
+        if (!tables->versions || !(tables->versions[index] & VERSION_HIDDEN))
+            break;
+    }
+    return found;
+}
+
+/* A GNU hash table has a header, a filter, the first symbol of each bucket, and then a word for
+ * each hashed symbol, which is odd for the last of a bucket. */
+EARLY static const Elf64_Sym *best_in_bucket(const struct tables *tables, const char *name)
+{
+    const uint32_t *const header = tables->gnu_hash;
+    const uint32_t bucket_count = header[0], first_hashed = header[1], filter_size = header[2];
+    const uint32_t *const buckets = header + 4 + 2 * (size_t)filter_size;
+    uint32_t hash = 5381;
+    for (const char *c = name; *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    const uint32_t first = bucket_count ? buckets[hash % bucket_count] : 0;
+    if (!first)
+        return NULL;
+    uint32_t last = first;
+    while (!(buckets[bucket_count + last - first_hashed] & 1))
+        last++;
+    return best_among(tables, first, last + 1, name);
+}
+
+EARLY static const Elf64_Sym *symbol_in(const struct dl_phdr_info *object, const char *name)
+{
+    const struct tables tables = {table_of(object, DT_SYMTAB), table_of(object, DT_STRTAB),
+                                  table_of(object, DT_VERSYM), table_of(object, DT_GNU_HASH),
+                                  table_of(object, DT_HASH)};
+    if (!tables.symbols || !tables.names)
+        return NULL;
+    if (tables.gnu_hash)
+        return best_in_bucket(&tables, name);
+    /* The older table is rare, and we take from it only the number of symbols. */
+    return tables.sysv_hash ? best_among(&tables, 0, tables.sysv_hash[1], name) : NULL;
+}
+
+EARLY static int visit(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *data)
+{
+    struct search *const search = data;
+    if (!search->past_us) {
+        search->past_us = holds(object, (uintptr_t)visit);
+        return 0;
+    }
+    const Elf64_Sym *const symbol = symbol_in(object, search->next->name);
+    if (!symbol)
+        return 0;
+    any_fn *function = (any_fn *)(object->dlpi_addr + symbol->st_value);
+    if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+        function = ((any_fn * (*)(void)) function)();
+    __atomic_store_n(&search->next->object, object->dlpi_phdr, __ATOMIC_RELAXED);
+    __atomic_store_n(&search->next->function, function, __ATOMIC_RELEASE);
+    return 1;
+}
+
+EARLY any_fn *next_search(struct next *next)
+{
+    if (libc_is_reachable())
+        dl_iterate_phdr(visit, &(struct search){next, false});
+    return next_known(next);
+}
