@@ -1,8 +1,8 @@
 ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
-AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
-	-Wwrite-strings $(CET_FLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -include config.h
+AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(WARNINGS) -Wstrict-prototypes \
+	-Wmissing-prototypes -Wwrite-strings $(CET_FLAGS)
 AM_CCASFLAGS = $(CET_FLAGS) $(ALIGN_JUMPS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS)
 AM_LDFLAGS = -Wl,-z,relro,-z,now,-z,noexecstack
@@ -14,9 +14,9 @@ libkernels_la_SOURCES =
 libcore_la_SOURCES =
 libcore_la_LIBADD = libkernels.la
 lib_LTLIBRARIES = libsmartcopy.la
-libsmartcopy_la_SOURCES =
-libsmartcopy_la_LIBADD = libcore.la
-libsmartcopy_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 \
+# Not through libcore, which would give the archive the shared library's objects, and its exports.
+libsmartcopy_la_SOURCES = $(libkernels_la_SOURCES) $(libcore_la_SOURCES)
+libsmartcopy_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:1 \
 	-Wl,--version-script=$(srcdir)/smartcopy.map
 EXTRA_libsmartcopy_la_DEPENDENCIES = smartcopy.map
 
@@ -43,6 +43,7 @@ include preload/local.mk
 include cli/local.mk
 include bench/local.mk
 include cmake/local.mk
+include tests/link/local.mk
 
 # Distributions do not want libtool's .la files. Without them libtool cannot uninstall, so we do.
 install-exec-hook:

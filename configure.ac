@@ -1,11 +1,11 @@
 AC_PREREQ([2.69])
-AC_INIT([smartcopy], [0.1.0])
+AC_INIT([smartcopy], [0.2.0])
 AC_CONFIG_SRCDIR([include/smartcopy.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.14 foreign no-define subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
@@ -14,7 +14,17 @@ AC_PROG_AWK
 AM_PROG_AS
 AM_PROG_AR
 AC_SYS_LARGEFILE
+AC_CHECK_SIZEOF([void *])
+AC_SUBST([POINTER_SIZE], [$ac_cv_sizeof_void_p])
 LT_INIT
+
+dnl libtool compiles the library twice, and defines PIC for the shared one alone. --with-pic would
+dnl define it for the archive too, and adds nothing: Makefile.am always passes -fPIC.
+pic_mode=default
+AH_BOTTOM([/* Only shared objects export names: the archive keeps them inside what links it. */
+#ifndef PIC
+#define SMARTCOPY_EMBEDDED_
+#endif])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AC_SUBST([WARNINGS], ["-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wvla -Wformat=2"])
@@ -53,6 +63,14 @@ AS_IF([test $x86_64$glibc = yesyes && test "x$enable_ifunc" != xno], [ifunc=yes]
 AM_CONDITIONAL([IFUNC], [test $ifunc = yes])
 AM_CONDITIONAL([PRELOADS], [test $x86_64$glibc$enable_shared = yesyesyes])
 
+dnl The drop-in's link flags, which dropin/linked.S explains.
+AS_IF([test $x86_64 = yes], [
+  AC_SUBST([DROPIN_FLAGS], [-Wl,-u,__interceptor_memcmp])
+  AC_SUBST([DROPIN_STATIC_FLAGS], [-Wl,-u,__wrap_memcpy])
+  for name in memcpy memmove mempcpy __mempcpy memset __memcpy_chk __memmove_chk __mempcpy_chk __memset_chk; do
+    DROPIN_STATIC_FLAGS=$DROPIN_STATIC_FLAGS,--wrap=$name
+  done])
+
 dnl Parts of libc that older glibcs keep in files of their own.
 libc_parts=$LIBS
 AC_SEARCH_LIBS([dlopen], [dl])
@@ -65,6 +83,6 @@ AS_IF([test "${CMOCKA_LIBS+set}" = set], [cmocka=yes],
       [AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [cmocka=yes CMOCKA_LIBS=-lcmocka], [cmocka=no])])
 AM_CONDITIONAL([CMOCKA], [test $cmocka = yes])
 
-AC_CONFIG_FILES([Makefile smartcopy.pc])
+AC_CONFIG_FILES([Makefile smartcopy.pc smartcopy-dropin.pc])
 AC_OUTPUT
 AC_MSG_NOTICE([x86-64 kernels: $x86_64; ifunc: $ifunc; unit tests (cmocka): $cmocka])

@@ -6,4 +6,5 @@ CLEANFILES += $(cmake_DATA)
 # Not by configure, which would leave ${prefix} unexpanded.
 $(cmake_DATA): %: %.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) cmake && sed -e 's|@libdir[@]|$(libdir)|' \
-		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' $< >$@
+		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' \
+		-e 's|@host_cpu[@]|$(host_cpu)|' -e 's|@POINTER_SIZE[@]|$(POINTER_SIZE)|' $< >$@
