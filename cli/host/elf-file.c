@@ -1,5 +1,7 @@
 #include "cli/host/elf-file.h"
 
+#include "base/note.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -33,9 +35,35 @@ struct bytes bytes_slice(struct bytes whole, uint64_t offset, uint64_t size)
     return (struct bytes){rest.start, size <= rest.size ? (size_t)size : 0};
 }
 
+struct bytes bytes_after(struct bytes whole, const char *wanted, size_t length)
+{
+    const char *const found = memmem(whole.start, whole.size, wanted, length);
+    return bytes_from(whole, found ? (size_t)(found - whole.start) + length : whole.size);
+}
+
 bool elf_header(struct bytes file, Elf64_Ehdr *header)
 {
     return ENTRY(file, 0, header) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0;
+}
+
+struct bytes elf_segments(struct bytes file, const Elf64_Ehdr *header)
+{
+    return bytes_slice(file, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
+}
+
+bool elf_find_note(struct bytes notes, Elf64_Word type, int64_t *target)
+{
+    /* Ours are all alike, so a search spares us the other notes' rules of alignment. */
+    const struct {
+        Elf64_Nhdr header;
+        char owner[12];
+    } head = {{sizeof NOTE_OWNER, sizeof(int32_t), type}, NOTE_OWNER};
+    const struct bytes rest = bytes_after(notes, (const char *)&head, sizeof head);
+    int32_t distance;
+    if (!ENTRY(rest, 0, &distance))
+        return false;
+    *target = rest.start - notes.start + distance;
+    return true;
 }
 
 struct bytes elf_sections(struct bytes file, const Elf64_Ehdr *header)

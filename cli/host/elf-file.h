@@ -1,6 +1,6 @@
 /* Bounds-checked views of a 64-bit ELF file. Any bytes are safe. */
-#ifndef CLI_COMMON_ELF_FILE_H
-#define CLI_COMMON_ELF_FILE_H
+#ifndef CLI_HOST_ELF_FILE_H
+#define CLI_HOST_ELF_FILE_H
 
 #include <elf.h>
 #include <stdbool.h>
@@ -26,6 +26,9 @@ static inline struct bytes bytes_from(struct bytes whole, uint64_t offset)
                                : (struct bytes){whole.start, 0};
 }
 
+/* What follows the first `length` bytes that equal `wanted`; empty if there are none. */
+struct bytes bytes_after(struct bytes whole, const char *wanted, size_t length);
+
 /* False past the table's end. It copies, since a table in a damaged file need not be aligned. */
 static inline bool bytes_entry(struct bytes table, size_t index, void *entry, size_t size)
 {
@@ -39,6 +42,13 @@ static inline bool bytes_entry(struct bytes table, size_t index, void *entry, si
 
 /* False if the file does not start like an ELF file, of whatever class. */
 bool elf_header(struct bytes file, Elf64_Ehdr *header);
+
+/* The table of program headers. */
+struct bytes elf_segments(struct bytes file, const Elf64_Ehdr *header);
+
+/* Looks through a PT_NOTE segment for one of base/note.h's. *target is what that points to,
+ * counted from the segment's start. */
+bool elf_find_note(struct bytes notes, Elf64_Word type, int64_t *target);
 
 /* The table of section headers, and the contents of one section. */
 struct bytes elf_sections(struct bytes file, const Elf64_Ehdr *header);

@@ -1,6 +1,6 @@
 /* Whether the C library's own memcpy would meet this CPU's cliff. */
-#ifndef CLI_COMMON_EXPOSURE_H
-#define CLI_COMMON_EXPOSURE_H
+#ifndef CLI_HOST_EXPOSURE_H
+#define CLI_HOST_EXPOSURE_H
 
 #include "cli/util/json.h"
 #include "cpudetect/cliff.h"

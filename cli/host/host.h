@@ -1,6 +1,6 @@
 /* The CPU that we run on, as every report describes it. */
-#ifndef CLI_COMMON_HOST_H
-#define CLI_COMMON_HOST_H
+#ifndef CLI_HOST_HOST_H
+#define CLI_HOST_HOST_H
 
 #include "cli/util/json.h"
 #include "cpudetect/cliff.h"

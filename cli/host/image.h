@@ -1,6 +1,6 @@
 /* What an executable's bytes say about preloading into it. */
-#ifndef CLI_RUN_IMAGE_H
-#define CLI_RUN_IMAGE_H
+#ifndef CLI_HOST_IMAGE_H
+#define CLI_HOST_IMAGE_H
 
 #include "cli/host/elf-file.h"
 
@@ -17,7 +17,10 @@ enum linkage {
 /* The strings are static. */
 struct image {
     enum linkage linkage;
+    bool has_dropin;        /* its memcpy and the like are ours, by linking */
+    bool has_library;       /* it calls libsmartcopy */
     bool has_sections;      /* without them what follows is not known */
+    bool is_loader;         /* glibc's loader itself, which runs its argument */
     bool is_go;             /* whose runtime copies and allocates by itself */
     const char *own_memcpy; /* the name of a function that it defines, or NULL */
     const char *own_malloc;
@@ -26,6 +29,12 @@ struct image {
 
 /* Takes any bytes, in time linear in their number. */
 struct image image_parse(struct bytes file);
+
+/* The path of the loader that an executable names, inside `file`; NULL if it names none. */
+const char *image_loader(struct bytes file);
+
+/* Whether a shared library exports a function of this name. */
+bool image_exports(struct bytes file, const char *name);
 
 /* The sanitizer runtime that `text` names, such as "libasan", or NULL. */
 const char *sanitizer_named_in(const char *text);

@@ -1,7 +1,7 @@
 /* Where our own files are, in the build tree and in a prefix that may have been moved. The caller
  * frees what these return. */
-#ifndef CLI_COMMON_PATHS_H
-#define CLI_COMMON_PATHS_H
+#ifndef CLI_HOST_PATHS_H
+#define CLI_HOST_PATHS_H
 
 /* This command's executable, absolute. A failure ends the command. */
 char *path_of_self(void);

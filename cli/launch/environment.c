@@ -2,32 +2,17 @@
 
 #include "cli/host/paths.h"
 #include "cli/util/memory.h"
+#include "ifunc/tunables.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
-typedef bool match_fn(const char *item, const char *wanted);
-
-/* A variable that holds a list, and the characters that the loader splits it at. */
-struct list {
-    const char *variable, *separators;
-    match_fn *matches;
-};
-
-static bool is_same(const char *item, const char *wanted)
-{
-    return strcmp(item, wanted) == 0;
-}
-
-static bool has_file_name(const char *item, const char *file_name)
-{
-    return is_same(basename(item), file_name);
-}
-
-static const struct list preloads = {"LD_PRELOAD", ": ", has_file_name};
-static const struct list directories = {"LD_LIBRARY_PATH", ":;", is_same};
-static const struct list tunables = {"GLIBC_TUNABLES", ":", is_same};
+const struct list preloads = {"LD_PRELOAD", ": ", true};
+const struct list library_path = {"LD_LIBRARY_PATH", ":;", false};
+const struct list glibc_tunables = {"GLIBC_TUNABLES", ":", false};
+const struct list our_tunables = {TUNABLES_VARIABLE, ":", false};
 
 static const char *value_of(const struct list *list)
 {
@@ -43,48 +28,89 @@ static void store(const struct list *list, char *value)
     free(value);
 }
 
-/* The other items keep their order and their separators. */
-static void drop(const struct list *list, const char *wanted)
+/* The list's value less `unwanted`. The other items keep their order and their separators. */
+static char *without(const struct list *list, const char *unwanted)
 {
     const char *const old = value_of(list);
     char *const items = xasprintf("%s", old);
     char *const kept = xcalloc(strlen(old) + 1, 1);
     char *end = kept;
-    bool dropped = false;
     bool first = true;
     for (char *rest = items, *item; (item = strsep(&rest, list->separators));) {
-        if (list->matches(item, wanted)) {
-            dropped = true;
+        if (strcmp(list->by_file_name ? basename(item) : item, unwanted) == 0)
             continue;
-        }
         if (!first)
             *end++ = old[item - items - 1];
         end = stpcpy(end, item);
         first = false;
     }
     free(items);
-    if (dropped)
-        store(list, kept);
-    else
-        free(kept);
+    return kept;
 }
 
-static void prepend(const struct list *list, const char *item)
+bool environment_has(const struct list *list, const char *item)
+{
+    char *const others = without(list, item);
+    const bool has = strcmp(others, value_of(list)) != 0;
+    free(others);
+    return has;
+}
+
+void environment_prepend(const struct list *list, const char *item)
 {
     const char *const old = value_of(list);
     store(list, xasprintf("%s%s%s", item, *old ? ":" : "", old));
 }
 
-/* LD_PRELOAD has no way to quote a space, but the loader searches for a bare name. */
-static char *add_by_search(char *path, const char *file_name)
+void environment_remove(const struct list *list, const char *item)
 {
-    if (strpbrk(path, directories.separators))
+    if (environment_has(list, item))
+        store(list, without(list, item));
+}
+
+char *environment_last_setting(const struct list *list, const char *key)
+{
+    const size_t length = strlen(key);
+    char *const items = xasprintf("%s", value_of(list));
+    const char *last = NULL;
+    for (char *rest = items, *item; (item = strsep(&rest, list->separators));)
+        if (strncmp(item, key, length) == 0 && item[length] == '=')
+            last = item;
+    char *const setting = last ? xasprintf("%s", last) : NULL;
+    free(items);
+    return setting;
+}
+
+bool environment_has_malformed_setting(const struct list *list)
+{
+    char *const items = xasprintf("%s", value_of(list));
+    bool malformed = false;
+    for (char *rest = items, *item; (item = strsep(&rest, list->separators));)
+        malformed |= strchr(item, '=') != strrchr(item, '=') || (!rest && !strchr(item, '='));
+    free(items);
+    return malformed;
+}
+
+/* The loader would complain of such a file in every program, and go on without it. */
+static char *why_unloadable(const char *path)
+{
+    struct statvfs mount;
+    if (access(path, R_OK) != 0)
+        return xasprintf("%s cannot be read", path);
+    if (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOEXEC))
+        return xasprintf("%s is on a noexec mount", path);
+    if (strpbrk(path, preloads.separators) && strpbrk(path, library_path.separators))
         return xasprintf("the loader cannot be given the path %s, for its ':' or ';'", path);
-    *strrchr(path, '/') = '\0';
-    drop(&directories, path);
-    prepend(&directories, path);
-    prepend(&preloads, file_name);
     return NULL;
+}
+
+/* LD_PRELOAD has no way to quote a space, but the loader searches for a bare name. */
+static void add_by_search(char *path, const char *file_name)
+{
+    *strrchr(path, '/') = '\0';
+    environment_remove(&library_path, path);
+    environment_prepend(&library_path, path);
+    environment_prepend(&preloads, file_name);
 }
 
 char *environment_add_preload(const char *file_name)
@@ -92,46 +118,12 @@ char *environment_add_preload(const char *file_name)
     char *const path = path_of_preload(file_name);
     if (!path)
         return xasprintf("%s is not installed", file_name);
-    char *problem = NULL;
-    drop(&preloads, file_name);
-    if (strpbrk(path, preloads.separators))
-        problem = add_by_search(path, file_name);
-    else
-        prepend(&preloads, path);
+    environment_remove(&preloads, file_name);
+    char *const problem = why_unloadable(path);
+    if (!problem && strpbrk(path, preloads.separators))
+        add_by_search(path, file_name);
+    else if (!problem)
+        environment_prepend(&preloads, path);
     free(path);
     return problem;
-}
-
-void environment_remove_preload(const char *file_name)
-{
-    drop(&preloads, file_name);
-}
-
-/* The last setting of a key is the one that glibc obeys. */
-static char *setting_in_force(const char *key, size_t length)
-{
-    char *const items = xasprintf("%s", value_of(&tunables));
-    const char *last = NULL;
-    for (char *rest = items, *item; (item = strsep(&rest, tunables.separators));)
-        if (strncmp(item, key, length) == 0)
-            last = item;
-    char *const setting = last ? xasprintf("%s", last) : NULL;
-    free(items);
-    return setting;
-}
-
-char *environment_add_tunable(const char *setting)
-{
-    char *const theirs = setting_in_force(setting, strcspn(setting, "=") + 1);
-    if (!theirs)
-        prepend(&tunables, setting);
-    else if (!is_same(theirs, setting))
-        return theirs;
-    free(theirs);
-    return NULL;
-}
-
-void environment_remove_tunable(const char *setting)
-{
-    drop(&tunables, setting);
 }

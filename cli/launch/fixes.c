@@ -1,41 +1,100 @@
 #include "cli/launch/fixes.h"
 
+#include "base/prefault.h"
 #include "cli/launch/environment.h"
 #include "cli/util/memory.h"
+#include "ifunc/tunables.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-/* No copy that glibc would give to `rep movsb` is this long. */
-#define TUNABLE_SETTING "glibc.cpu.x86_rep_movsb_threshold=0x40000000"
+/* From this release, one malformed item makes glibc ignore all of GLIBC_TUNABLES. */
+enum { FIRST_STRICT_GLIBC = 39 };
 
-static const struct {
-    const char *key, *title, *preload;
-} fixes[FIX_COUNT] = {
-    [FIX_MEMCPY] = {"memcpy", "memcpy preload", "libsmartcopy-memcpy.so"},
-    [FIX_MALLOC] = {"malloc", "malloc preload", "libsmartcopy-malloc.so"},
-    [FIX_TUNABLE] = {"tunable", "glibc tunable", NULL},
+struct setting {
+    char text[64];
 };
 
-const char *fix_key(enum fix fix)
+static struct setting threshold_setting(void)
 {
-    return fixes[fix].key;
+    struct setting setting;
+    snprintf(setting.text, sizeof setting.text, GLIBC_THRESHOLD_TUNABLE "=%#zx", FIXED_THRESHOLD);
+    return setting;
 }
 
-const char *fix_title(enum fix fix)
+static struct setting prefault_setting(void)
 {
-    return fixes[fix].title;
+    struct setting setting;
+    snprintf(setting.text, sizeof setting.text, "%s=%zu", "prefault_min", PREFAULT_SUGGESTED_MIN);
+    return setting;
 }
 
-static struct outcome decide(enum fix fix, enum choice choice, const struct cpu *cpu)
+/* What the library would make of our environment. False if that sets no prefault_min. */
+static bool prefault_min_in_force(const struct cpu *cpu, size_t *min)
 {
-    if (choice != CHOICE_AUTOMATIC)
-        return (struct outcome){choice == CHOICE_ON,
-                                choice == CHOICE_ON ? "forced on" : "forced off", NULL};
-    if (cpu_has_cliff(cpu))
-        return (struct outcome){true, "this CPU has the rep movsb cliff", NULL};
-    if (fix == FIX_MEMCPY && X86_64)
-        return (struct outcome){true, "it serves every x86-64 CPU", NULL};
-    return (struct outcome){false, "this CPU is not known to have the cliff", NULL};
+    (void)cpu;
+    char *const setting = environment_last_setting(&our_tunables, "prefault_min");
+    const bool given = setting;
+    *min = given && strstr(setting, "=never") ? PLAN_NEVER : 0;
+    free(setting);
+    return given;
+}
+
+static bool is_set(enum fix fix, const struct cpu *cpu)
+{
+    size_t min;
+    if (fix == FIX_PREFAULT)
+        return prefault_min_in_force(cpu, &min) && min != PLAN_NEVER;
+    if (fix == FIX_TUNABLE)
+        return environment_has(&glibc_tunables, threshold_setting().text);
+    return environment_has(&preloads, fix_facts[fix].preload);
+}
+
+/* Takes out what an outer run has put in. */
+static void unset(enum fix fix)
+{
+    if (fix == FIX_PREFAULT)
+        environment_remove(&our_tunables, prefault_setting().text);
+    else if (fix == FIX_TUNABLE)
+        environment_remove(&glibc_tunables, threshold_setting().text);
+    else
+        environment_remove(&preloads, fix_facts[fix].preload);
+}
+
+/* Each set_ function returns why it could not, and each obstacle_ function why the program will
+ * not be reached; otherwise NULL. */
+
+static char *set_threshold(void)
+{
+    const struct setting ours = threshold_setting();
+    char *const theirs = environment_last_setting(&glibc_tunables, GLIBC_THRESHOLD_TUNABLE);
+    char *problem = NULL;
+    if (!theirs)
+        environment_prepend(&glibc_tunables, ours.text);
+    else if (strcmp(theirs, ours.text) != 0)
+        problem = xasprintf("GLIBC_TUNABLES already has %s, which stays", theirs);
+    free(theirs);
+    return problem;
+}
+
+static char *prefault_refusal(const struct cpu *cpu)
+{
+    size_t min;
+    return prefault_min_in_force(cpu, &min) && min == PLAN_NEVER
+               ? xasprintf(TUNABLES_VARIABLE " already has prefault_min=never, which stays")
+               : NULL;
+}
+
+static char *set_prefault_min(const struct cpu *cpu)
+{
+    size_t min;
+    if (prefault_min_in_force(cpu, &min))
+        return prefault_refusal(cpu);
+    environment_prepend(&our_tunables, prefault_setting().text);
+    if (prefault_min_in_force(cpu, &min))
+        return NULL;
+    unset(FIX_PREFAULT);
+    return xasprintf("the library would ignore " TUNABLES_VARIABLE " with prefault_min added");
 }
 
 static char *obstacle_in(const struct program *program, const char *predicate)
@@ -43,59 +102,101 @@ static char *obstacle_in(const struct program *program, const char *predicate)
     return predicate ? xasprintf("%s %s", program->path, predicate) : NULL;
 }
 
-/* A preload that is loaded still gets only the calls that would have gone to a library. */
-static char *own_routine(enum fix fix, const struct program *program)
-{
-    const struct image *const image = &program->image;
-    if (!image->has_sections)
-        return obstacle_in(program, "has no section headers, so assume the worst");
-    if (image->is_go)
-        return obstacle_in(program,
-                           "is written in Go, whose runtime copies and allocates by itself");
-    if (fix == FIX_MEMCPY && image->own_memcpy)
-        return xasprintf("%s has a %s of its own", program->path, image->own_memcpy);
-    if (fix == FIX_MALLOC && image->own_malloc)
-        return xasprintf("%s has an allocator of its own (%s)", program->path, image->own_malloc);
-    return NULL;
-}
-
 /* A preload that the program merely ignores is set all the same, for its children. */
-static char *add_preload(enum fix fix, const struct program *program)
+static char *set_preload(enum fix fix, const struct program *program)
 {
     const char *const rejection = program ? program_rejects_preloads(program) : NULL;
-    if (rejection) {
-        environment_remove_preload(fixes[fix].preload);
-        return obstacle_in(program, rejection);
-    }
-    char *const problem = environment_add_preload(fixes[fix].preload);
-    if (problem || !program)
-        return problem;
+    if (!rejection)
+        return environment_add_preload(fix_facts[fix].preload);
+    unset(fix);
+    return obstacle_in(program, rejection);
+}
+
+static char *set(enum fix fix, const struct cpu *cpu, const struct program *program)
+{
+    if (fix == FIX_TUNABLE)
+        return set_threshold();
+    if (fix == FIX_PREFAULT)
+        return set_prefault_min(cpu);
+    char *const problem = set_preload(fix, program);
+    return !problem && fix == FIX_PREFAULT_READS ? prefault_refusal(cpu) : problem;
+}
+
+const char *fix_bypassed_by(enum fix fix, const struct image *image)
+{
+    static char text[64];
+    if (image->is_go)
+        return "is written in Go, whose runtime copies, allocates and reads by itself";
+    if (fix == FIX_MEMCPY && image->own_memcpy)
+        snprintf(text, sizeof text, "has a %s of its own", image->own_memcpy);
+    else if (fix == FIX_MALLOC && image->own_malloc)
+        snprintf(text, sizeof text, "has an allocator of its own (%s)", image->own_malloc);
+    else
+        return NULL;
+    return text;
+}
+
+static char *obstacle_to_preload(enum fix fix, const struct program *program)
+{
     const char *const ignored = program_ignores_preloads(program);
-    return ignored ? obstacle_in(program, ignored) : own_routine(fix, program);
+    if (ignored)
+        return obstacle_in(program, ignored);
+    if (!program->image.has_sections)
+        return obstacle_in(program, "has no section headers, so assume the worst");
+    return obstacle_in(program, fix_bypassed_by(fix, &program->image));
 }
 
-static char *add_tunable(const struct program *program)
+static char *obstacle_to_tunable(const struct program *program)
 {
-    char *const theirs = environment_add_tunable(TUNABLE_SETTING);
-    if (!theirs)
-        return program ? obstacle_in(program, program_ignores_tunables(program)) : NULL;
-    char *const obstacle = xasprintf("GLIBC_TUNABLES already has %s, which stays", theirs);
-    free(theirs);
-    return obstacle;
+    const char *const ignored = program_ignores_tunables(program);
+    if (ignored || program->glibc.minor < FIRST_STRICT_GLIBC ||
+        !environment_has_malformed_setting(&glibc_tunables))
+        return obstacle_in(program, ignored);
+    return obstacle_in(program, "has a glibc that ignores GLIBC_TUNABLES for one malformed item");
 }
 
-struct outcome fix_apply(enum fix fix, const struct request *request, const struct cpu *cpu,
-                         const struct program *program)
+/* It is our own routines that prefault, so the program must get them somehow. */
+static char *obstacle_to_prefault(const struct program *program, const struct fix_outcome *copies)
 {
+    if (program->image.has_dropin || program->image.has_library)
+        return obstacle_in(program, program_ignores_variables(program));
+    if (copies->state == OUTCOME_OFF)
+        return obstacle_in(program, "has neither the memcpy preload nor smartcopy linked in");
+    return copies->obstacle ? xasprintf("%s", copies->obstacle) : NULL;
+}
+
+static struct fix_outcome apply(enum fix fix, const struct request *request, const struct cpu *cpu,
+                                const struct program *program)
+{
+    const struct decision decision = request_decide(request, fix, cpu);
+    if (decision.wanted)
+        return (struct fix_outcome){OUTCOME_ON, decision.reason, set(fix, cpu, program)};
     if (request_is_idle(request, cpu))
-        return (struct outcome){false, "--only-if-affected, and this CPU is not", NULL};
-    const char *const preload = fixes[fix].preload;
-    struct outcome outcome = decide(fix, request->choices[fix], cpu);
-    if (outcome.wanted)
-        outcome.obstacle = preload ? add_preload(fix, program) : add_tunable(program);
-    else if (request->choices[fix] == CHOICE_OFF && preload) /* an outer run may have set it */
-        environment_remove_preload(preload);
-    else if (request->choices[fix] == CHOICE_OFF)
-        environment_remove_tunable(TUNABLE_SETTING);
-    return outcome;
+        return (struct fix_outcome){OUTCOME_OFF, decision.reason, NULL};
+    if (request->choices[fix] == CHOICE_OFF)
+        unset(fix);
+    if (!is_set(fix, cpu))
+        return (struct fix_outcome){OUTCOME_OFF, decision.reason, NULL};
+    /* Set anew, so that the preloads keep their order. */
+    return (struct fix_outcome){OUTCOME_INHERITED, "the environment has it already",
+                                set(fix, cpu, program)};
+}
+
+void fixes_apply(const struct request *request, const struct cpu *cpu,
+                 const struct program *program, struct fix_outcome outcomes[FIX_COUNT])
+{
+    for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
+        struct fix_outcome *const outcome = &outcomes[fix];
+        *outcome = apply(fix, request, cpu, program);
+        if (!program || outcome->state == OUTCOME_OFF)
+            continue;
+        if (fix == FIX_MEMCPY && program->image.has_dropin) {
+            free(outcome->obstacle);
+            *outcome = (struct fix_outcome){OUTCOME_LINKED, "the drop-in does its work", NULL};
+        } else if (!outcome->obstacle)
+            outcome->obstacle = fix == FIX_TUNABLE ? obstacle_to_tunable(program)
+                                : fix == FIX_PREFAULT
+                                    ? obstacle_to_prefault(program, &outcomes[FIX_MEMCPY])
+                                    : obstacle_to_preload(fix, program);
+    }
 }

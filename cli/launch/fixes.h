@@ -1,35 +1,27 @@
-/* Which fixes to apply, and what becomes of each. */
-#ifndef CLI_RUN_FIXES_H
-#define CLI_RUN_FIXES_H
+/* Applies the fixes to our environment, and says what becomes of each. */
+#ifndef CLI_LAUNCH_FIXES_H
+#define CLI_LAUNCH_FIXES_H
 
 #include "cli/launch/program.h"
-#include "cpudetect/cliff.h"
+#include "cli/launch/request.h"
 
-enum fix { FIX_MEMCPY, FIX_MALLOC, FIX_TUNABLE, FIX_COUNT };
-enum choice { CHOICE_AUTOMATIC, CHOICE_ON, CHOICE_OFF };
-
-struct request {
-    enum choice choices[FIX_COUNT];
-    bool only_if_affected;
+struct fix_outcome {
+    enum {
+        OUTCOME_OFF,
+        OUTCOME_ON,
+        OUTCOME_INHERITED, /* not asked for, but in the environment already */
+        OUTCOME_LINKED,    /* the program has the same code built in */
+    } state;
+    const char *reason; /* for the state */
+    char *obstacle;     /* why the fix misses all the same; NULL if it does not */
 };
 
-static inline bool request_is_idle(const struct request *request, const struct cpu *cpu)
-{
-    return request->only_if_affected && !cpu_has_cliff(cpu);
-}
+/* `program` may be NULL. The caller frees each obstacle. */
+void fixes_apply(const struct request *request, const struct cpu *cpu,
+                 const struct program *program, struct fix_outcome outcomes[FIX_COUNT]);
 
-struct outcome {
-    bool wanted;
-    const char *reason; /* why it is wanted, or why not */
-    char *obstacle;     /* why a wanted fix misses; NULL if it does not */
-};
-
-const char *fix_key(enum fix fix);   /* "memcpy", as in the flags */
-const char *fix_title(enum fix fix); /* "memcpy preload" */
-
-/* Decides on a fix and edits our environment to match. `program` may be NULL. The caller frees the
- * obstacle. */
-struct outcome fix_apply(enum fix fix, const struct request *request, const struct cpu *cpu,
-                         const struct program *program);
+/* Why a preload that is loaded would not get the executable's own calls, or NULL. It completes
+ * "PATH ...", and lasts until the next call. */
+const char *fix_bypassed_by(enum fix fix, const struct image *image);
 
 #endif

@@ -13,7 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-/* The kernel's limits on a #! line, and on a chain of them. */
+/* Linux's limits on a #! line, and on a chain of them. */
 enum { SHEBANG_MAX_BYTES = 256, SCRIPT_DEPTH_MAX = 5 };
 
 static bool is_executable(const char *path)
@@ -67,11 +67,25 @@ static char *interpreter_of(struct bytes file)
     return word ? search_path(word) : NULL;
 }
 
-/* Fills program->image, and returns the interpreter if the file is a script. */
+static struct glibc glibc_of_loader(const char *loader)
+{
+    char *const path = realpath(loader, NULL);
+    const struct bytes file = bytes_map(loader);
+    const struct glibc glibc = glibc_identify(file, basename(path ? path : loader));
+    bytes_unmap(file);
+    free(path);
+    return glibc;
+}
+
+/* Fills program->image and ->glibc, and returns the interpreter if the file is a script. */
 static char *read_image(struct program *program)
 {
     const struct bytes file = bytes_map(program->path);
     program->image = image_parse(file);
+    if (program->image.linkage == LINKAGE_GLIBC)
+        program->glibc = glibc_of_loader(image_loader(file));
+    else if (program->image.linkage == LINKAGE_STATIC_GLIBC)
+        program->glibc = glibc_identify(file, "");
     char *const interpreter =
         file.size && program->image.linkage == LINKAGE_UNKNOWN ? interpreter_of(file) : NULL;
     bytes_unmap(file);
@@ -86,7 +100,7 @@ static void note_privilege(struct program *program, enum privilege privilege, bo
     program->is_secure = takes_effect;
 }
 
-/* Follows the kernel's rules for AT_SECURE, short of those that a security module may add. */
+/* Follows Linux's rules for AT_SECURE, short of those that a security module may add. */
 static void read_privilege(struct program *program)
 {
     struct stat file;
@@ -118,6 +132,40 @@ bool program_inspect(struct program *program, const char *command)
     return true;
 }
 
+/* The loader's first operand, or NULL. */
+static const char *operand_of_loader(char *const *argv)
+{
+    static const char with_value[] = " --library-path --inhibit-rpath --audit --preload --argv0"
+                                     " --glibc-hwcaps-prepend --glibc-hwcaps-mask ";
+    for (argv++; *argv && **argv == '-'; argv++) {
+        char *const word = xasprintf(" %s ", *argv);
+        argv += strstr(with_value, word) && argv[1];
+        free(word);
+    }
+    return *argv;
+}
+
+bool program_inspect_line(struct program *program, char *const *argv)
+{
+    if (!program_inspect(program, *argv))
+        return false;
+    if (!program->image.is_loader || program->is_script)
+        return true;
+    const struct glibc glibc = glibc_of_loader(program->path);
+    const char *const operand = operand_of_loader(argv);
+    if (operand) {
+        free(program->path);
+        program->path = xasprintf("%s", operand);
+        free(read_image(program));
+    }
+    if (!operand || program->image.linkage == LINKAGE_GLIBC) {
+        program->image.linkage = LINKAGE_GLIBC;
+        program->image.has_sections |= !operand;
+        program->glibc = glibc;
+    }
+    return true;
+}
+
 static const char *not_glibc(const struct program *program)
 {
     switch (program->image.linkage) {
@@ -140,7 +188,7 @@ const char *program_rejects_preloads(const struct program *program)
     return not_glibc(program);
 }
 
-const char *program_ignores_tunables(const struct program *program)
+const char *program_ignores_variables(const struct program *program)
 {
     static const char *const secure[] = {
         [PRIVILEGE_SETUID] = "is setuid, so it ignores the loader's variables",
@@ -151,9 +199,18 @@ const char *program_ignores_tunables(const struct program *program)
         return secure[program->privilege];
     if (program->image.linkage == LINKAGE_UNKNOWN)
         return "cannot be read as an executable or a script, so assume the worst";
+    return NULL;
+}
+
+const char *program_ignores_tunables(const struct program *program)
+{
+    if (program_ignores_variables(program))
+        return program_ignores_variables(program);
     if (program->image.linkage == LINKAGE_STATIC)
         return "is statically linked, with no glibc that reads tunables";
-    return not_glibc(program);
+    if (not_glibc(program))
+        return not_glibc(program);
+    return program->glibc.has_tunable ? NULL : "has a glibc without this tunable, new in 2.32";
 }
 
 const char *program_ignores_preloads(const struct program *program)
@@ -164,5 +221,5 @@ const char *program_ignores_preloads(const struct program *program)
         return rejection;
     if (linkage == LINKAGE_STATIC || linkage == LINKAGE_STATIC_GLIBC)
         return "is statically linked";
-    return program_ignores_tunables(program);
+    return program_ignores_variables(program);
 }

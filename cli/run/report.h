@@ -5,7 +5,7 @@
 #include "cli/launch/fixes.h"
 
 /* The variables that the fixes edit, as they were before: NULL for one that was not set. */
-enum { RUN_VARIABLE_COUNT = 3 };
+enum { RUN_VARIABLE_COUNT = 4 };
 struct run_variables {
     char *values[RUN_VARIABLE_COUNT];
 };
@@ -13,10 +13,12 @@ struct run_variables {
 struct run_variables run_variables_save(void);
 void run_variables_free(struct run_variables *saved);
 
-void run_warn(const struct outcome outcomes[FIX_COUNT]);
-void run_explain(const struct outcome outcomes[FIX_COUNT], const struct program *program);
-void run_print_env(const struct run_variables *before);
-void run_print_json(const struct outcome outcomes[FIX_COUNT], const struct program *program,
+enum env_form { FORM_SHELL, FORM_PLAIN };
+
+void run_warn(const struct fix_outcome outcomes[FIX_COUNT]);
+void run_explain(const struct fix_outcome outcomes[FIX_COUNT], const struct program *program);
+void run_print_env(const struct run_variables *before, enum env_form form);
+void run_print_json(const struct fix_outcome outcomes[FIX_COUNT], const struct program *program,
                     const struct run_variables *before);
 
 #endif

@@ -6,66 +6,68 @@
 #include "cli/util/options.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const char help[] =
     "usage: smartcopy run [OPTION...] -- PROGRAM [ARG...]\n"
     "Runs an unmodified program with the fixes that this machine needs, and warns of any that\n"
-    "cannot reach it. What LD_PRELOAD and GLIBC_TUNABLES already hold is kept.\n"
+    "cannot reach it. What the environment already holds is kept.\n"
     "\n"
-    "  --memcpy, --no-memcpy    the memcpy preload (default: on)\n"
-    "  --malloc, --no-malloc    the malloc preload, which makes read() into large blocks fast\n"
-    "                           (default: on where the CPU has the rep movsb cliff)\n"
-    "  --tunable, --no-tunable  the glibc tunable for copies inside glibc (default: likewise)\n"
-    "  --only-if-affected       change nothing on a CPU without the cliff, whatever else is set\n"
+    "  --memcpy, --no-memcpy      faster memcpy, memmove and memset (default: on)\n"
+    "  --tunable, --no-tunable    keep copies inside glibc off the rep movsb cliff\n"
+    "                             (default: on where the CPU has the cliff)\n"
+    "  --io, --no-io              keep large reads off the cliff (default: likewise)\n"
+    "  --prefault, --no-prefault  fewer page faults in large copies, fills and file reads\n"
+    "                             (default: off; it adds system calls, which a sandbox may "
+    "forbid)\n"
+    "  --malloc, --no-malloc      move large malloc blocks out of the slow window\n"
+    "                             (default: off; it crashes some programs)\n"
+    "  --only-if-affected         change nothing on a CPU without the cliff, whatever else is set\n"
     "\n"
     "These run nothing, and PROGRAM is optional:\n"
-    "  --explain                say which fixes reach PROGRAM, and why\n"
-    "  --print-env              print the variables for a shell; they suit this CPU only\n"
-    "  --json                   print both as JSON\n"
-    "  -h, --help               print this help\n"
+    "  --explain                  say which fixes reach PROGRAM, and why\n"
+    "  --print-env[=FORM]         print the variables, which suit this CPU only. FORM is 'shell'\n"
+    "                             (the default), or 'plain' for KEY=value lines\n"
+    "  --json                     print both as JSON\n"
+    "  -h, --help                 print this help\n"
     "\n"
-    "The exit status is the program's, or 2 if it could not be started.\n";
-
-enum {
-    FORCE_ON = 256,
-    FORCE_OFF = FORCE_ON + FIX_COUNT,
-    ONLY_IF_AFFECTED = FORCE_OFF + FIX_COUNT,
-    EXPLAIN,
-    PRINT_ENV,
-    JSON
-};
+    "The exit status is the program's, or 2 if it could not be started.\n"
+    "'smartcopy status PID' tells whether the fixes are on in a running program.\n";
 
 struct settings {
     struct request request;
     bool explain, print_env, json;
+    enum env_form form;
 };
+
+static enum env_form form_named(const char *name)
+{
+    if (!name || strcasecmp(name, "shell") == 0)
+        return FORM_SHELL;
+    if (strcasecmp(name, "plain") != 0)
+        fatal("--print-env: '%s' is neither 'shell' nor 'plain'", name);
+    return FORM_PLAIN;
+}
 
 static struct settings parse(int argc, char **argv)
 {
+    enum { EXPLAIN = 1, PRINT_ENV, JSON };
     static const struct option options[] = {
-        {"memcpy", no_argument, NULL, FORCE_ON + FIX_MEMCPY},
-        {"malloc", no_argument, NULL, FORCE_ON + FIX_MALLOC},
-        {"tunable", no_argument, NULL, FORCE_ON + FIX_TUNABLE},
-        {"no-memcpy", no_argument, NULL, FORCE_OFF + FIX_MEMCPY},
-        {"no-malloc", no_argument, NULL, FORCE_OFF + FIX_MALLOC},
-        {"no-tunable", no_argument, NULL, FORCE_OFF + FIX_TUNABLE},
-        {"only-if-affected", no_argument, NULL, ONLY_IF_AFFECTED},
+        REQUEST_OPTIONS,
         {"explain", no_argument, NULL, EXPLAIN},
-        {"print-env", no_argument, NULL, PRINT_ENV},
+        {"print-env", optional_argument, NULL, PRINT_ENV},
         {"json", no_argument, NULL, JSON},
         OPTIONS_END,
     };
     struct settings settings = {0};
     for (int option; (option = option_next(argc, argv, options, help)) != -1;) {
-        if (option < FORCE_OFF)
-            settings.request.choices[option - FORCE_ON] = CHOICE_ON;
-        else if (option < ONLY_IF_AFFECTED)
-            settings.request.choices[option - FORCE_OFF] = CHOICE_OFF;
-        settings.request.only_if_affected |= option == ONLY_IF_AFFECTED;
+        request_take_option(&settings.request, option);
         settings.explain |= option == EXPLAIN;
         settings.print_env |= option == PRINT_ENV;
         settings.json |= option == JSON;
+        if (option == PRINT_ENV)
+            settings.form = form_named(optarg);
     }
     if (settings.explain && settings.print_env && !settings.json)
         fatal("choose one of --explain and --print-env");
@@ -75,9 +77,8 @@ static struct settings parse(int argc, char **argv)
 static void apply_and_report(const struct settings *settings, const struct program *program)
 {
     struct run_variables before = run_variables_save();
-    struct outcome outcomes[FIX_COUNT];
-    for (enum fix fix = 0; fix < FIX_COUNT; fix++)
-        outcomes[fix] = fix_apply(fix, &settings->request, &host_get()->cpu, program);
+    struct fix_outcome outcomes[FIX_COUNT];
+    fixes_apply(&settings->request, &host_get()->cpu, program, outcomes);
 
     if (!settings->explain)
         run_warn(outcomes);
@@ -86,7 +87,7 @@ static void apply_and_report(const struct settings *settings, const struct progr
     else if (settings->explain)
         run_explain(outcomes, program);
     else if (settings->print_env)
-        run_print_env(&before);
+        run_print_env(&before, settings->form);
 
     for (enum fix fix = 0; fix < FIX_COUNT; fix++)
         free(outcomes[fix].obstacle);
@@ -108,7 +109,7 @@ static int run(int argc, char **argv)
 
     if (reports || !request_is_idle(&settings.request, &host_get()->cpu)) {
         struct program program = {0};
-        if (*command && !program_inspect(&program, *command))
+        if (*command && !program_inspect_line(&program, command))
             cannot_run(*command);
         apply_and_report(&settings, *command ? &program : NULL);
         free(program.path);

@@ -7,7 +7,7 @@ source "$SRCDIR/tests/tap.sh"
 source "$SRCDIR/tests/preload/preloads.sh"
 
 unset LD_PRELOAD GLIBC_TUNABLES
-run=("$SMARTCOPY" run --memcpy --malloc --tunable)
+run=("$SMARTCOPY" run --memcpy --malloc --tunable --no-io)
 
 cat >maps.c <<'END'
 #include <fcntl.h>

@@ -5,10 +5,11 @@ source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
-unset LD_PRELOAD LD_LIBRARY_PATH GLIBC_TUNABLES
+unset LD_PRELOAD LD_LIBRARY_PATH GLIBC_TUNABLES SMARTCOPY_TUNABLES
 memcpy=$(realpath -m "$MEMCPY_PRELOAD") malloc=$(realpath -m "$MALLOC_PRELOAD")
+io=$(realpath -m "$LIBS/libsmartcopy-io.so") prefault=$(realpath -m "$LIBS/libsmartcopy-prefault.so")
 tunable=glibc.cpu.x86_rep_movsb_threshold=0x40000000
-all=(--memcpy --malloc --tunable)
+all=(--memcpy --malloc --tunable --no-io)
 # shellcheck disable=SC2016 # for the inner shell
 show=(sh -c 'echo "${LD_PRELOAD-unset} ${GLIBC_TUNABLES-unset}"')
 
@@ -25,21 +26,22 @@ chooses_by_cpu() {
     local zen2=(qemu-x86_64 -cpu EPYC-Rome "$SMARTCOPY" run)
     local zen1=(qemu-x86_64 -cpu EPYC "$SMARTCOPY" run)
     local intel=(qemu-x86_64 -cpu Haswell "$SMARTCOPY" run)
-    gives "$malloc:$memcpy $tunable" "${zen3[@]}"
-    gives "$malloc:$memcpy $tunable" "${zen3[@]}" --only-if-affected
-    gives "$malloc:$memcpy $tunable" "${zen2[@]}" --only-if-affected
+    gives "$io:$memcpy $tunable" "${zen3[@]}"
+    gives "$io:$memcpy $tunable" "${zen3[@]}" --only-if-affected
+    gives "$io:$memcpy $tunable" "${zen2[@]}" --only-if-affected
     gives "$memcpy unset" "${zen1[@]}"
     gives "$memcpy unset" "${intel[@]}"
     gives "unset unset" "${intel[@]}" --only-if-affected "${all[@]}"
-    gives "$malloc:$memcpy $tunable" "${intel[@]}" --malloc --tunable
-    gives "$memcpy unset" "${zen3[@]}" --no-malloc --no-tunable
+    gives "$io:$memcpy $tunable" "${intel[@]}" --io --tunable
+    gives "$memcpy unset" "${zen3[@]}" --no-io --no-tunable
 }
 
 flags_force_each_fix() {
     gives "$malloc $tunable" "$SMARTCOPY" run "${all[@]}" --no-memcpy
     gives "$memcpy $tunable" "$SMARTCOPY" run "${all[@]}" --no-malloc
     gives "$malloc:$memcpy unset" "$SMARTCOPY" run "${all[@]}" --no-tunable
-    gives "unset unset" "$SMARTCOPY" run --no-memcpy --no-malloc --no-tunable
+    gives "unset unset" "$SMARTCOPY" run --no-memcpy --no-io --no-tunable
+    gives "$prefault:$io:$malloc:$memcpy $tunable" "$SMARTCOPY" run --prefault "${all[@]}" --io
 }
 
 keeps_what_the_user_set() {
@@ -59,6 +61,32 @@ nests() {
     local outer=(env LD_PRELOAD=libm.so.6 "$SMARTCOPY" run "${all[@]}" "$SMARTCOPY" run "${all[@]}")
     gives "$malloc:$memcpy:libm.so.6 $tunable" "${outer[@]}"
     gives "$memcpy:libm.so.6 unset" "${outer[@]}" --no-malloc --no-tunable
+}
+
+an_inner_run_keeps_the_order_and_tells_what_it_inherits() {
+    local outer=("$SMARTCOPY" run --prefault --malloc "$SMARTCOPY" run --io --no-tunable)
+    gives "$prefault:$io:$malloc:$memcpy unset" "${outer[@]}"
+    gives "$io:$malloc:$memcpy unset" "${outer[@]}" --no-prefault
+    exits 0 "${outer[@]}" --explain
+    matches "$out" 'malloc preload +on +the environment has it already'
+}
+
+# tunables_become BEFORE AFTER OPTION...: AFTER is a regular expression.
+tunables_become() {
+    exits 0 env SMARTCOPY_TUNABLES="$1" "$SMARTCOPY" run "${@:3}" env
+    matches "$(sed -n 's/^SMARTCOPY_TUNABLES=//p' <<<"$out")" "^$2\$"
+}
+
+prefault_keeps_the_users_tunables() {
+    local ours='prefault_min=[0-9]+' inner=("$SMARTCOPY" run)
+    tunables_become '' "$ours" --prefault
+    tunables_become stream_min=8M "$ours:stream_min=8M" --prefault "${inner[@]}" --prefault
+    tunables_become stream_min=8M stream_min=8M --prefault "${inner[@]}" --no-prefault
+    tunables_become prefault_min=4M prefault_min=4M --prefault "${inner[@]}" --no-prefault
+    tunables_become cpu=Other-1-2:kernel=sse2 "$ours:cpu=Other-1-2:kernel=sse2" --prefault
+    equal "$err" ""
+    tunables_become prefault_min=never prefault_min=never --prefault
+    matches "$err" "copy prefault and the read prefault will miss: .*never, which stays"
 }
 
 glibc_obeys_the_tunable() {
@@ -92,6 +120,7 @@ names_a_wrong_call() {
     refuses "no program to run"
     refuses "no program to run" --only-if-affected --
     refuses "unknown .* option '--fast'" --fast true
+    refuses "'yaml' is neither" --print-env=yaml
     refuses "choose one" --explain --print-env
     refuses "cannot run 'no-such-program': No such file" no-such-program
     refuses "cannot run 'no-such-program': No such file" --explain no-such-program
@@ -108,11 +137,22 @@ print_env_is_for_a_shell() {
     [[ ! -e injected && ! -e ran ]]
 }
 
+plain_env_quotes_only_where_it_must() {
+    exits 0 "$SMARTCOPY" run "${all[@]}" --print-env=plain
+    equal "$(grep -v '^#' <<<"$out")" "LD_PRELOAD=$malloc:$memcpy"$'\n'"GLIBC_TUNABLES=$tunable"
+    local odd=$'a\'"\\ `touch injected`$(touch injected)\n=1'
+    exits 0 env GLIBC_TUNABLES="$odd" "$SMARTCOPY" run --tunable --print-env=plain
+    equal "$(eval "$out" && echo "$GLIBC_TUNABLES")" "$tunable:$odd"
+    [[ ! -e injected ]]
+    exits 0 env GLIBC_TUNABLES=$tunable "$SMARTCOPY" run --no-tunable --print-env=PLAIN
+    matches "$out" $'GLIBC_TUNABLES=\n'
+}
+
 json_has_fixes_and_variables() {
     need jq
     exits 0 "$SMARTCOPY" run "${all[@]}" --no-malloc --json sh
     equal "$(jq -r '[.fixes[].status, .environment[]] | join(" ")' <<<"$out")" \
-        "reaches off reaches $memcpy $tunable"
+        "reaches off reaches off off off $memcpy $tunable"
 }
 
 # install_and_move NAME: leaves the moved command in $moved.
@@ -137,6 +177,21 @@ warns_of_an_unusable_prefix() {
     matches "$err" "memcpy preload will miss: the loader cannot be given the path"
 }
 
+leaves_out_a_preload_on_a_noexec_mount() {
+    need unshare
+    unshare -rm true || skip "a mount namespace cannot be made here"
+    install_and_move noexec
+    local folder
+    folder=$(dirname "$(find "$PWD/noexec" -name libsmartcopy-memcpy.so)")
+    # shellcheck disable=SC2016 # for the inner shell
+    local run=(unshare -rm sh -c 'mount --bind -o noexec "$0" "$0" && exec "$@"' "$folder" "$moved" run)
+    exits 0 "${run[@]}" --explain sh
+    matches "$out" 'memcpy preload +misses +[^ ]+ is on a noexec mount'
+    exits 0 "${run[@]}" "${show[@]}"
+    matches "$out" '^unset '
+    lacks "$err" ld.so
+}
+
 warns_of_a_missing_preload() {
     cp "$SMARTCOPY" alone
     exits 0 ./alone run --memcpy "${show[@]}"
@@ -149,12 +204,17 @@ check_preloaded "flags force each fix on or off, and the last wins" flags_force_
 check_preloaded "the user's preloads and tunables are kept" keeps_what_the_user_set
 check_preloaded "the user's own threshold stays, with a warning" keeps_the_users_threshold_and_warns
 check_preloaded "a nested run adds nothing twice, and can turn a fix off" nests
+check_preloaded "an inner run keeps the preloads' order, and tells what it inherits" \
+    an_inner_run_keeps_the_order_and_tells_what_it_inherits
+check_preloaded "--prefault keeps the user's own tunables" prefault_keeps_the_users_tunables
 check_preloaded "glibc obeys the tunable" glibc_obeys_the_tunable
 check_preloaded "the program gets our process, arguments, files and signals" becomes_the_program
 check_preloaded "a wrong call exits 2 and names the cause" names_a_wrong_call
 check_preloaded "--print-env quotes for a shell and runs nothing" print_env_is_for_a_shell
+check_preloaded "--print-env=plain quotes only where it must" plain_env_quotes_only_where_it_must
 check_preloaded "--json has the fixes and the variables" json_has_fixes_and_variables
 check_preloaded "a moved prefix works" works_from_a_moved_prefix elsewhere
 check_preloaded "a prefix with a space works" works_from_a_moved_prefix "my tools"
 check_preloaded "a prefix that the loader cannot be given is warned of" warns_of_an_unusable_prefix
+check_preloaded "a preload on a noexec mount is left out" leaves_out_a_preload_on_a_noexec_mount
 check_preloaded "a missing preload is warned of" warns_of_a_missing_preload

@@ -1,4 +1,5 @@
 /* The reader of executables behind `smartcopy run`. */
+#include "base/note.h"
 #include "cli/host/image.h"
 #include "tests/fuzz/target.h"
 
@@ -14,10 +15,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct image image = image_parse((struct bytes){(const char *)data, size});
     if (size < sizeof(Elf64_Ehdr) || memcmp(data, ELFMAG, SELFMAG) != 0)
         assert(image.linkage == LINKAGE_UNKNOWN);
-    if (image.own_malloc || image.own_memcpy || image.sanitizer || image.is_go)
+    if (image.own_malloc || image.own_memcpy || image.is_go)
         assert(image.linkage == LINKAGE_GLIBC && image.has_sections);
     assert(is_absent_or_in(image.own_malloc, data, size));
     assert(is_absent_or_in(image.own_memcpy, data, size));
     assert(is_absent_or_in(image.sanitizer, data, size));
+    const struct bytes file = {(const char *)data, size};
+    assert(is_absent_or_in(image_loader(file), data, size));
+    assert(!image_exports(file, "memcpy") || is_absent_or_in("memcpy", data, size));
+    assert(!image.has_dropin || is_absent_or_in(NOTE_OWNER, data, size));
     return 0;
 }
