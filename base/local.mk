@@ -1,3 +1,9 @@
 libkernels_la_SOURCES += base/bytes.h base/text.h base/size.h base/size.c \
 	base/syscall.h base/prefault.h base/prefault.c
 libcore_la_SOURCES += base/pages.h base/pages.c
+
+if CMOCKA
+check_PROGRAMS += tests/base/prefault_test tests/base/pages_test
+TESTS += tests/base/prefault_test tests/base/pages_test
+endif
+EXTRA_DIST += tests/base/memory.h

@@ -10,46 +10,130 @@
 /* Linux's numbers, which older headers lack: from 5.14 and 6.1. */
 enum { POPULATE_WRITE = 23, COLLAPSE = 25 };
 
+/* The work goes in pieces of at most a huge page. */
 enum { PIECE_PAGES = HUGE_PAGE_BYTES / PAGE_BYTES };
 
-static bool advise(uintptr_t start, size_t length, int advice)
+/* A collapse takes as long as populating about 190 small pages. Measured on Zen 3. */
+enum { COLLAPSE_ABSENT_MIN = PIECE_PAGES / 2 };
+
+static size_t page_bytes(void)
 {
-    return raw_syscall(SYS_madvise, (long)start, (long)length, advice, 0) == 0;
+#ifdef __x86_64__
+    return PAGE_BYTES;
+#else
+    return (size_t)sysconf(_SC_PAGESIZE);
+#endif
 }
 
-static bool in_madvise_mode(void)
+static long advise(uintptr_t start, size_t length, int advice)
+{
+    return raw_syscall(SYS_madvise, (long)start, (long)length, advice, 0, 0, 0);
+}
+
+/* How many pages of a piece are not in memory, or -1 if not all of it is mapped. */
+static long absent_pages(uintptr_t start, size_t length)
+{
+    uint64_t bytes[PIECE_PAGES / 8]; /* one for each page, whose low bit says "present" */
+    const size_t pages = length / page_bytes(), last = (pages - 1) / 8;
+    bytes[last] = 0;
+    if (raw_syscall(SYS_mincore, (long)start, (long)length, (long)bytes, 0, 0, 0) != 0)
+        return -1;
+    const uint64_t low_bits = UINT64_MAX / 0xff;
+    uint64_t present = 0;
+    for (size_t i = 0; i <= last; i++) /* NOLINTNEXTLINE(clang-analyzer-*): Linux wrote them */
+        present += (bytes[i] & low_bits) * low_bits >> 56; /* the top byte gets the sum of all */
+    return (long)(pages - present);
+}
+
+/* As pread, on a file that is open only meanwhile. */
+static long read_at(const char *path, void *buffer, size_t size, long offset)
+{
+    const long fd = raw_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0, 0, 0);
+    if (fd < 0)
+        return fd;
+    raw_syscall(SYS_lseek, fd, offset, SEEK_SET, 0, 0, 0);
+    const long length = raw_syscall(SYS_read, fd, (long)buffer, (long)size, 0, 0, 0);
+    raw_syscall(SYS_close, fd, 0, 0, 0, 0, 0);
+    return length;
+}
+
+/* The first letter of the choice in a file such as "always [madvise] never", or 0. */
+static int choice_in(const char *path)
 {
     char text[64];
-    const long fd =
-        raw_syscall(SYS_openat, AT_FDCWD, (long)"/sys/kernel/mm/transparent_hugepage/enabled",
-                    O_RDONLY | O_CLOEXEC, 0);
-    if (fd < 0)
-        return false;
-    const long length = raw_syscall(SYS_read, fd, (long)text, sizeof text, 0);
-    raw_syscall(SYS_close, fd, 0, 0, 0);
+    const long length = read_at(path, text, sizeof text, 0);
     for (long i = 1; i < length; i++)
-        if (text[i - 1] == '[')
-            return text[i] == 'm';
-    return false;
+        if (text[i - 1] == '[') /* NOLINT(clang-analyzer-*): Linux wrote it */
+            return text[i];
+    return 0;
+}
+
+/* MADV_COLLAPSE obeys the settings of the process and of the mapping, but not the system's. From
+ * Linux 6.8 each size of huge page has one of its own, which may be "inherit". */
+static bool huge_pages_are_on_request(void)
+{
+    int choice = choice_in("/sys/kernel/mm/transparent_hugepage/hugepages-2048kB/enabled");
+    if (!choice || choice == 'i')
+        choice = choice_in("/sys/kernel/mm/transparent_hugepage/enabled");
+    return choice == 'm';
+}
+
+/* For a page that is present. Huge pages in shared memory and files have other settings, which are
+ * off by default, and would be a change that other processes see. */
+static bool is_private(uintptr_t page)
+{
+    const uint64_t file_or_shared = (uint64_t)1 << 61;
+    uint64_t entry = file_or_shared;
+    read_at("/proc/self/pagemap", &entry, sizeof entry, (long)(page / PAGE_BYTES * sizeof entry));
+    return !(entry & file_or_shared);
+}
+
+/* What a call has learnt about huge pages. */
+enum huge { HUGE_UNKNOWN, HUGE_ON_REQUEST, HUGE_REFUSED };
+
+/* Supplies a piece that could be one huge page. False if there is no point in going on. */
+static bool supply_whole_piece(uintptr_t start, enum huge *huge)
+{
+    /* MADV_COLLAPSE needs a page to start from. */
+    if (advise(start, PAGE_BYTES, POPULATE_WRITE) != 0)
+        return false;
+    if (*huge == HUGE_UNKNOWN) {
+        /* If that one fault brought all, the rest are best left to come as they are written: each
+         * is then still in the cache from being cleared. */
+        if (absent_pages(start, HUGE_PAGE_BYTES) == 0)
+            return false;
+        *huge = huge_pages_are_on_request() ? HUGE_ON_REQUEST : HUGE_REFUSED;
+    }
+    if (*huge == HUGE_ON_REQUEST && is_private(start)) {
+        const long result = advise(start, HUGE_PAGE_BYTES, COLLAPSE);
+        if (result == 0)
+            return true;
+        if (result != -EAGAIN) /* A search that failed may have stalled: once is enough. */
+            *huge = HUGE_REFUSED;
+    }
+    return advise(start, HUGE_PAGE_BYTES, POPULATE_WRITE) == 0;
 }
 
 void smartcopy_pages_prefault(void *dst, size_t n)
 {
-    uintptr_t at = (uintptr_t)dst & -(uintptr_t)PAGE_BYTES, end;
+    uintptr_t at = (uintptr_t)dst & -page_bytes(), end;
     if (!n || __builtin_add_overflow((uintptr_t)dst, n, &end))
         return;
-    end += padding_to(end, PAGE_BYTES);
+    end += padding_to(end, page_bytes());
+
+    enum huge huge = HUGE_UNKNOWN;
     for (size_t length; at < end; at += length) {
-        unsigned char present[PIECE_PAGES];
-        length = smaller(end - at, HUGE_PAGE_BYTES - at % HUGE_PAGE_BYTES);
-        if (raw_syscall(SYS_mincore, (long)at, (long)length, (long)present, 0) != 0)
+        const size_t to_boundary = HUGE_PAGE_BYTES - at % HUGE_PAGE_BYTES;
+        length = end - at <= HUGE_PAGE_BYTES ? end - at : to_boundary;
+        const long absent = absent_pages(at, length);
+        const bool whole = length == HUGE_PAGE_BYTES && to_boundary == HUGE_PAGE_BYTES;
+        if (absent < 0)
             return;
-        if (present[length / PAGE_BYTES / 2] & 1)
-            continue;
-        if (length == HUGE_PAGE_BYTES && advise(at, PAGE_BYTES, POPULATE_WRITE) &&
-            in_madvise_mode() && advise(at, length, COLLAPSE))
-            continue;
-        if (!advise(at, length, POPULATE_WRITE))
+        if (whole && absent >= COLLAPSE_ABSENT_MIN) {
+            if (!supply_whole_piece(at, &huge))
+                return;
+        } else if (absent && advise(at, length, POPULATE_WRITE) != 0) {
             return;
+        }
     }
 }

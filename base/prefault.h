@@ -7,7 +7,7 @@
 
 /* From this size, asking whether the pages are there adds little to a copy that finds them all
  * there. Measured on Zen 3. */
-#define PREFAULT_SUGGESTED_MIN (512 * KIB)
+#define PREFAULT_SUGGESTED_MIN MIB
 
 /* Takes any range, mapped or not, and never touches it. It runs inside memcpy and memset of any
  * process, so it keeps no state and, on x86-64, uses nothing of libc's, not even errno. */
