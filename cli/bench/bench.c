@@ -1,7 +1,5 @@
 /* smartcopy bench: the command line, and the order of work. */
-#include "cli/bench/report.h"
-#include "cli/bench/subject.h"
-#include "cli/bench/suites.h"
+#include "cli/bench/bench.h"
 #include "cli/command.h"
 #include "cli/util/memory.h"
 #include "cli/util/options.h"
@@ -38,7 +36,7 @@ static const char help[] =
     "  -h, --help         print this help\n"
     "--peer, --sizes and --size may be repeated.\n"
     "\n"
-    "The second form runs one routine and next to nothing else, as a subject for 'perf stat'.\n"
+    "The second form runs one routine and next to nothing else, for 'perf stat' to count.\n"
     "\n"
     "  --routine NAME     copies: smartcopy, libc, rep_movsb, stream, a kernel or LIB.so:SYMBOL\n"
     "                     reads: read (at --dst-offset), read_malloc or read_file\n"
@@ -61,8 +59,7 @@ static const struct option options[] = {{"size", required_argument, NULL, OPTION
                                         OPTIONS_END};
 
 enum { USUAL_ROUNDS = 21, QUICK_ROUNDS = 11, MAX_OFFSET = 1 << 20 };
-static const double TURN_SECONDS = 2e-3; /* less than the scheduler's time slice */
-#define MAX_BUFFER (SIZE_MAX / 4 + 1)    /* so that sums with it cannot overflow */
+#define MAX_BUFFER (SIZE_MAX / 4 + 1) /* so that sums with it cannot overflow */
 
 enum suite { SUITE_MIX, SUITE_SIZES, SUITE_DISTANCES, SUITE_READ, SUITE_RING, SUITE_COUNT };
 
@@ -106,45 +103,44 @@ static size_t next_use(const char *name, size_t *uses, size_t limit)
     return (*uses)++;
 }
 
-static void take_option(struct settings *settings, int option, size_t *peers)
+static void take_option(struct bench *bench, int option, size_t *peers)
 {
-    settings->given |= (unsigned)option;
+    bench->given |= (unsigned)option;
     switch (option) {
     case OPTION_SIZE:
-        settings->sizes[next_use("--size", &settings->size_count, MAX_SIZES)] =
+        bench->sizes[next_use("--size", &bench->size_count, MAX_SIZES)] =
             option_size("--size", optarg, 1, MAX_BUFFER);
         break;
     case OPTION_SRC_OFFSET:
-        settings->src_offset = option_size("--src-offset", optarg, 0, MAX_OFFSET);
+        bench->src_offset = option_size("--src-offset", optarg, 0, MAX_OFFSET);
         break;
     case OPTION_DST_OFFSET:
-        settings->dst_offset = option_size("--dst-offset", optarg, 0, MAX_OFFSET);
+        bench->dst_offset = option_size("--dst-offset", optarg, 0, MAX_OFFSET);
         break;
     case OPTION_HISTOGRAM:
-        settings->histograms[next_use("--sizes", &settings->histogram_count, MAX_HISTOGRAMS)] =
-            optarg;
+        bench->histograms[next_use("--sizes", &bench->histogram_count, MAX_HISTOGRAMS)] = optarg;
         break;
     case OPTION_RING:
-        settings->ring_size = option_size("--ring", optarg, 1, MAX_BUFFER);
+        bench->ring_size = option_size("--ring", optarg, 1, MAX_BUFFER);
         break;
     case OPTION_PEER:
         next_use("--peer", peers, MAX_PEERS);
-        settings->routines[settings->routine_count++] = routine_named(optarg);
+        bench->routines.routines[bench->routines.count++] = routine_named(optarg);
         break;
     case OPTION_ROUNDS:
-        settings->rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
+        bench->rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
         break;
     case OPTION_SVG:
-        output_check(settings->svg_path = optarg);
+        output_check(bench->svg_path = optarg);
         break;
     case OPTION_ROUTINE:
-        settings->routine_name = optarg;
+        bench->routine_name = optarg;
         break;
     case OPTION_COUNT:
-        settings->count = option_count("--count", optarg, 1, SIZE_MAX);
+        bench->count = option_count("--count", optarg, 1, SIZE_MAX);
         break;
     case OPTION_FILE:
-        settings->file = optarg;
+        bench->file = optarg;
         break;
     default: /* `given` says it all */
         break;
@@ -152,24 +148,23 @@ static void take_option(struct settings *settings, int option, size_t *peers)
 }
 
 /* Returns the suites that were named, as bits. */
-static unsigned read_command_line(struct settings *settings, int argc, char **argv)
+static unsigned read_command_line(struct bench *bench, int argc, char **argv)
 {
-    *settings = (struct settings){
+    *bench = (struct bench){
         .ring_size = GIB,
-        .routines = {routine_smartcopy(), routine_libc(), routine_rep_movsb()},
-        .routine_count = routine_rep_movsb().copy ? 3 : 2,
-        .turn_seconds = TURN_SECONDS,
+        .routines = {routine_rep_movsb().copy ? 3 : 2,
+                     {routine_smartcopy(), routine_libc(), routine_rep_movsb()}},
     };
     unsigned named = 0;
     for (size_t peers = 0; optind < argc;) {
         const int option = option_next(argc, argv, options, help);
         if (option != -1)
-            take_option(settings, option, &peers);
+            take_option(bench, option, &peers);
         else if (optind < argc)
             named |= 1U << suite_named(argv[optind++]);
     }
-    if (!settings->rounds)
-        settings->rounds = settings->given & OPTION_QUICK ? QUICK_ROUNDS : USUAL_ROUNDS;
+    if (!bench->rounds)
+        bench->rounds = bench->given & OPTION_QUICK ? QUICK_ROUNDS : USUAL_ROUNDS;
     return named;
 }
 
@@ -190,48 +185,47 @@ static unsigned options_of_suites(unsigned chosen)
     return heeded;
 }
 
-static void run_suites(const struct settings *settings, unsigned chosen)
+static void run_suites(struct bench *bench, unsigned chosen)
 {
-    const bool as_text = !(settings->given & OPTION_JSON);
-    struct bench bench = {.settings = settings};
-    struct table **unprinted = &bench.tables;
+    const bool as_text = !(bench->given & OPTION_JSON);
+    struct table **unprinted = &bench->tables;
     for (enum suite suite = 0; suite < SUITE_COUNT; suite++) {
         if (chosen & 1U << suite)
-            suites[suite].run(&bench);
+            suites[suite].run(bench);
         progress_clear();
         for (; as_text && *unprinted; unprinted = &(*unprinted)->next) {
-            if (unprinted == &bench.tables)
-                report_text_preamble(settings);
+            if (unprinted == &bench->tables)
+                report_text_preamble(bench);
             report_text_table(*unprinted);
         }
     }
     if (!as_text)
-        report_json(&bench);
-    if (settings->svg_path) {
+        report_json(bench);
+    if (bench->svg_path) {
         struct output output;
-        report_svg(&bench, output_open(&output, settings->svg_path));
+        report_svg(bench, output_open(&output, bench->svg_path));
         output_close(&output);
     }
-    tables_free(bench.tables);
+    tables_free(bench->tables);
 }
 
-static int bench(int argc, char **argv)
+static int run_bench(int argc, char **argv)
 {
-    struct settings settings;
-    const unsigned named = read_command_line(&settings, argc, argv);
+    struct bench bench;
+    const unsigned named = read_command_line(&bench, argc, argv);
     pin_to_core();
-    if (settings.routine_name) {
+    if (bench.routine_name) {
         if (named)
             fatal("--routine runs alone, not with a suite");
-        refuse_unheeded(settings.given, subject_options(&settings), "this --routine");
-        subject_run(&settings);
+        refuse_unheeded(bench.given, single_options(&bench), "this --routine");
+        single_run(&bench);
     } else {
-        const unsigned chosen = named ? named : implied_suites(settings.given);
-        refuse_unheeded(settings.given, options_of_suites(chosen), "the suites being run");
-        run_suites(&settings, chosen);
+        const unsigned chosen = named ? named : implied_suites(bench.given);
+        refuse_unheeded(bench.given, options_of_suites(chosen), "the suites being run");
+        run_suites(&bench, chosen);
     }
     return EXIT_SUCCESS;
 }
 
 const struct command bench_command = {"bench", "race smartcopy against libc and other routines",
-                                      bench};
+                                      run_bench};

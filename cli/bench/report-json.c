@@ -1,21 +1,22 @@
-#include "cli/bench/report.h"
+#include "cli/bench/bench.h"
 #include "cli/measure/setup.h"
 
 #include <math.h>
 
 static void write_result(struct json *json, const char *routine, const struct row *row,
-                         const struct cell *cell)
+                         size_t column)
 {
+    const struct spread ns = row_ns(row, column), speedup = row_speedup(row, column);
     json_object(json, NULL);
     json_one_line(json);
     json_string(json, "routine", routine);
-    json_number(json, "gb_per_s", row->bytes / cell->seconds.median / 1e9);
-    json_number(json, "ns", cell->seconds.median * 1e9);
-    json_number(json, "ns_q1", cell->seconds.low * 1e9);
-    json_number(json, "ns_q3", cell->seconds.high * 1e9);
-    json_number(json, "speedup", cell->speedup.median);
-    json_number(json, "speedup_q1", cell->speedup.low);
-    json_number(json, "speedup_q3", cell->speedup.high);
+    json_number(json, "gb_per_s", row->bytes / ns.median);
+    json_number(json, "ns", ns.median);
+    json_number(json, "ns_q1", ns.low);
+    json_number(json, "ns_q3", ns.high);
+    json_number(json, "speedup", speedup.median);
+    json_number(json, "speedup_q1", speedup.low);
+    json_number(json, "speedup_q3", speedup.high);
     json_end(json);
 }
 
@@ -29,8 +30,8 @@ static void write_row(struct json *json, const struct table *table, const struct
         json_uint(json, "dst_offset", row->dst_offset);
     }
     json_array(json, "results");
-    for (size_t i = 0; i < table->column_count; i++)
-        write_result(json, table->columns[i], row, &row->cells[i]);
+    for (size_t i = 0; i < table->columns.count; i++)
+        write_result(json, table->columns.routines[i].name, row, i);
     json_end(json);
     json_end(json);
 }
@@ -52,7 +53,7 @@ void report_json(const struct bench *bench)
     struct json json = {.out = stdout};
     json_object(&json, NULL);
     setup_json(&json);
-    json_uint(&json, "rounds", bench->settings->rounds);
+    json_uint(&json, "rounds", bench->rounds);
     json_array(&json, "tables");
     for (const struct table *table = bench->tables; table; table = table->next)
         write_table(&json, table);

@@ -1,7 +1,8 @@
 /* A panel for each table, one below another: bars, grouped by row, with their quartiles. */
-#include "cli/bench/report.h"
+#include "cli/bench/bench.h"
 #include "cli/host/exposure.h"
 #include "cli/host/host.h"
+#include "cli/measure/svg.h"
 #include "cli/util/escape.h"
 #include "cli/util/memory.h"
 
@@ -56,19 +57,6 @@ static const char *colour_of(struct palette *palette, const char *name)
     return colours[palette->count++];
 }
 
-static void put_text(FILE *out, double x, double y, const char *attributes, const char *text)
-{
-    fprintf(out, "<text x='%.1f' y='%.1f' %s>", x, y, attributes);
-    put_xml(out, text);
-    fputs("</text>\n", out);
-}
-
-static void put_box(FILE *out, double x, double y, double width, double height, const char *colour)
-{
-    fprintf(out, "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='%s'/>\n", x, y, width,
-            height, colour);
-}
-
 static double text_width(const char *text)
 {
     return terminal_width(text) * CHARACTER_WIDTH;
@@ -79,15 +67,15 @@ static double text_width(const char *text)
 static double legend(const struct panel *panel, const struct table *table, double top)
 {
     double x = LEFT, y = top + LINE_HEIGHT;
-    for (size_t column = 0; column < table->column_count; column++) {
-        const double width = 3 * SWATCH + text_width(table->columns[column]);
+    for (size_t column = 0; column < table->columns.count; column++) {
+        const double width = 3 * SWATCH + text_width(table->columns.routines[column].name);
         if (column && x + width > RIGHT) {
             x = LEFT;
             y += LINE_HEIGHT;
         }
         if (panel) {
-            put_box(panel->out, x, y - SWATCH + 1, SWATCH, SWATCH, panel->colours[column]);
-            put_text(panel->out, x + 1.5 * SWATCH, y, "", table->columns[column]);
+            svg_box(panel->out, x, y - SWATCH + 1, SWATCH, SWATCH, panel->colours[column]);
+            svg_text(panel->out, x + 1.5 * SWATCH, y, "", table->columns.routines[column].name);
         }
         x += width;
     }
@@ -123,7 +111,7 @@ static void choose_scale(struct panel *panel)
 {
     double largest = 1e-3;
     for (size_t row = 0; row < panel->table->row_count; row++)
-        for (size_t column = 0; column < panel->table->column_count; column++)
+        for (size_t column = 0; column < panel->table->columns.count; column++)
             largest = fmax(largest, table_value(panel->table, row, column).high);
     const double least = largest / MAX_GRID_LINES, power = pow(10, ceil(log10(least)));
     panel->step = power / (least <= power / 5 ? 5 : least <= power / 2 ? 2 : 1);
@@ -135,62 +123,54 @@ static double y_of(const struct panel *panel, double value)
     return panel->baseline - PLOT_HEIGHT * value / (panel->step * panel->steps);
 }
 
-static void put_turned_text(FILE *out, double x, double y, const char *anchor, const char *text)
-{
-    fprintf(out, "<g transform='translate(%.1f %.1f) rotate(-90)'>", x, y);
-    put_text(out, 0, 0, anchor, text);
-    fputs("</g>\n", out);
-}
-
 static void draw_grid(const struct panel *panel)
 {
     for (int line = 0; line <= panel->steps; line++) {
         char number[32];
         const double y = y_of(panel, line * panel->step);
         snprintf(number, sizeof number, "%g", line * panel->step);
-        put_box(panel->out, LEFT, y, RIGHT - LEFT, 1, line ? "#e4e4e4" : "#444444");
-        put_text(panel->out, LEFT - CHARACTER_WIDTH, y + 4, "text-anchor='end'", number);
+        svg_box(panel->out, LEFT, y, RIGHT - LEFT, 1, line ? "#e4e4e4" : "#444444");
+        svg_text(panel->out, LEFT - CHARACTER_WIDTH, y + 4, "end", number);
     }
-    put_turned_text(panel->out, LINE_HEIGHT, panel->baseline - PLOT_HEIGHT / 2.0,
-                    "text-anchor='middle'",
-                    panel->table->unit == UNIT_NANOSECONDS ? "ns (lower is better)"
-                                                           : "GB/s (higher is better)");
+    svg_upright_text(panel->out, LINE_HEIGHT, panel->baseline - PLOT_HEIGHT / 2.0, "middle",
+                     panel->table->unit == UNIT_NANOSECONDS ? "ns (lower is better)"
+                                                            : "GB/s (higher is better)");
 }
 
 static void draw_group(const struct panel *panel, size_t row)
 {
     const struct table *table = panel->table;
-    const double count = (double)table->column_count;
+    const double count = (double)table->columns.count;
     const double centre = LEFT + ((double)row + 0.5) * group_width(table);
     const double bar = fmin(MAX_BAR_WIDTH, GROUP_FILL * group_width(table) / count);
-    for (size_t column = 0; column < table->column_count; column++) {
+    for (size_t column = 0; column < table->columns.count; column++) {
         const struct spread value = table_value(table, row, column);
         const double x = centre + ((double)column - count / 2) * bar;
         const double top = y_of(panel, value.median), high = y_of(panel, value.high);
-        put_box(panel->out, x, top, bar, panel->baseline - top, panel->colours[column]);
-        put_box(panel->out, x + bar / 2 - 0.5, high, 1, y_of(panel, value.low) - high, "#222222");
+        svg_box(panel->out, x, top, bar, panel->baseline - top, panel->colours[column]);
+        svg_box(panel->out, x + bar / 2 - 0.5, high, 1, y_of(panel, value.low) - high, "#222222");
     }
     if (upright_label_height(table) > 0)
-        put_turned_text(panel->out, centre + 4, panel->baseline + CHARACTER_WIDTH,
-                        "text-anchor='end'", table->rows[row].label);
+        svg_upright_text(panel->out, centre + 4, panel->baseline + CHARACTER_WIDTH, "end",
+                         table->rows[row].label);
     else
-        put_text(panel->out, centre, panel->baseline + LINE_HEIGHT - 4,
-                 "text-anchor='middle' font-size='11'", table->rows[row].label);
+        svg_text(panel->out, centre, panel->baseline + LINE_HEIGHT - 4, "middle small",
+                 table->rows[row].label);
 }
 
 static void draw_panel(FILE *out, struct palette *palette, const struct table *table, double top)
 {
     struct panel panel = {out, table, .baseline = plot_top(table, top) + PLOT_HEIGHT};
-    for (size_t column = 0; column < table->column_count; column++)
-        panel.colours[column] = colour_of(palette, table->columns[column]);
+    for (size_t column = 0; column < table->columns.count; column++)
+        panel.colours[column] = colour_of(palette, table->columns.routines[column].name);
     choose_scale(&panel);
-    put_text(out, LEFT, top + LINE_HEIGHT, "font-size='14' font-weight='bold'", table->title);
+    svg_text(out, LEFT, top + LINE_HEIGHT, "heading", table->title);
     legend(&panel, table, top + LINE_HEIGHT);
     draw_grid(&panel);
     for (size_t row = 0; row < table->row_count; row++)
         draw_group(&panel, row);
-    put_text(out, (LEFT + RIGHT) / 2.0, panel_end(table, top) - LINE_HEIGHT - 4,
-             "text-anchor='middle'", table->axis);
+    svg_text(out, (LEFT + RIGHT) / 2.0, panel_end(table, top) - LINE_HEIGHT - 4, "middle",
+             table->axis);
 }
 
 void report_svg(const struct bench *bench, FILE *out)
@@ -198,20 +178,15 @@ void report_svg(const struct bench *bench, FILE *out)
     double height = HEADER_HEIGHT;
     for (const struct table *table = bench->tables; table; table = table->next)
         height = panel_end(table, height);
-    fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%.0f' viewBox='0 0 %d %.0f'"
-            " font-family='sans-serif' font-size='12' fill='#222222'>\n"
-            "<title>smartcopy bench</title>\n",
-            WIDTH, height, WIDTH, height);
-    put_box(out, 0, 0, WIDTH, height, "#ffffff");
+    svg_begin(out, WIDTH, height, "smartcopy bench");
 
     char method[160];
     snprintf(
         method, sizeof method,
         "The %s kernel; %s. Bars: medians of %zu interleaved rounds. Lines: interquartile ranges.",
-        smartcopy_kernel_name(), libc_name(), bench->settings->rounds);
-    put_text(out, LEFT, 1.4 * LINE_HEIGHT, "font-size='16' font-weight='bold'", host_get()->title);
-    put_text(out, LEFT, 2.4 * LINE_HEIGHT, "", method);
+        smartcopy_kernel_name(), libc_name(), bench->rounds);
+    svg_text(out, LEFT, 1.4 * LINE_HEIGHT, "title", host_get()->title);
+    svg_text(out, LEFT, 2.4 * LINE_HEIGHT, "", method);
 
     struct palette palette = {0};
     double top = HEADER_HEIGHT;
@@ -219,5 +194,5 @@ void report_svg(const struct bench *bench, FILE *out)
         draw_panel(out, &palette, table, top);
         top = panel_end(table, top);
     }
-    fputs("</svg>\n", out);
+    svg_end(out);
 }

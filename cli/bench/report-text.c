@@ -1,4 +1,4 @@
-#include "cli/bench/report.h"
+#include "cli/bench/bench.h"
 #include "cli/measure/setup.h"
 #include "cli/util/escape.h"
 #include "cli/util/terminal.h"
@@ -12,12 +12,12 @@ enum { PAGE_WIDTH = 100, FIGURE_WIDTH = 11, SPEEDUP_WIDTH = 6, GAP = 2 };
 /* A speed-up gets a colour when three quarters of the rounds show at least this difference. */
 static const double NOTABLE = 1.05;
 
-void report_text_preamble(const struct settings *settings)
+void report_text_preamble(const struct bench *bench)
 {
     setup_print();
     printf("Medians of %zu interleaved round%s, ± half the interquartile range.\n"
            "2.00x: the first column is twice as fast as this one.\n",
-           settings->rounds, settings->rounds == 1 ? "" : "s");
+           bench->rounds, bench->rounds == 1 ? "" : "s");
     fflush(stdout);
 }
 
@@ -41,7 +41,7 @@ static int cell_width(size_t column)
 
 static int column_width(const struct table *table, size_t column)
 {
-    return widest(cell_width(column), terminal_width(table->columns[column])) + GAP;
+    return widest(cell_width(column), terminal_width(table->columns.routines[column].name)) + GAP;
 }
 
 static void put_right(const char *text, int width)
@@ -61,22 +61,21 @@ static void put_speedup(struct spread speedup, int width)
 
 static void put_cell(const struct table *table, size_t row, size_t column)
 {
-    const struct cell *cell = &table->rows[row].cells[column];
-    const double percent = fmin(99, round(100 * spread_share(cell->seconds)));
+    const double percent = fmin(99, round(100 * spread_share(row_ns(&table->rows[row], column))));
     put_right(number_label(table_value(table, row, column).median).text,
               column_width(table, column) - cell_width(column) + FIGURE_WIDTH -
                   terminal_width(" ±99%"));
     printf(" %s%s±%.0f%%%s", style(STYLE_DIM), percent < 10 ? " " : "", percent,
            style(STYLE_PLAIN));
     if (column)
-        put_speedup(cell->speedup, SPEEDUP_WIDTH);
+        put_speedup(row_speedup(&table->rows[row], column), SPEEDUP_WIDTH);
 }
 
 static struct spread geomean(const struct table *table, size_t column)
 {
     double sum = 0;
     for (size_t row = 0; row < table->row_count; row++)
-        sum += log(table->rows[row].cells[column].speedup.median);
+        sum += log(row_speedup(&table->rows[row], column).median);
     const double mean = exp(sum / (double)table->row_count);
     return (struct spread){mean, mean, mean};
 }
@@ -87,7 +86,7 @@ static void put_band(const struct table *table, size_t first, size_t end)
     const int width = label_width(table);
     put_right(table->axis, width);
     for (size_t column = first; column < end; column++)
-        put_right(table->columns[column], column_width(table, column));
+        put_right(table->columns.routines[column].name, column_width(table, column));
     putchar('\n');
     for (size_t row = 0; row < table->row_count; row++) {
         put_right(table->rows[row].label, width);
@@ -110,10 +109,10 @@ static void put_band(const struct table *table, size_t first, size_t end)
 void report_text_table(const struct table *table)
 {
     printf("\n%s%s%s (%s)\n", style(STYLE_BOLD), table->title, style(STYLE_PLAIN),
-           table_unit_name(table));
-    for (size_t first = 0, end = 0; first < table->column_count; first = end) {
+           table->unit == UNIT_NANOSECONDS ? "ns" : "GB/s");
+    for (size_t first = 0, end = 0; first < table->columns.count; first = end) {
         int width = label_width(table) + column_width(table, end++);
-        while (end < table->column_count && width + column_width(table, end) <= PAGE_WIDTH)
+        while (end < table->columns.count && width + column_width(table, end) <= PAGE_WIDTH)
             width += column_width(table, end++);
         put_band(table, first, end);
     }

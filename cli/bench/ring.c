@@ -1,7 +1,5 @@
 /* What smartcopy_stream is for: filling a ring fast, and sparing what else is in the cache. */
-#include "cli/bench/ring.h"
-
-#include "cli/bench/suites.h"
+#include "cli/bench/bench.h"
 #include "cli/host/host.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
@@ -14,26 +12,39 @@ enum { RING_TURN_FACTOR = 8 };
 /* Between two visits to a hot set, this many times its size goes into the ring. */
 enum { BURST_FACTOR = 8 };
 
-struct ring ring_make(const struct settings *settings, size_t payload)
+/* Each payload starts `dst_offset` bytes past a cache line. */
+struct ring {
+    char *slots, *source;
+    size_t size, payload, src_offset, dst_offset;
+    size_t next; /* the slot to fill */
+};
+
+/* One repeat is one payload. Contestants share the ring, so that none finds its slots cached. */
+struct ring_job {
+    struct ring *ring;
+    smartcopy_copy_fn *copy;
+};
+
+static struct ring ring_make(const struct bench *bench, size_t payload)
 {
-    if (!payload || settings->dst_offset + payload > settings->ring_size)
+    if (!payload || bench->dst_offset + payload > bench->ring_size)
         fatal("a ring of %s cannot take payloads of %s at offset %zu",
-              size_label(settings->ring_size).text, size_label(payload).text, settings->dst_offset);
-    return (struct ring){.slots = touched_alloc(settings->ring_size, 2),
-                         .source = touched_alloc(settings->src_offset + payload, 1),
-                         .size = settings->ring_size,
+              size_label(bench->ring_size).text, size_label(payload).text, bench->dst_offset);
+    return (struct ring){.slots = touched_alloc(bench->ring_size, 2),
+                         .source = touched_alloc(bench->src_offset + payload, 1),
+                         .size = bench->ring_size,
                          .payload = payload,
-                         .src_offset = settings->src_offset,
-                         .dst_offset = settings->dst_offset};
+                         .src_offset = bench->src_offset,
+                         .dst_offset = bench->dst_offset};
 }
 
-void ring_free(struct ring *ring)
+static void ring_free(struct ring *ring)
 {
     touched_free(ring->slots, ring->size);
     touched_free(ring->source, ring->src_offset + ring->payload);
 }
 
-void run_ring(void *ring_job, size_t repeats)
+static void run_ring(void *ring_job, size_t repeats)
 {
     const struct ring_job job = *(const struct ring_job *)ring_job;
     const struct ring ring = *job.ring;
@@ -48,6 +59,14 @@ void run_ring(void *ring_job, size_t repeats)
     job.ring->next = next;
 }
 
+double ring_seconds(const struct bench *bench, struct routine routine, size_t count)
+{
+    struct ring ring = ring_make(bench, bench->sizes[0]);
+    const double seconds = seconds_of(run_ring, &(struct ring_job){&ring, routine.copy}, count);
+    ring_free(&ring);
+    return seconds;
+}
+
 /* For a producer that publishes each payload by itself. */
 static void *stream_and_fence(void *dst, const void *src, size_t n)
 {
@@ -56,37 +75,20 @@ static void *stream_and_fence(void *dst, const void *src, size_t n)
     return dst;
 }
 
-struct writers {
-    struct routine routines[MAX_COLUMNS];
-    size_t count;
-};
-
-static struct writers list_writers(const struct settings *settings)
+static void race_payload(struct table *table, const struct bench *bench, size_t payload)
 {
-    struct writers writers = {{routine_named("stream"), {"stream+fence", stream_and_fence}}, 2};
-    for (size_t i = 0; i < settings->routine_count; i++)
-        writers.routines[writers.count++] = settings->routines[i];
-    return writers;
-}
-
-static void race_payload(struct table *table, const struct settings *settings,
-                         const struct writers *writers, size_t payload)
-{
-    struct ring ring = ring_make(settings, payload);
+    struct ring ring = ring_make(bench, payload);
+    struct row *row =
+        table_add_row(table, xasprintf("%s", size_label(payload).text), (double)payload);
     struct ring_job jobs[MAX_COLUMNS];
-    struct contestant contestants[MAX_COLUMNS];
-    for (size_t i = 0; i < writers->count; i++) {
-        routine_verify(writers->routines[i], ring.slots + ring.dst_offset,
-                       ring.source + ring.src_offset, payload);
-        jobs[i] = (struct ring_job){&ring, writers->routines[i].copy};
-        contestants[i] = (struct contestant){.run = run_ring, .job = &jobs[i]};
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct routine writer = table->columns.routines[i];
+        routine_verify(writer, ring.slots + ring.dst_offset, ring.source + ring.src_offset,
+                       payload);
+        jobs[i] = (struct ring_job){&ring, writer.copy};
+        row->contestants[i] = (struct contestant){.run = run_ring, .job = &jobs[i]};
     }
-    struct settings long_turns = *settings;
-    long_turns.turn_seconds *= RING_TURN_FACTOR;
-    const struct row row = {.label = xasprintf("%s", size_label(payload).text),
-                            .bytes = (double)payload};
-    table_add_row(table, row, contestants, 1);
-    table_race(table, &long_turns);
+    table_race(table);
     ring_free(&ring);
 }
 
@@ -131,73 +133,60 @@ static void warm_then_write(void *hot_job)
         run_ring(&job->writer, 1 + burst / job->writer.ring->payload);
 }
 
-static void race_hot_set(struct table *table, const struct settings *settings,
-                         const struct writers *writers, struct ring *ring, size_t size)
+static void race_hot_set(struct table *table, struct ring *ring, size_t size)
 {
-    const size_t count = size / LINE_BYTES;
-    struct line *lines = hot_set_make(count);
+    struct row *row = table_add_row(table, xasprintf("%s", size_label(size).text), LINE_BYTES);
+    row->calls = size / LINE_BYTES;
+    struct line *lines = hot_set_make(row->calls);
     struct hot_job jobs[MAX_COLUMNS];
-    struct contestant contestants[MAX_COLUMNS];
-    for (size_t i = 0; i < writers->count; i++) {
-        jobs[i] = (struct hot_job){lines, count, {ring, writers->routines[i].copy}};
-        contestants[i] = (struct contestant){
+    for (size_t i = 0; i < table->columns.count; i++) {
+        jobs[i] = (struct hot_job){lines, row->calls, {ring, table->columns.routines[i].copy}};
+        row->contestants[i] = (struct contestant){
             .run = visit_hot_set, .job = &jobs[i], .prepare = warm_then_write, .repeats = 1};
     }
-    const struct row row = {.label = xasprintf("%s", size_label(size).text), .bytes = LINE_BYTES};
-    table_add_row(table, row, contestants, count);
-    table_race(table, settings);
-    touched_free((char *)lines, count * sizeof *lines);
+    table_race(table);
+    touched_free((char *)lines, row->calls * sizeof *lines);
 }
 
-static struct table *start_table(struct bench *bench, const struct writers *writers,
-                                 struct table heading)
-{
-    struct table *table = table_start(bench, heading);
-    for (size_t i = 0; i < writers->count; i++)
-        table_add_column(table, writers->routines[i].name);
-    return table;
-}
-
-/* A hypervisor may report any size of cache, or none. */
-static size_t within(uint64_t size, size_t low, size_t high)
-{
-    return size < low ? low : size > high ? high : (size_t)size;
-}
-
-static void measure_hot_sets(struct bench *bench, struct writers writers, size_t payload)
+static void measure_hot_sets(struct bench *bench, struct columns writers, size_t payload)
 {
     const struct cpu *cpu = &host_get()->cpu;
-    const size_t sizes[] = {within(cpu->l2 / 2, 128 * KIB, MIB),
-                            within(cpu->l3 / 8, 2 * MIB, 4 * MIB)};
-    writers.routines[1] = (struct routine){"no copies", NULL}; /* a fence changes nothing here */
-    struct table *table = start_table(
-        bench, &writers,
+    /* A hypervisor may report any size of cache, or none. */
+    const size_t sizes[] = {smaller(larger(cpu->l2 / 2, 128 * KIB), MIB),
+                            smaller(larger(cpu->l3 / 8, 2 * MIB), 4 * MIB)};
+    writers.routines[1] = (struct routine){.name = "no copies"}; /* a fence changes nothing here */
+    struct table *table = bench_add_table(
+        bench,
         (struct table){.name = "hot_set",
                        .title = xasprintf("One load from a hot set, after a burst of %s payloads",
                                           size_label(payload).text),
                        .axis = "hot set",
                        .unit = UNIT_NANOSECONDS,
+                       .columns = writers,
                        .planned_rows = COUNT_OF(sizes)});
-    struct ring ring = ring_make(bench->settings, payload);
+    struct ring ring = ring_make(bench, payload);
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        race_hot_set(table, bench->settings, &writers, &ring, sizes[i]);
+        race_hot_set(table, &ring, sizes[i]);
     ring_free(&ring);
 }
 
 void suite_ring(struct bench *bench)
 {
     static const size_t usual[] = {2 * KIB, 4 * KIB, 8 * KIB};
-    const struct settings *settings = bench->settings;
-    const struct list payloads = sizes_or(settings, LIST_OF(usual));
-    const struct writers writers = list_writers(settings);
+    const struct list payloads = sizes_or(bench, LIST_OF(usual));
+    struct columns writers = {
+        2, {routine_named("stream"), {.name = "stream+fence", .copy = stream_and_fence}}};
+    for (size_t i = 0; i < bench->routines.count; i++)
+        writers.routines[writers.count++] = bench->routines.routines[i];
     struct table *table =
-        start_table(bench, &writers,
-                    (struct table){.name = "ring",
-                                   .title = xasprintf("Payloads into a ring of %s",
-                                                      size_label(settings->ring_size).text),
-                                   .axis = "payload",
-                                   .planned_rows = payloads.count});
+        bench_add_table(bench, (struct table){.name = "ring",
+                                              .title = xasprintf("Payloads into a ring of %s",
+                                                                 size_label(bench->ring_size).text),
+                                              .axis = "payload",
+                                              .columns = writers,
+                                              .planned_rows = payloads.count});
+    table->turn_seconds *= RING_TURN_FACTOR;
     for (size_t i = 0; i < payloads.count; i++)
-        race_payload(table, settings, &writers, payloads.values[i]);
+        race_payload(table, bench, payloads.values[i]);
     measure_hot_sets(bench, writers, payloads.values[payloads.count / 2]);
 }

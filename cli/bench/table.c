@@ -1,5 +1,4 @@
-#include "cli/bench/table.h"
-
+#include "cli/bench/bench.h"
 #include "cli/util/memory.h"
 #include "cli/util/terminal.h"
 
@@ -9,28 +8,19 @@
 /* Of the calls in a row. */
 enum { VERIFIED_CALLS = 256 };
 
-struct table *table_start(struct bench *bench, struct table heading)
+static const double TURN_SECONDS = 2e-3; /* less than the scheduler's time slice */
+
+struct table *bench_add_table(struct bench *bench, struct table heading)
 {
     struct table **end = &bench->tables;
     while (*end)
         end = &(*end)->next;
+    heading.rounds = bench->rounds;
+    heading.turn_seconds = TURN_SECONDS;
     heading.rows = xcalloc(heading.planned_rows, sizeof *heading.rows);
-    heading.contestants = xcalloc(heading.planned_rows, MAX_COLUMNS * sizeof *heading.contestants);
     *end = xcalloc(1, sizeof **end);
     **end = heading;
     return *end;
-}
-
-void table_add_column(struct table *table, const char *name)
-{
-    assert(table->column_count < MAX_COLUMNS);
-    table->columns[table->column_count++] = name;
-}
-
-void table_add_routines(struct table *table, const struct settings *settings)
-{
-    for (size_t i = 0; i < settings->routine_count; i++)
-        table_add_column(table, settings->routines[i].name);
 }
 
 void tables_free(struct table *first)
@@ -40,11 +30,51 @@ void tables_free(struct table *first)
         for (size_t i = 0; i < first->row_count; i++)
             free(first->rows[i].label);
         free(first->rows);
-        free(first->contestants);
         free(first->title);
         free(first);
         first = next;
     }
+}
+
+struct row *table_add_row(struct table *table, char *label, double bytes)
+{
+    assert(table->row_count < table->planned_rows);
+    struct row *const row = &table->rows[table->row_count++];
+    row->label = label;
+    row->bytes = bytes;
+    row->calls = 1;
+    return row;
+}
+
+struct row *table_add_calls(struct table *table, char *label, struct workload workload)
+{
+    const struct call *const calls = workload.calls;
+    double bytes = 0;
+    for (size_t k = 0; k < workload.count; k++)
+        bytes += (double)calls[k].size;
+    struct row *const row = table_add_row(table, label, bytes / (double)workload.count);
+    row->calls = workload.count;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct routine routine = table->columns.routines[i];
+        for (size_t k = 0; k < workload.count && k < VERIFIED_CALLS; k++)
+            routine_verify(routine, workload.buffers.dst + calls[k].dst,
+                           workload.buffers.src + calls[k].src, calls[k].size);
+        row->jobs[i] = (struct calls_job){workload, routine, NULL};
+        row->contestants[i] = (struct contestant){.run = run_calls, .job = &row->jobs[i]};
+    }
+    return row;
+}
+
+void table_race(struct table *table)
+{
+    const size_t rows = table->row_count - table->raced_rows;
+    for (size_t round = 0; round < table->rounds; round++) {
+        progress_show(table->name, table->raced_rows * table->rounds + round * rows,
+                      table->planned_rows * table->rounds);
+        for (size_t row = table->raced_rows; row < table->row_count; row++)
+            race(table->rows[row].contestants, table->columns.count, 1, table->turn_seconds);
+    }
+    table->raced_rows = table->row_count;
 }
 
 static struct spread scaled(struct spread spread, double factor)
@@ -52,60 +82,20 @@ static struct spread scaled(struct spread spread, double factor)
     return (struct spread){spread.low * factor, spread.median * factor, spread.high * factor};
 }
 
-void table_add_row(struct table *table, struct row row, const struct contestant *contestants,
-                   size_t calls)
+struct spread row_ns(const struct row *row, size_t column)
 {
-    assert(table->row_count < table->planned_rows);
-    for (size_t i = 0; i < table->column_count; i++)
-        table->contestants[table->row_count * table->column_count + i] = contestants[i];
-    row.calls = calls;
-    table->rows[table->row_count++] = row;
+    return scaled(contestant_seconds(&row->contestants[column]), 1e9 / (double)row->calls);
 }
 
-void table_add_copies(struct table *table, const struct settings *settings, struct row row,
-                      char *dst, char *src, const struct copy_call *calls, size_t count)
+struct spread row_speedup(const struct row *row, size_t column)
 {
-    struct contestant contestants[MAX_COLUMNS] = {0};
-    for (size_t i = 0; i < settings->routine_count; i++) {
-        const struct routine routine = settings->routines[i];
-        for (size_t k = 0; k < count && k < VERIFIED_CALLS; k++)
-            routine_verify(routine, dst + calls[k].dst, src + calls[k].src, calls[k].size);
-        row.copy_jobs[i] = (struct copy_job){
-            .copy = routine.copy, .dst = dst, .src = src, .calls = calls, .count = count};
-        contestants[i].run = run_copies;
-        contestants[i].job = &table->rows[table->row_count].copy_jobs[i];
-    }
-    table_add_row(table, row, contestants, count);
-}
-
-void table_race(struct table *table, const struct settings *settings)
-{
-    const size_t columns = table->column_count, rows = table->row_count - table->raced_rows;
-    struct contestant *first = &table->contestants[table->raced_rows * columns];
-    for (size_t round = 0; round < settings->rounds; round++) {
-        progress_show(table->name, table->raced_rows * settings->rounds + round * rows,
-                      table->planned_rows * settings->rounds);
-        for (size_t row = 0; row < rows; row++)
-            race(&first[row * columns], columns, 1, settings->turn_seconds);
-    }
-    for (; table->raced_rows < table->row_count; first += columns) {
-        struct row *row = &table->rows[table->raced_rows++];
-        for (size_t i = 0; i < columns; i++)
-            row->cells[i] =
-                (struct cell){scaled(contestant_seconds(&first[i]), 1 / (double)row->calls),
-                              contestant_speedup(&first[0], &first[i])};
-    }
+    return contestant_speedup(&row->contestants[0], &row->contestants[column]);
 }
 
 struct spread table_value(const struct table *table, size_t row, size_t column)
 {
-    const struct spread ns = scaled(table->rows[row].cells[column].seconds, 1e9);
+    const struct spread ns = row_ns(&table->rows[row], column);
     if (table->unit == UNIT_NANOSECONDS)
         return ns;
     return scaled((struct spread){1 / ns.high, 1 / ns.median, 1 / ns.low}, table->rows[row].bytes);
-}
-
-const char *table_unit_name(const struct table *table)
-{
-    return table->unit == UNIT_NANOSECONDS ? "ns" : "GB/s";
 }

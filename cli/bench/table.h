@@ -2,25 +2,25 @@
 #ifndef CLI_BENCH_TABLE_H
 #define CLI_BENCH_TABLE_H
 
-#include "cli/bench/settings.h"
-#include "cli/measure/copies.h"
+#include "cli/measure/calls.h"
 #include "cli/measure/timing.h"
 
-enum { MAX_COLUMNS = MAX_ROUTINES + 3 };
+enum { MAX_PEERS = 8, MAX_COLUMNS = MAX_PEERS + 5 };
 
-struct cell {
-    struct spread seconds; /* of one call */
-    struct spread speedup; /* of the first column over this one */
+/* Where a table races something other than routines, only their names are set. */
+struct columns {
+    size_t count;
+    struct routine routines[MAX_COLUMNS];
 };
 
 struct row {
     char *label;  /* outside text; the table frees it */
     double bytes; /* in one call, on average */
+    size_t calls; /* in one repeat */
     bool has_offsets;
     size_t src_offset, dst_offset;
-    size_t calls;
-    struct copy_job copy_jobs[MAX_ROUTINES];
-    struct cell cells[MAX_COLUMNS];
+    struct contestant contestants[MAX_COLUMNS];
+    struct calls_job jobs[MAX_COLUMNS];
 };
 
 enum unit { UNIT_GB_PER_SECOND, UNIT_NANOSECONDS };
@@ -30,41 +30,32 @@ struct table {
     char *title;      /* the table frees it */
     const char *axis; /* what the labels are */
     enum unit unit;
+    struct columns columns;
     size_t planned_rows;
 
-    const char *columns[MAX_COLUMNS];
-    size_t column_count;
+    size_t rounds;
+    double turn_seconds;
     struct row *rows;
     size_t row_count, raced_rows;
-    struct contestant *contestants; /* row by row */
     struct table *next;
 };
 
-struct bench {
-    const struct settings *settings;
-    struct table *tables;
-};
+/* Adds a row of one call a repeat. The caller gives it a contestant for each column. */
+struct row *table_add_row(struct table *table, char *label, double bytes);
 
-/* Appends a table, of which `heading` gives the members down to planned_rows. */
-struct table *table_start(struct bench *bench, struct table heading);
-void table_add_column(struct table *table, const char *name);
-void table_add_routines(struct table *table, const struct settings *settings);
+/* Adds a row in which the columns' routines race on a workload. It verifies their bytes. */
+struct row *table_add_calls(struct table *table, char *label, struct workload workload);
+
+/* Races the rows added since it last ran, whose jobs must still be valid. Rows that share their
+ * buffers should race together: a slow spell of the machine then marks none of them. */
+void table_race(struct table *table);
+
 void tables_free(struct table *first);
 
-/* Adds a row, to be raced with a contestant for each column. One repeat makes `calls` calls. */
-void table_add_row(struct table *table, struct row row, const struct contestant *contestants,
-                   size_t calls);
-
-/* The same for the routines, on these calls and buffers. It verifies their bytes. */
-void table_add_copies(struct table *table, const struct settings *settings, struct row row,
-                      char *dst, char *src, const struct copy_call *calls, size_t count);
-
-/* Fills the cells of the rows added since it last ran, whose jobs must still be valid. Rows that
- * share their buffers should race together: a slow spell of the machine then marks none of them. */
-void table_race(struct table *table, const struct settings *settings);
+struct spread row_ns(const struct row *row, size_t column);      /* of one call */
+struct spread row_speedup(const struct row *row, size_t column); /* of the first column over it */
 
 /* A cell in the table's unit. */
 struct spread table_value(const struct table *table, size_t row, size_t column);
-const char *table_unit_name(const struct table *table);
 
 #endif

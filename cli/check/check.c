@@ -1,9 +1,8 @@
 /* smartcopy check: is this machine affected, and does smartcopy fix it? */
 #include "cli/check/picture.h"
-#include "cli/check/report.h"
 #include "cli/command.h"
 #include "cli/host/host.h"
-#include "cli/measure/measure.h"
+#include "cli/measure/reads.h"
 #include "cli/measure/timing.h"
 #include "cli/util/memory.h"
 #include "cli/util/options.h"
@@ -11,17 +10,18 @@
 #include "cli/util/units.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MAX_PEERS = 4, MAX_SWEEPS = ROLE_PEER + MAX_PEERS };
 enum { EXIT_CLIFF = 1, EXIT_NOISY = 3 };
 
-static const double MAX_SECONDS = 8.5;
+static const double MAX_SECONDS = 8.5, TURN_SECONDS = 100e-6;
 
 static const char HELP[] =
     "usage: smartcopy check [--peer LIB.so:SYMBOL]... [--svg FILE] [--json]\n"
     "\n"
     "Looks for distances d = (dst - src) mod 4096 at which copying is many times\n"
-    "slower than usual: in raw rep movsb, libc's memcpy, smartcopy and the kernel's\n"
+    "slower than usual: in raw rep movsb, libc's memcpy, smartcopy and Linux's\n"
     "read(). Takes under 10 seconds.\n"
     "\n"
     "  --peer LIB.so:SYMBOL  check this memcpy too (up to 4)\n"
@@ -78,6 +78,21 @@ static unsigned malloc_page_offset(void)
     return offset;
 }
 
+/* The time of a read() to that page offset, over that of a read() to the middle of a page. */
+static double read_slowdown(unsigned page_offset)
+{
+    const int fd = cached_file(MAX_READ_SIZE);
+    char *const buffer = touched_alloc(MAX_READ_SIZE + PAGE_BYTES, 0);
+    struct read_job jobs[] = {{fd, buffer + PAGE_BYTES / 2, MAX_READ_SIZE},
+                              {fd, buffer + page_offset, MAX_READ_SIZE}};
+    struct contestant reads[] = {{.run = run_reads, .job = &jobs[0]},
+                                 {.run = run_reads, .job = &jobs[1]}};
+    race(reads, COUNT_OF(reads), MAX_ROUNDS, TURN_SECONDS);
+    touched_free(buffer, MAX_READ_SIZE + PAGE_BYTES);
+    close(fd);
+    return contestant_speedup(&reads[0], &reads[1]).median;
+}
+
 static struct sweep *enter(struct sweep *next, enum role role, struct routine routine)
 {
     next->role = role;
@@ -114,10 +129,10 @@ static int run_check(int argc, char **argv)
     const unsigned malloc_offset = malloc_page_offset();
     const struct survey survey = {.cpu = host_get()->cpu,
                                   .malloc_offset = malloc_offset,
-                                  .malloc_slowdown = measure_read_slowdown(malloc_offset),
+                                  .malloc_slowdown = read_slowdown(malloc_offset),
                                   .count = enter_routines(sweeps, &request),
                                   .findings = findings};
-    measure_sweeps(sweeps, survey.count, MAX_SECONDS);
+    sweeps_run(sweeps, survey.count, MAX_SECONDS);
     for (size_t i = 0; i < survey.count; i++)
         analyse_sweep(&findings[i], &sweeps[i]);
 

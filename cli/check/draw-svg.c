@@ -1,6 +1,6 @@
 /* The heat map as an SVG. */
 #include "cli/check/picture.h"
-#include "cli/util/escape.h"
+#include "cli/measure/svg.h"
 #include "cli/util/units.h"
 
 /* In pixels. */
@@ -32,27 +32,14 @@ static unsigned column_x(const struct frame *frame, unsigned column)
     return frame->x + column * frame->column_width;
 }
 
-static void draw_box(FILE *out, unsigned x, unsigned y, unsigned width, const char *fill)
-{
-    fprintf(out, "<rect x=\"%u\" y=\"%u\" width=\"%u\" height=\"%d\" fill=\"%s\"/>\n", x, y, width,
-            ROW_HEIGHT - 1, fill);
-}
-
-static void draw_label(FILE *out, unsigned x, unsigned y, const char *class, const char *text)
-{
-    fprintf(out, "<text x=\"%u\" y=\"%u\" class=\"%s\">", x, y, class);
-    put_xml(out, text);
-    fputs("</text>\n", out);
-}
-
 static void draw_heading(FILE *out, const char *cpu_title)
 {
-    draw_label(out, MARGIN, 30, "title", "Time of a copy over the usual, by size and distance");
-    draw_label(out, MARGIN, 50, "start", cpu_title);
+    svg_text(out, MARGIN, 30, "title", "Time of a copy over the usual, by size and distance");
+    svg_text(out, MARGIN, 50, "", cpu_title);
     for (unsigned shade = 0; shade <= SHADES; shade++) {
         const unsigned x = MARGIN + shade * LEGEND_STEP;
-        draw_box(out, x, 64, 22, shade < SHADES ? SHADE_FILLS[shade] : NOISY_FILL);
-        draw_label(out, x + 28, 75, "start", shade < SHADES ? shade_label(shade) : "too noisy");
+        svg_box(out, x, 64, 22, ROW_HEIGHT - 1, shade < SHADES ? SHADE_FILLS[shade] : NOISY_FILL);
+        svg_text(out, x + 28, 75, "", shade < SHADES ? shade_label(shade) : "too noisy");
     }
 }
 
@@ -64,8 +51,8 @@ static void draw_row(FILE *out, const struct frame *frame, unsigned y, const str
         for (end = column + 1; end < panel.columns; end++)
             if (!row->noisy && panel_shade(panel, row, end) != shade)
                 break;
-        draw_box(out, column_x(frame, column), y, (end - column) * frame->column_width,
-                 row->noisy ? NOISY_FILL : SHADE_FILLS[shade]);
+        svg_box(out, column_x(frame, column), y, (end - column) * frame->column_width,
+                ROW_HEIGHT - 1, row->noisy ? NOISY_FILL : SHADE_FILLS[shade]);
     }
 }
 
@@ -73,8 +60,10 @@ static void draw_ticks(FILE *out, const struct frame *frame, unsigned y)
 {
     for (unsigned tick = 0; tick < TICKS; tick++) {
         const unsigned column = tick * frame->panel.columns / TICKS, x = column_x(frame, column);
-        fprintf(out, "<path d=\"M%u %uv4\"/><text x=\"%u\" y=\"%u\" class=\"middle\">%u</text>\n",
-                x, y, x, y + 16, panel_distance(frame->panel, column));
+        char label[16];
+        snprintf(label, sizeof label, "%u", panel_distance(frame->panel, column));
+        svg_box(out, x, y, 1, 4, "#222222");
+        svg_text(out, x, y + 16, "middle", label);
     }
 }
 
@@ -88,9 +77,9 @@ static void draw_routine(FILE *out, const struct frame frames[PANELS], unsigned 
 {
     const struct sweep *const sweep = findings->sweep;
     y += NAME_HEIGHT;
-    draw_label(out, frames[0].x, y - 6, "name", sweep->routine.name);
+    svg_text(out, frames[0].x, y - 6, "bold", sweep->routine.name);
     for (size_t i = 0; i < sweep->row_count; i++, y += ROW_HEIGHT) {
-        draw_label(out, frames[0].x - 6, y + 11, "end", size_label(sweep->rows[i].size).text);
+        svg_text(out, frames[0].x - 6, y + 11, "end", size_label(sweep->rows[i].size).text);
         for (const struct frame *frame = frames; frame < frames + PANELS; frame++)
             draw_row(out, frame, y, &findings->rows[i]);
     }
@@ -106,14 +95,7 @@ void heat_map_svg(FILE *out, const struct survey *survey, const char *cpu_title)
     for (size_t i = 0; i < survey->count; i++)
         height += routine_height(&survey->findings[i]);
 
-    fprintf(out,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
-            "viewBox=\"0 0 %d %u\" role=\"img\">\n"
-            "<title>smartcopy check: slow distances</title>\n"
-            "<style>text{font:12px sans-serif;fill:#222} .title{font-size:17px} path{stroke:#222}\n"
-            ".title,.name{font-weight:bold} .middle{text-anchor:middle} .end{text-anchor:end}"
-            "</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-            WIDTH, height, WIDTH, height);
+    svg_begin(out, WIDTH, height, "smartcopy check: slow distances");
     draw_heading(out, cpu_title);
 
     unsigned y = TOP;
@@ -122,12 +104,9 @@ void heat_map_svg(FILE *out, const struct survey *survey, const char *cpu_title)
 
     for (const struct frame *frame = frames; frame < frames + PANELS; frame++) {
         const unsigned middle = column_x(frame, frame->panel.columns / 2);
-        draw_label(out, middle, TOP, "middle name",
-                   frame == frames ? "Every distance" : "Close up");
-        draw_label(out, middle, y + 16, "middle", "distance d = (dst - src) mod 4096, in bytes");
+        svg_text(out, middle, TOP, "middle bold", frame == frames ? "Every distance" : "Close up");
+        svg_text(out, middle, y + 16, "middle", "distance d = (dst - src) mod 4096, in bytes");
     }
-    fprintf(out,
-            "<text transform=\"translate(%d %u) rotate(-90)\" class=\"middle\">size of the copy"
-            "</text>\n</svg>\n",
-            MARGIN + 4, (TOP + y) / 2);
+    svg_upright_text(out, MARGIN + 4, (TOP + y) / 2.0, "middle", "size of the copy");
+    svg_end(out);
 }

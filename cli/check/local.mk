@@ -1,6 +1,7 @@
 smartcopy_SOURCES += cli/check/check.c
 libcli_a_SOURCES += cli/check/draw-svg.c cli/check/draw-text.c cli/check/picture.c \
-	cli/check/picture.h cli/check/report-json.c cli/check/report-text.c cli/check/report.h
+	cli/check/picture.h cli/check/report-json.c cli/check/report-text.c cli/check/survey.c \
+	cli/check/survey.h
 
 TESTS += tests/cli/check.sh
 EXTRA_DIST += tests/cli/check.sh tests/cli/check_peer.c

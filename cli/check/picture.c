@@ -16,7 +16,7 @@ struct panel panel_of_all(unsigned columns)
 /* The first window, unless a peer has one: that is what the user asked about. */
 static struct span span_of_interest(const struct survey *survey)
 {
-    struct span span = {1, 31};
+    struct span span = {CLIFF_MIN_DISTANCE, CLIFF_MAX_DISTANCE};
     bool found = false;
     for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++)
         if (f->window_count && (!found || f->sweep->role == ROLE_PEER)) {

@@ -2,7 +2,7 @@
 #ifndef CLI_CHECK_PICTURE_H
 #define CLI_CHECK_PICTURE_H
 
-#include "cli/measure/analysis.h"
+#include "cli/check/survey.h"
 
 #include <stdio.h>
 

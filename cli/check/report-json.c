@@ -1,7 +1,7 @@
 /* docs/check.md describes the keys. */
 #include "config.h"
 
-#include "cli/check/report.h"
+#include "cli/check/survey.h"
 #include "cli/host/host.h"
 #include "cli/util/json.h"
 

@@ -1,5 +1,4 @@
 #include "cli/check/picture.h"
-#include "cli/check/report.h"
 #include "cli/host/host.h"
 #include "cli/util/escape.h"
 #include "cli/util/terminal.h"

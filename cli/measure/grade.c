@@ -1,7 +1,8 @@
 #include "cli/measure/grade.h"
 
+#include "cli/measure/timing.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 /* Misalignment and 4K aliasing each cost up to about this factor. */
 static const float ORDINARY_SLOWDOWN = 3;
@@ -10,7 +11,7 @@ static const float MILD_SLOWDOWN = 2;
 /* Measured on Zen 3: 8 to 22 times, from 1 KiB up. On Zen 4: 10 to 27. */
 static const float COPY_CLIFF_SLOWDOWN = 4;
 
-/* The kernel's other work dilutes the cliff and the ordinary costs alike. Measured at 64 KiB: 6
+/* Linux's other work dilutes the cliff and the ordinary costs alike. Measured at 64 KiB: 6
  * times on Zen 3, and 7 on Zen 4. */
 static const float READ_CLIFF_SLOWDOWN = 2.5F;
 
@@ -18,33 +19,21 @@ static const float READ_CLIFF_SLOWDOWN = 2.5F;
  * Zen 4, where a store across two pages costs 15. */
 static const float MIN_CLIFF_PENALTY_NS = 50;
 
-static int ascending(const void *a, const void *b)
-{
-    const float left = *(const float *)a, right = *(const float *)b;
-    return (left > right) - (left < right);
-}
-
-float quantile(float *values, size_t count, double share)
-{
-    qsort(values, count, sizeof *values, ascending);
-    return values[(size_t)(share * (double)count)];
-}
-
 /* Each alignment is judged against itself, by its lower quartile, which a window of up to 3072
  * distances leaves alone. The cap shows up what is wider still, or periodic but far too deep.
  * It goes by the last timings: the best ones may stem from a moment when the machine was faster
  * than it ever was again, which some distances missed. */
 static void find_usual_times(float usual_ns[LINE_BYTES], const struct row *row)
 {
-    float fastest_ns[LINE_BYTES];
+    double fastest_ns[LINE_BYTES];
     for (unsigned alignment = 0; alignment < LINE_BYTES; alignment++) {
-        float ns[LINES];
+        double ns[LINES];
         for (unsigned line = 0; line < LINES; line++)
             ns[line] = row->last_ns[line * LINE_BYTES + alignment];
-        usual_ns[alignment] = quantile(ns, LINES, 0.25);
+        usual_ns[alignment] = (float)quantile(ns, LINES, 0.25);
         fastest_ns[alignment] = ns[0];
     }
-    const float cap_ns = ORDINARY_SLOWDOWN * quantile(fastest_ns, LINE_BYTES, 0.125);
+    const float cap_ns = ORDINARY_SLOWDOWN * (float)quantile(fastest_ns, LINE_BYTES, 0.125);
     for (unsigned alignment = 0; alignment < LINE_BYTES; alignment++)
         usual_ns[alignment] = fminf(usual_ns[alignment], cap_ns);
 }

@@ -1,6 +1,6 @@
 /* How slow each distance of one row is, and whether to believe it. Pure functions. */
-#ifndef CLI_CHECK_GRADE_H
-#define CLI_CHECK_GRADE_H
+#ifndef CLI_MEASURE_GRADE_H
+#define CLI_MEASURE_GRADE_H
 
 #include "cli/measure/sweep.h"
 
@@ -27,8 +27,5 @@ bool is_edge(const struct graded_row *graded, unsigned distance);
 
 /* Whether it is the edge of a cliff that has had too few tries to be believed. */
 bool is_unconfirmed(const struct graded_row *graded, const struct row *row, unsigned distance);
-
-/* The value that `share` (0 up to, but not, 1) of the others lie below. Sorts them. */
-float quantile(float *values, size_t count, double share);
 
 #endif

@@ -1,6 +1,6 @@
 /* The copy routines that can be timed. */
-#ifndef CLI_COMMON_ROUTINE_H
-#define CLI_COMMON_ROUTINE_H
+#ifndef CLI_MEASURE_ROUTINE_H
+#define CLI_MEASURE_ROUTINE_H
 
 #include <smartcopy.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* What a report of timings starts with: the CPU, the C library and our kernel. */
-#ifndef CLI_BENCH_SETUP_H
-#define CLI_BENCH_SETUP_H
+#ifndef CLI_MEASURE_SETUP_H
+#define CLI_MEASURE_SETUP_H
 
 #include "cli/util/json.h"
 

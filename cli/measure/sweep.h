@@ -1,11 +1,11 @@
 /* The samples: one routine's time at each size and each distance d = (dst - src) mod 4096. */
-#ifndef CLI_CHECK_SWEEP_H
-#define CLI_CHECK_SWEEP_H
+#ifndef CLI_MEASURE_SWEEP_H
+#define CLI_MEASURE_SWEEP_H
 
 #include "cli/measure/routine.h"
-#include "ifunc/plan.h"
+#include "cpudetect/cliff.h"
 
-enum { DISTANCES = PAGE_BYTES, MAX_ROWS = 8 };
+enum { DISTANCES = PAGE_BYTES, MAX_ROWS = 8, MAX_COPY_SIZE = 1 << 20, MAX_READ_SIZE = 64 << 10 };
 
 /* One size. Noise only ever adds time, so the best timing is the nearest to the truth. */
 struct row {
@@ -52,5 +52,9 @@ static inline bool span_holds(struct span span, unsigned distance)
 {
     return wrap(distance - span.first) < span_length(span);
 }
+
+/* Fills the rows of sweeps that have only their routine and role set, within about `max_seconds`.
+ * A size that a routine copies too slowly at every distance is left out, with those above it. */
+void sweeps_run(struct sweep *sweeps, size_t count, double max_seconds);
 
 #endif

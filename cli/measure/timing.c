@@ -27,13 +27,18 @@ double now_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+double seconds_of(void (*run)(void *job, size_t repeats), void *job, size_t repeats)
+{
+    const double start = now_seconds();
+    run(job, repeats);
+    return now_seconds() - start;
+}
+
 static double take_turn(const struct contestant *contestant, size_t repeats)
 {
     if (contestant->prepare)
         contestant->prepare(contestant->job);
-    const double start = now_seconds();
-    contestant->run(contestant->job, repeats);
-    return now_seconds() - start;
+    return seconds_of(contestant->run, contestant->job, repeats);
 }
 
 /* Warms the caches as well. The better of two trials counts: one may be cold or interrupted. */
@@ -69,17 +74,17 @@ static int ascending(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static double quantile(const double *sorted, size_t count, double share)
+double quantile(double *values, size_t count, double share)
 {
+    assert(count > 0);
+    qsort(values, count, sizeof *values, ascending);
     const double place = share * (double)(count - 1);
-    const double below = sorted[(size_t)floor(place)], above = sorted[(size_t)ceil(place)];
+    const double below = values[(size_t)floor(place)], above = values[(size_t)ceil(place)];
     return below + (above - below) * (place - floor(place));
 }
 
 struct spread spread_of(double *values, size_t count)
 {
-    assert(count > 0);
-    qsort(values, count, sizeof *values, ascending);
     return (struct spread){quantile(values, count, 0.25), quantile(values, count, 0.5),
                            quantile(values, count, 0.75)};
 }
@@ -96,10 +101,10 @@ struct spread contestant_seconds(const struct contestant *contestant)
     return spread_of(seconds, contestant->rounds);
 }
 
-struct spread contestant_speedup(const struct contestant *subject, const struct contestant *rival)
+struct spread contestant_speedup(const struct contestant *first, const struct contestant *rival)
 {
     double ratios[MAX_ROUNDS];
-    for (size_t round = 0; round < subject->rounds; round++)
-        ratios[round] = rival->seconds[round] / subject->seconds[round];
-    return spread_of(ratios, subject->rounds);
+    for (size_t round = 0; round < first->rounds; round++)
+        ratios[round] = rival->seconds[round] / first->seconds[round];
+    return spread_of(ratios, first->rounds);
 }

@@ -1,7 +1,7 @@
 /* The timing core. Contestants take short turns in rounds, and each round starts with the next of
  * them, so that whatever else the machine does falls on all alike. */
-#ifndef CLI_COMMON_TIMING_H
-#define CLI_COMMON_TIMING_H
+#ifndef CLI_MEASURE_TIMING_H
+#define CLI_MEASURE_TIMING_H
 
 #include <stddef.h>
 
@@ -20,10 +20,14 @@ struct contestant {
 void pin_to_core(void);
 
 double now_seconds(void);
+double seconds_of(void (*run)(void *job, size_t repeats), void *job, size_t repeats);
 
 /* Adds `rounds` rounds, to at most MAX_ROUNDS in all, with turns of about `turn_seconds` or else of
  * one repeat. A sweep that comes back for more rounds later is proof against a burst of noise. */
 void race(struct contestant *contestants, size_t count, size_t rounds, double turn_seconds);
+
+/* The value that `share` of the others lie below. Sorts them; count > 0. */
+double quantile(double *values, size_t count, double share);
 
 /* The median, between the first and third quartiles. */
 struct spread {
@@ -35,7 +39,7 @@ double spread_share(struct spread spread);             /* half of high - low, ov
 
 struct spread contestant_seconds(const struct contestant *contestant);
 
-/* How many times faster `subject` was than `rival` of the same race, round by round. */
-struct spread contestant_speedup(const struct contestant *subject, const struct contestant *rival);
+/* How many times faster `first` was than `rival` of the same race, round by round. */
+struct spread contestant_speedup(const struct contestant *first, const struct contestant *rival);
 
 #endif

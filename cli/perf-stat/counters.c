@@ -75,7 +75,7 @@ static bool parse_line(struct text line, enum counter counter, struct reading *r
     return true;
 }
 
-/* A hybrid CPU has a line for each kind of core. The subject is pinned to one of them. */
+/* A hybrid CPU has a line for each kind of core. The bench is pinned to one of them. */
 static bool says_more(struct reading a, struct reading b)
 {
     return a.state != b.state ? a.state > b.state : a.running_percent >= b.running_percent;
@@ -95,7 +95,7 @@ enum reading_state perf_failure(const char *output)
     if (strstr(output, "perf_event_paranoid") || strcasestr(output, "permission") ||
         strstr(output, "not permitted"))
         return READING_NOT_PERMITTED;
-    /* A kernel or a sandbox without the system call. */
+    /* A Linux or a sandbox without the system call. */
     if (strstr(output, "perf_event_open") || strstr(output, "CONFIG_PERF_EVENTS") ||
         strstr(output, "not supported"))
         return READING_NOT_SUPPORTED;

@@ -31,7 +31,7 @@ struct reading {
     enum reading_state state;
     double total;           /* above 0 when counted, and else 0 */
     double running_percent; /* below 100 when perf shared the counter and scaled the total up */
-    bool user_only;         /* perf was not allowed to count inside the kernel */
+    bool user_only;         /* perf was not allowed to count inside Linux */
 };
 
 /* Finds a counter in the CSV form that perf-stat(1) describes, among any other lines. */

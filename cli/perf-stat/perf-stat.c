@@ -1,8 +1,7 @@
 /* smartcopy perf-stat: runs `smartcopy bench --routine` under perf, on the published cases. */
 #include "cli/command.h"
 #include "cli/host/paths.h"
-#include "cli/measure/copies.h"
-#include "cli/measure/files.h"
+#include "cli/measure/reads.h"
 #include "cli/measure/timing.h"
 #include "cli/perf-stat/results.h"
 #include "cli/util/capture.h"
@@ -11,7 +10,6 @@
 #include "cli/util/terminal.h"
 #include "cli/util/units.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -58,74 +56,51 @@ struct rig {
     struct reading probes[COUNTER_COUNT]; /* what perf said of each counter by itself */
 };
 
-enum { MAX_WORDS = 32 };
+enum { PERF_WORDS = 7 }; /* up to and including "--" */
 
-struct command_line {
-    char *words[MAX_WORDS];
-    size_t count;
+static struct label decimal(size_t number)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%zu", number);
+    return label;
+}
+
+struct attempt {
+    char *output;
+    double ns; /* 0 when perf or the bench failed */
 };
 
-/* The line takes `word` over. */
-static void add(struct command_line *line, char *word)
-{
-    assert(line->count + 1 < MAX_WORDS);
-    line->words[line->count++] = word;
-}
-
-/* `counters` has a bit for each. Without any, there is no need of perf. */
-static void add_perf(struct command_line *line, unsigned counters)
-{
-    if (!counters)
-        return;
-    add(line, xasprintf("perf"));
-    add(line, xasprintf("stat"));
-    add(line, xasprintf("-x" PERF_SEPARATOR));
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (counters & 1U << counter)
-            add(line, xasprintf("--event=%s", counter_event(counter)));
-    add(line, xasprintf("--"));
-}
-
-static void add_subject(struct command_line *line, const struct rig *rig,
-                        const struct perf_case *of, enum side side, size_t count)
+/* `counters` has a bit for each that perf is to count. Without any, there is no need of perf. */
+static struct attempt try_run(const struct rig *rig, unsigned counters, const struct perf_case *of,
+                              enum side side, size_t count)
 {
     static const char *const routines[][SIDE_COUNT] = {
         [WORK_COPY] = {"libc", "smartcopy"},
         [WORK_READ] = {"read", "read"},
         [WORK_WHOLE_FILE] = {"read_malloc", "read_file"}};
-    const bool placed = of->work == WORK_READ && side == SIDE_SMARTCOPY;
-    add(line, xasprintf("%s", rig->self));
-    add(line, xasprintf("bench"));
-    add(line, xasprintf("--json"));
-    add(line, xasprintf("--routine=%s", routines[of->work][side]));
-    add(line, xasprintf("--count=%zu", count));
-    add(line, of->work == WORK_COPY ? xasprintf("--size=%zu", of->size)
-                                    : xasprintf("--file=%s", rig->file));
-    if (of->work != WORK_WHOLE_FILE)
-        add(line, xasprintf("--dst-offset=%zu", placed ? placed_offset() : of->dst_offset));
-}
-
-struct attempt {
-    char *output;
-    double ns; /* 0 when perf or the subject failed */
-};
-
-static struct attempt try_run(const struct rig *rig, unsigned counters, const struct perf_case *of,
-                              enum side side, size_t count)
-{
-    struct command_line line = {0};
-    add_perf(&line, counters);
-    add_subject(&line, rig, of, side, count);
+    char events[COUNTER_COUNT * 32] = "", *end = events;
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (counters & 1U << counter)
+            end = stpcpy(stpcpy(end, end == events ? "" : ","), counter_event(counter));
+    const bool copying = of->work == WORK_COPY, placed = !copying && side == SIDE_SMARTCOPY;
+    const struct label calls = decimal(count), size = decimal(of->size),
+                       offset = decimal(placed ? placed_offset() : of->dst_offset);
+    /* clang-format off */
+    const char *const words[] = {
+        "perf", "stat", "-x", PERF_SEPARATOR, "--event", events, "--",
+        rig->self, "bench", "--json", "--routine", routines[of->work][side], "--count", calls.text,
+        copying ? "--size" : "--file", copying ? size.text : rig->file,
+        of->work == WORK_WHOLE_FILE ? NULL : "--dst-offset", offset.text, NULL};
+    /* clang-format on */
+    const char *const *const command = counters ? words : words + PERF_WORDS;
     int status;
-    char *output = capture((const char *const *)line.words, &status);
+    char *output = capture(command, &status);
     if (!output && counters && errno == ENOENT)
         fatal("perf is not on PATH; its package is linux-perf on Debian, linux-tools-generic on "
               "Ubuntu and perf elsewhere");
     if (!output)
-        fatal_errno("cannot run %s", line.words[0]);
-    while (line.count)
-        free(line.words[--line.count]);
-    /* perf exits with 0 when a signal kills the subject, so its report is the proof that it ran. */
+        fatal_errno("cannot run %s", command[0]);
+    /* perf exits with 0 when a signal kills the bench, so its report is the proof that it ran. */
     static const char key[] = "\"ns\": ";
     const char *report = status == 0 ? strstr(output, key) : NULL;
     return (struct attempt){output, report ? strtod(report + strlen(key), NULL) : 0};
@@ -154,7 +129,7 @@ static struct reading probe(const struct rig *rig, enum counter counter)
     return reading;
 }
 
-/* A read() copies inside the kernel. task-clock includes that, whatever perf is allowed. */
+/* A read() copies inside Linux. task-clock includes that, whatever perf is allowed. */
 static struct reading expected_reading(const struct rig *rig, const struct perf_case *of,
                                        enum counter counter)
 {
@@ -222,7 +197,7 @@ static void measure_all(struct rig *rig, struct result *results)
 {
     pin_to_core();
     const int fd = cached_file(FILE_SIZE);
-    /* The subjects inherit the file, and perf must write numbers as we read them. */
+    /* The benches inherit the file, and perf must write numbers as we read them. */
     if (fcntl(fd, F_SETFD, 0) != 0 || setenv("LC_ALL", "C", 1) != 0)
         fatal_errno("cannot prepare for perf");
     rig->self = path_of_self();

@@ -44,7 +44,7 @@ static const char *const notes[NOTE_COUNT] = {
         "not counted: perf gave no count, or 0. Stop any other profiler, and free the watchdog's\n"
         "  counter with 'sysctl kernel.nmi_watchdog=0'. A hypervisor may also feign a counter.",
     [READING_NOT_SUPPORTED] =
-        "not supported: this CPU, kernel or hypervisor does not offer the event. In a VM, enable\n"
+        "not supported: this CPU, Linux or hypervisor does not offer the event. In a VM, enable\n"
         "  the virtual PMU (QEMU: -cpu host,pmu=on) or use bare metal. Most Intel CPUs have no\n"
         "  L1-dcache-prefetches.",
     [READING_NOT_PERMITTED] =

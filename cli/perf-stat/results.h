@@ -19,7 +19,7 @@ struct perf_case {
 /* One process that made `count` calls. */
 struct run {
     size_t count;
-    double ns; /* of one call, by the subject's own clock */
+    double ns; /* of one call, by its own clock */
     struct reading readings[COUNTER_COUNT];
 };
 

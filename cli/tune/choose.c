@@ -15,18 +15,15 @@ static const double WORTHWHILE_GAIN = 1.05;
 /* Of two lines that do the same, this makes the shorter one win. */
 static const double COST_OF_A_KEY = 1e-6;
 
-enum method method_for(const struct plan *plan, size_t size, struct placement placement)
+enum path method_for(const struct plan *plan, size_t size, struct placement placement)
 {
-    const size_t distance = (placement.dst - placement.src) % PAGE_BYTES;
-    if (size >= plan->rep_movsb_min && size <= plan->rep_movsb_max &&
-        (distance < plan->slow_min || distance > plan->slow_max))
-        return METHOD_REP_MOVSB;
-    if (size >= plan->stream_min)
-        return METHOD_STREAM;
-    return size >= plan->prefetch_min ? METHOD_PREFETCH : METHOD_LOOP;
+    const uintptr_t apart = (UINTPTR_MAX >> 1) + 1; /* so that no size overlaps */
+    const enum path path =
+        smartcopy_route(plan, apart + placement.dst, placement.src, smaller(size, apart / 2)).path;
+    return path == PATH_BACKWARD ? PATH_FORWARD : path;
 }
 
-double mean_speed(const struct ladder *ladder, size_t rung, enum method method)
+double mean_speed(const struct ladder *ladder, size_t rung, enum path method)
 {
     double product = 1, count = 0;
     for (size_t i = 0; i < PLACEMENT_COUNT; i++)
@@ -51,8 +48,8 @@ static double score_size(const struct search *search, const struct plan *plan, s
     const bool known = ladder->leaves_cache || size < rung_size(ladder->rungs - 1);
     double score = 0;
     for (size_t i = 0; i < PLACEMENT_COUNT; i++) {
-        const enum method before = method_for(&search->base, size, PLACEMENTS[i]);
-        const enum method after = method_for(plan, size, PLACEMENTS[i]);
+        const enum path before = method_for(&search->base, size, PLACEMENTS[i]);
+        const enum path after = method_for(plan, size, PLACEMENTS[i]);
         const double *const speed = ladder->speed[rung][i];
         if (before == after)
             continue;

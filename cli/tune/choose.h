@@ -2,9 +2,13 @@
 #ifndef CLI_TUNE_CHOOSE_H
 #define CLI_TUNE_CHOOSE_H
 
+#include "ifunc/route.h"
 #include "ifunc/tunables.h"
 
-enum method { METHOD_LOOP, METHOD_PREFETCH, METHOD_REP_MOVSB, METHOD_STREAM, METHOD_COUNT };
+/* The paths that a plan chooses among. PATH_FORWARD stands for the plain loop in either direction.
+ */
+static const enum path METHODS[] = {PATH_FORWARD, PATH_PREFETCH, PATH_REP_MOVSB, PATH_STREAM};
+enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 
 /* Where in their pages the two buffers start. */
 struct placement {
@@ -24,13 +28,13 @@ static inline size_t rung_size(size_t rung)
 struct ladder {
     size_t rungs;
     bool leaves_cache; /* so that the top rung speaks for all larger sizes */
-    double speed[MAX_RUNGS][PLACEMENT_COUNT][METHOD_COUNT]; /* over the loop's; 0 if not measured */
+    double speed[MAX_RUNGS][PLACEMENT_COUNT][PATH_COUNT]; /* over the loop's; 0 if not measured */
 };
 
-enum method method_for(const struct plan *plan, size_t size, struct placement placement);
+enum path method_for(const struct plan *plan, size_t size, struct placement placement);
 
 /* The geometric mean over the placements at which the method was measured; 0 if there are none. */
-double mean_speed(const struct ladder *ladder, size_t rung, enum method method);
+double mean_speed(const struct ladder *ladder, size_t rung, enum path method);
 
 /* Adds to `base` the thresholds that gain most. The sizes between two rungs change method only if
  * the new one loses at neither rung and at no placement, and a small gain changes nothing. */

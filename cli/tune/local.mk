@@ -1,6 +1,6 @@
 smartcopy_SOURCES += cli/tune/tune.c
-libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h cli/tune/print.c cli/tune/track.c \
-	cli/tune/track.h cli/tune/tuning.c cli/tune/tuning.h
+libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h cli/tune/print.c cli/tune/race.c \
+	cli/tune/race.h cli/tune/tuning.c cli/tune/tuning.h
 
 TESTS += tests/cli/tune.sh
 EXTRA_DIST += tests/cli/tune.sh

@@ -7,11 +7,6 @@
 
 #include <math.h>
 
-static const char *const METHODS[METHOD_COUNT] = {[METHOD_LOOP] = "loop",
-                                                  [METHOD_PREFETCH] = "prefetch",
-                                                  [METHOD_REP_MOVSB] = "rep_movsb",
-                                                  [METHOD_STREAM] = "stream"};
-
 static void print_kernels(const struct tuning *tuning)
 {
     puts("# Speed of each kernel over the default's, on a mix of short copies:");
@@ -26,12 +21,12 @@ static void print_ladder(const struct tuning *tuning)
 {
     printf("# Speed of each method over the plain loop's, in the %s kernel:\n#%10s",
            smartcopy_kernel_label(tuning->kernel), "size");
-    for (enum method method = METHOD_PREFETCH; method < METHOD_COUNT; method++)
-        printf("%11s", METHODS[method]);
+    for (size_t m = 1; m < METHOD_COUNT; m++)
+        printf("%11s", smartcopy_path_name(METHODS[m]));
     for (size_t rung = 0; rung < tuning->ladder.rungs; rung++) {
         printf("\n#%10s", size_label(rung_size(rung)).text);
-        for (enum method method = METHOD_PREFETCH; method < METHOD_COUNT; method++) {
-            const double speed = mean_speed(&tuning->ladder, rung, method);
+        for (size_t m = 1; m < METHOD_COUNT; m++) {
+            const double speed = mean_speed(&tuning->ladder, rung, METHODS[m]);
             if (speed > 0)
                 printf("%11.2f", speed);
             else
@@ -134,8 +129,9 @@ void print_tuning_json(const struct tuning *tuning)
         json_object(&json, NULL);
         json_one_line(&json);
         json_uint(&json, "size", rung_size(rung));
-        for (enum method method = METHOD_PREFETCH; method < METHOD_COUNT; method++)
-            write_speed(&json, METHODS[method], mean_speed(&tuning->ladder, rung, method));
+        for (size_t m = 1; m < METHOD_COUNT; m++)
+            write_speed(&json, smartcopy_path_name(METHODS[m]),
+                        mean_speed(&tuning->ladder, rung, METHODS[m]));
         json_end(&json);
     }
     json_end(&json);

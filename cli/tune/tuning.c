@@ -1,9 +1,8 @@
 #include "cli/tune/tuning.h"
 
-#include "cli/measure/analysis.h"
-#include "cli/measure/measure.h"
 #include "cli/measure/timing.h"
-#include "cli/tune/track.h"
+#include "cli/measure/windows.h"
+#include "cli/tune/race.h"
 #include "cli/util/memory.h"
 #include "cli/util/terminal.h"
 #include "cli/util/units.h"
@@ -25,7 +24,7 @@ static const double WINDOW_SECONDS = 3, LADDER_SECONDS = 6;
 
 struct session {
     const struct cpu *cpu;
-    struct track track;
+    struct rig rig;
     struct plan defaults;
     struct tuning *tuning;
 };
@@ -43,7 +42,7 @@ static void compare_case(const struct session *session, const struct plan pair[2
         method_for(&pair[0], size, placement) == method_for(&pair[1], size, placement))
         return;
     double speeds[2];
-    race_on_size(&session->track, size, placement, pair, 2, speeds);
+    race_on_size(&session->rig, size, placement, pair, 2, speeds);
     const double before = (double)comparison->cases++;
     comparison->mean = exp((log(comparison->mean) * before + log(speeds[1])) / (before + 1));
     comparison->worst = before > 0 ? fmin(comparison->worst, speeds[1]) : speeds[1];
@@ -68,7 +67,7 @@ static struct comparison compare(const struct session *session, struct plan plan
     }
     if (comparison.cases) {
         double speeds[2];
-        race_on_mix(&session->track, pair, 2, speeds);
+        race_on_mix(&session->rig, pair, 2, speeds);
         comparison.mix = speeds[1];
     }
     return comparison;
@@ -91,7 +90,7 @@ static void choose_kernel(const struct session *session, struct tunables *tunabl
             plans[count++] = plan_with_kernel(session->cpu, kernel);
 
     double speeds[MAX_RACERS];
-    race_on_mix(&session->track, plans, count, speeds);
+    race_on_mix(&session->rig, plans, count, speeds);
     for (size_t i = 0; i < count; i++) {
         session->tuning->kernel_speed[plans[i].kernel] = speeds[i];
         best = speeds[i] > speeds[best] ? i : best;
@@ -128,7 +127,7 @@ static void find_window(const struct session *session, struct tunables *tunables
     struct findings *const findings = xcalloc(1, sizeof *findings);
     sweep->routine = routine_rep_movsb();
     sweep->role = ROLE_REP_MOVSB;
-    measure_sweeps(sweep, 1, WINDOW_SECONDS);
+    sweeps_run(sweep, 1, WINDOW_SECONDS);
     analyse_sweep(findings, sweep);
 
     tuning->window_state = findings->noisy ? WINDOW_UNKNOWN : WINDOW_NONE;
@@ -147,27 +146,27 @@ static void find_window(const struct session *session, struct tunables *tunables
 
 /* The plan that uses one method wherever it may. */
 static struct plan plan_with_method(const struct cpu *cpu, struct tunables tunables,
-                                    enum method method)
+                                    enum path method)
 {
-    tunable_set(&tunables, TUNABLE_REP_MOVSB_MIN, method == METHOD_REP_MOVSB ? 0 : PLAN_NEVER);
+    tunable_set(&tunables, TUNABLE_REP_MOVSB_MIN, method == PATH_REP_MOVSB ? 0 : PLAN_NEVER);
     tunable_set(&tunables, TUNABLE_REP_MOVSB_MAX, PLAN_NEVER);
-    tunable_set(&tunables, TUNABLE_PREFETCH_MIN, method == METHOD_PREFETCH ? 0 : PLAN_NEVER);
+    tunable_set(&tunables, TUNABLE_PREFETCH_MIN, method == PATH_PREFETCH ? 0 : PLAN_NEVER);
     tunable_set(&tunables, TUNABLE_STREAM_MIN,
-                method == METHOD_STREAM ? MIN_STREAM_SIZE : PLAN_NEVER);
+                method == PATH_STREAM ? MIN_STREAM_SIZE : PLAN_NEVER);
     return smartcopy_plan_make(cpu, &tunables);
 }
 
 static void race_methods(const struct session *session, const struct tunables *base, size_t size,
-                         struct placement placement, double speed[METHOD_COUNT])
+                         struct placement placement, double speed[PATH_COUNT])
 {
     struct plan plans[METHOD_COUNT];
     size_t count = 0;
-    for (enum method method = 0; method < METHOD_COUNT; method++) {
-        plans[count] = plan_with_method(session->cpu, *base, method);
-        count += method_for(&plans[count], size, placement) == method;
+    for (size_t m = 0; m < METHOD_COUNT; m++) {
+        plans[count] = plan_with_method(session->cpu, *base, METHODS[m]);
+        count += method_for(&plans[count], size, placement) == METHODS[m];
     }
     double speeds[METHOD_COUNT];
-    race_on_size(&session->track, size, placement, plans, count, speeds);
+    race_on_size(&session->rig, size, placement, plans, count, speeds);
     for (size_t i = 0; i < count; i++)
         speed[method_for(&plans[i], size, placement)] = speeds[i];
 }
@@ -177,12 +176,12 @@ static void climb_ladder(const struct session *session, const struct tunables *b
     struct ladder *const ladder = &session->tuning->ladder;
     const double deadline = now_seconds() + LADDER_SECONDS;
     do {
-        progress_show("racing the methods", ladder->rungs, session->track.rungs);
+        progress_show("racing the methods", ladder->rungs, session->rig.rungs);
         for (size_t i = 0; i < PLACEMENT_COUNT; i++)
             race_methods(session, base, rung_size(ladder->rungs), PLACEMENTS[i],
                          ladder->speed[ladder->rungs][i]);
-    } while (++ladder->rungs < session->track.rungs && now_seconds() < deadline);
-    ladder->leaves_cache = rung_size(ladder->rungs - 1) > session->track.cache_size;
+    } while (++ladder->rungs < session->rig.rungs && now_seconds() < deadline);
+    ladder->leaves_cache = rung_size(ladder->rungs - 1) > session->rig.cache_size;
 }
 
 /* It is the line that is tested, as the library will read it, and on timings that had no part in
@@ -203,12 +202,12 @@ void tuning_run(struct tuning *tuning, const struct cpu *cpu)
 {
     *tuning = (struct tuning){0};
     struct tunables tunables = {0};
-    struct session session = {cpu, track_open(cpu), smartcopy_plan_make(cpu, &tunables), tuning};
+    struct session session = {cpu, rig_open(cpu), smartcopy_plan_make(cpu, &tunables), tuning};
     choose_kernel(&session, &tunables);
     find_window(&session, &tunables);
     climb_ladder(&session, &tunables);
     tunables = choose_thresholds(cpu, &tunables, &tuning->ladder);
     confirm(&session, &tunables);
     progress_clear();
-    track_close(&session.track);
+    rig_close(&session.rig);
 }

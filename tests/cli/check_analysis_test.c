@@ -1,7 +1,7 @@
 /* Every sweep here is modelled: computed from a formula and seeded noise, not measured. */
 #include "tests/unit.h"
 
-#include "cli/measure/analysis.h"
+#include "cli/check/survey.h"
 
 enum { SEEDS = 5, MALLOC_OFFSET = 16 };
 

@@ -21,7 +21,7 @@ static const char BASE[] = "rep_movsb_min=never:prefetch_min=1M:stream_min=16M";
 
 static struct ladder ladder;
 
-static void model_method(enum method method, size_t from, size_t to, double speed)
+static void model_method(enum path method, size_t from, size_t to, double speed)
 {
     for (size_t rung = 0; rung < RUNGS; rung++)
         for (size_t i = 0; i < PLACEMENT_COUNT; i++)
@@ -33,12 +33,12 @@ static void model_method(enum method method, size_t from, size_t to, double spee
 static void model_base(void)
 {
     ladder = (struct ladder){.rungs = RUNGS, .leaves_cache = true};
-    model_method(METHOD_LOOP, 0, GIB, 1);
-    model_method(METHOD_REP_MOVSB, 0, GIB, 0.8);
-    model_method(METHOD_PREFETCH, 0, GIB, 0.9);
-    model_method(METHOD_PREFETCH, MIB, GIB, 1.1);
-    model_method(METHOD_STREAM, 2 * MIB, GIB, 0.7);
-    model_method(METHOD_STREAM, 16 * MIB, GIB, 1.5);
+    model_method(PATH_FORWARD, 0, GIB, 1);
+    model_method(PATH_REP_MOVSB, 0, GIB, 0.8);
+    model_method(PATH_PREFETCH, 0, GIB, 0.9);
+    model_method(PATH_PREFETCH, MIB, GIB, 1.1);
+    model_method(PATH_STREAM, 2 * MIB, GIB, 0.7);
+    model_method(PATH_STREAM, 16 * MIB, GIB, 1.5);
 }
 
 static struct tunables parse(const char *line, const struct cpu *cpu)
@@ -70,48 +70,48 @@ TEST(thresholds_that_suit_the_machine_stay)
 TEST(rep_movsb_gets_the_sizes_between_rungs_where_it_wins)
 {
     model_base();
-    model_method(METHOD_REP_MOVSB, 8 * KIB, 256 * KIB, 1.4);
+    model_method(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.4);
     const struct plan plan = chosen_plan();
     assert_int_equal(plan.rep_movsb_min, 8 * KIB);
     assert_int_equal(plan.rep_movsb_max, 256 * KIB - 1);
-    assert_int_equal(method_for(&plan, 64 * KIB, (struct placement){0, 2048}), METHOD_REP_MOVSB);
-    assert_int_equal(method_for(&plan, 64 * KIB, (struct placement){4090, 9}), METHOD_LOOP);
+    assert_int_equal(method_for(&plan, 64 * KIB, (struct placement){0, 2048}), PATH_REP_MOVSB);
+    assert_int_equal(method_for(&plan, 64 * KIB, (struct placement){4090, 9}), PATH_FORWARD);
 }
 
 TEST(a_small_gain_or_one_at_a_lone_rung_changes_nothing)
 {
     model_base();
-    model_method(METHOD_REP_MOVSB, 8 * KIB, 256 * KIB, 1.04);
+    model_method(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.04);
     assert_unchanged();
 
     model_base();
-    model_method(METHOD_REP_MOVSB, 8 * KIB, 8 * KIB, 3);
+    model_method(PATH_REP_MOVSB, 8 * KIB, 8 * KIB, 3);
     assert_unchanged();
 }
 
 TEST(a_loss_at_one_placement_vetoes_a_gain_at_the_others)
 {
     model_base();
-    model_method(METHOD_REP_MOVSB, 8 * KIB, 256 * KIB, 2);
+    model_method(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 2);
     for (size_t rung = 0; rung < RUNGS; rung++)
-        ladder.speed[rung][PLACEMENT_COUNT - 1][METHOD_REP_MOVSB] = 0.97;
+        ladder.speed[rung][PLACEMENT_COUNT - 1][PATH_REP_MOVSB] = 0.97;
     assert_unchanged();
 }
 
 TEST(streaming_starts_earlier_or_never_as_the_machine_prefers)
 {
     model_base();
-    model_method(METHOD_STREAM, 4 * MIB, GIB, 1.5);
+    model_method(PATH_STREAM, 4 * MIB, GIB, 1.5);
     assert_int_equal(chosen_plan().stream_min, 4 * MIB);
 
-    model_method(METHOD_STREAM, 2 * MIB, GIB, 0.9);
+    model_method(PATH_STREAM, 2 * MIB, GIB, 0.9);
     assert_int_equal(chosen_plan().stream_min, PLAN_NEVER);
 }
 
 TEST(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method)
 {
     model_base();
-    model_method(METHOD_STREAM, 2 * MIB, GIB, 0.5);
+    model_method(PATH_STREAM, 2 * MIB, GIB, 0.5);
     ladder.rungs = 12;
     ladder.leaves_cache = false;
     assert_unchanged();

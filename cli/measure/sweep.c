@@ -1,10 +1,11 @@
 /* A first pass times every distance. Then come rounds, spread over the whole run: each times a
  * share of all distances again, and every edge. A burst of noise would have to recur at one
  * distance in every round to pass for a window. */
-#include "cli/measure/measure.h"
+#include "cli/measure/sweep.h"
 
-#include "cli/measure/copies.h"
+#include "cli/measure/calls.h"
 #include "cli/measure/grade.h"
+#include "cli/measure/reads.h"
 #include "cli/measure/timing.h"
 #include "cli/util/memory.h"
 #include "cli/util/terminal.h"
@@ -14,13 +15,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define MAX_COPY_SIZE MIB
-#define MAX_READ_SIZE (64 * KIB)
-
-/* 2113 is where glibc starts to use `rep movsb` on Zen 3. The kernel copies a page at a time, so
- * longer reads would add nothing. A 0 ends a list. */
-static const size_t COPY_SIZES[MAX_ROWS] = {256,      KIB,      2113,      4 * KIB,
-                                            16 * KIB, 64 * KIB, 256 * KIB, MAX_COPY_SIZE};
+/* Linux copies a page at a time, so longer reads would add nothing. A 0 ends a list. */
+static const size_t COPY_SIZES[MAX_ROWS] = {
+    256, KIB, CLIFF_GLIBC_MIN_COPY, 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MAX_COPY_SIZE};
 static const size_t READ_SIZES[MAX_ROWS] = {4 * KIB, 16 * KIB, MAX_READ_SIZE};
 
 enum {
@@ -32,15 +29,12 @@ enum {
     CLOCK_STEPS_PER_TURN = 20,
 };
 
-#define BUFFER_SIZE (MAX_COPY_SIZE + (PLACES + 1) * (size_t)PAGE_BYTES)
-
 static const double MIN_TURN_SECONDS = 1e-6;
-static const double RACE_TURN_SECONDS = 100e-6;
 static const double WARM_UP_SECONDS = 100e-6; /* idle vector units take some 20 us to wake */
 static const double MAX_PASS_SECONDS = 0.5;   /* for one row */
 
 struct rig {
-    char *src, *dst;
+    struct buffers buffers;
     int fd;
     unsigned round;
     double turn_seconds;
@@ -60,16 +54,11 @@ static double time_calls(const struct rig *rig, const struct trial *trial, unsig
     const size_t size = trial->row->size, place = rig->round % PLACES * (size_t)PAGE_BYTES;
     /* A short copy that straddles two pages has a cost of its own: move both buffers clear. */
     const unsigned shift = size <= KIB && distance + size > PAGE_BYTES ? PAGE_BYTES / 2 : 0;
-    const struct copy_call call = {size, place + shift, place + wrap(distance + shift)};
-    struct copy_job copies = {trial->sweep->routine.copy, NULL, rig->dst, rig->src, &call, 1};
-    struct read_job reads = {rig->fd, rig->dst + call.dst, size};
-
-    const double start = now_seconds();
-    if (trial->sweep->role == ROLE_READ)
-        run_reads(&reads, repeats);
-    else
-        run_copies(&copies, repeats);
-    return now_seconds() - start;
+    const struct call call = {size, place + shift, place + wrap(distance + shift)};
+    struct calls_job copies = {{rig->buffers, &call, 1}, trial->sweep->routine, NULL};
+    struct read_job reads = {rig->fd, rig->buffers.dst + call.dst, size};
+    return trial->sweep->role == ROLE_READ ? seconds_of(run_reads, &reads, repeats)
+                                           : seconds_of(run_calls, &copies, repeats);
 }
 
 /* One call comes first: it warms the cache, and if it is very slow it spares us the others. */
@@ -192,12 +181,11 @@ static void take_samples(struct rig *rig, struct sweep *sweeps, size_t count)
     free(trials);
 }
 
-void measure_sweeps(struct sweep *sweeps, size_t count, double max_seconds)
+void sweeps_run(struct sweep *sweeps, size_t count, double max_seconds)
 {
     const double start = now_seconds();
     struct rig rig = {
-        .src = touched_alloc(BUFFER_SIZE, 1),
-        .dst = touched_alloc(BUFFER_SIZE, 2),
+        .buffers = buffers_make(MAX_COPY_SIZE + (PLACES + 1) * (size_t)PAGE_BYTES),
         .fd = cached_file(MAX_READ_SIZE),
         .turn_seconds = fmax(MIN_TURN_SECONDS, CLOCK_STEPS_PER_TURN * clock_step()),
         .passes_end = start + max_seconds / 2,
@@ -205,20 +193,5 @@ void measure_sweeps(struct sweep *sweeps, size_t count, double max_seconds)
     };
     take_samples(&rig, sweeps, count);
     close(rig.fd);
-    touched_free(rig.src, BUFFER_SIZE);
-    touched_free(rig.dst, BUFFER_SIZE);
-}
-
-double measure_read_slowdown(unsigned page_offset)
-{
-    const int fd = cached_file(MAX_READ_SIZE);
-    char *const buffer = touched_alloc(MAX_READ_SIZE + PAGE_BYTES, 0);
-    struct read_job jobs[] = {{fd, buffer + PAGE_BYTES / 2, MAX_READ_SIZE},
-                              {fd, buffer + page_offset, MAX_READ_SIZE}};
-    struct contestant reads[] = {{.run = run_reads, .job = &jobs[0]},
-                                 {.run = run_reads, .job = &jobs[1]}};
-    race(reads, COUNT_OF(reads), MAX_ROUNDS, RACE_TURN_SECONDS);
-    touched_free(buffer, MAX_READ_SIZE + PAGE_BYTES);
-    close(fd);
-    return contestant_speedup(&reads[0], &reads[1]).median;
+    buffers_free(rig.buffers);
 }

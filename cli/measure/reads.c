@@ -1,28 +1,15 @@
-#include "cli/measure/copies.h"
+#include "cli/measure/reads.h"
 
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <smartcopy/io.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-/* Aligned, so that an edit elsewhere does not move the loops and with them the figures. */
-__attribute__((aligned(64))) void run_copies(void *copy_job, size_t repeats)
-{
-    const struct copy_job job = *(const struct copy_job *)copy_job;
-    const struct copy_call *const end = job.calls + job.count;
-    if (job.copy) {
-        while (repeats--)
-            for (const struct copy_call *call = job.calls; call < end; call++)
-                job.copy(job.dst + call->dst, job.src + call->src, call->size);
-        return;
-    }
-    planned_copy_fn *const copy = smartcopy_plan_copier(job.plan->kernel);
-    while (repeats--)
-        for (const struct copy_call *call = job.calls; call < end; call++)
-            copy(job.dst + call->dst, job.src + call->src, call->size, job.plan);
-}
 
 void run_reads(void *read_job, size_t repeats)
 {
@@ -57,4 +44,48 @@ int cached_file(size_t size)
     }
     touched_free(chunk, chunk_size);
     return fd;
+}
+
+void run_read_file(void *path, size_t repeats)
+{
+    while (repeats--) {
+        void *data = smartcopy_read_file(path, NULL);
+        if (!data)
+            fatal_errno("cannot read '%s'", (const char *)path);
+        smartcopy_io_free(data);
+    }
+}
+
+static void read_into_malloc(const char *path)
+{
+    struct stat status;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &status) != 0)
+        fatal_errno("cannot read '%s'", path);
+    const size_t room = (size_t)status.st_size + 1; /* so that a read can find the end */
+    char *data = malloc(room);
+    ssize_t got = -1;
+    for (size_t done = 0; data && (got = read(fd, data + done, room - done)) > 0;)
+        done += (size_t)got;
+    if (got < 0)
+        fatal_errno("cannot read '%s'", path);
+    close(fd);
+    free(data);
+}
+
+void run_read_malloc(void *path, size_t repeats)
+{
+    while (repeats--)
+        read_into_malloc(path);
+}
+
+char *path_of_descriptor(int fd)
+{
+    return xasprintf("/proc/self/fd/%d", fd);
+}
+
+size_t placed_offset(void)
+{
+    _Alignas(PAGE_BYTES) char page[PAGE_BYTES] = {0};
+    return (size_t)((char *)smartcopy_io_place(page, sizeof page, 0, 0) - page);
 }

@@ -1,35 +1,8 @@
-/* From samples to slow windows and a verdict. Pure functions. */
-#ifndef CLI_CHECK_ANALYSIS_H
-#define CLI_CHECK_ANALYSIS_H
+/* From the windows of each routine to a verdict, and the reports of it. */
+#ifndef CLI_CHECK_SURVEY_H
+#define CLI_CHECK_SURVEY_H
 
-#include "cli/measure/grade.h"
-
-/* Slow distances less than this far apart belong to one window. */
-enum { WINDOW_GAP = 64, MAX_WINDOWS = DISTANCES / WINDOW_GAP };
-
-struct window {
-    struct span span;          /* on the cliff at one size or more */
-    size_t size_min, size_max; /* the least and the greatest of those sizes */
-
-    /* The rest describes the size at which the window is deepest, by medians. */
-    size_t deepest_size;
-    float depth;          /* times slower than usual */
-    float slow_ns;        /* for one call */
-    struct span shoulder; /* `span`, and the mildly slow distances that adjoin it */
-    float shoulder_depth; /* of those; 0 when there are none */
-};
-
-struct findings {
-    const struct sweep *sweep;
-    struct graded_row rows[MAX_ROWS];
-    bool noisy; /* a window may have been missed; those listed are real all the same */
-    bool on_cliff[DISTANCES];
-    size_t window_count;
-    struct window windows[MAX_WINDOWS];
-};
-
-/* The findings keep the pointer to the sweep. */
-void analyse_sweep(struct findings *findings, const struct sweep *sweep);
+#include "cli/measure/windows.h"
 
 /* All that one run learnt. */
 struct survey {
@@ -60,5 +33,9 @@ enum agreement {
 };
 
 enum agreement table_agreement(const struct survey *survey);
+
+/* On stdout. */
+void print_survey(const struct survey *survey);
+void print_survey_json(const struct survey *survey);
 
 #endif

@@ -1,4 +1,6 @@
-#include "cli/measure/analysis.h"
+#include "cli/measure/windows.h"
+
+#include "cli/measure/timing.h"
 
 #include <string.h>
 
@@ -10,12 +12,12 @@ static const float SHOULDER_SLOWDOWN = 1.5F;
 static float median_where(const float values[DISTANCES], const struct graded_row *row,
                           struct span span, bool on_cliff)
 {
-    float chosen[DISTANCES];
+    double chosen[DISTANCES];
     size_t count = 0;
     for (unsigned i = 0; i < span_length(span); i++)
         if ((row->grade[wrap(span.first + i)] == GRADE_CLIFF) == on_cliff)
             chosen[count++] = values[wrap(span.first + i)];
-    return count ? quantile(chosen, count, 0.5) : 0;
+    return count ? (float)quantile(chosen, count, 0.5) : 0;
 }
 
 static bool is_shoulder(const struct graded_row *row, unsigned distance)
@@ -96,47 +98,4 @@ void analyse_sweep(struct findings *findings, const struct sweep *sweep)
             findings->on_cliff[d] |= row->grade[d] == GRADE_CLIFF;
     }
     find_windows(findings);
-}
-
-const struct findings *survey_find(const struct survey *survey, enum role role)
-{
-    for (size_t i = 0; i < survey->count; i++)
-        if (survey->findings[i].sweep->role == role)
-            return &survey->findings[i];
-    return NULL;
-}
-
-enum verdict routine_verdict(const struct survey *survey, const struct findings *findings)
-{
-    const enum role role = findings->sweep->role;
-    if (role == ROLE_REP_MOVSB || role == ROLE_SMARTCOPY)
-        return VERDICT_CLEAR;
-    if (role == ROLE_READ ? findings->on_cliff[survey->malloc_offset] : findings->window_count > 0)
-        return VERDICT_CLIFF;
-    return findings->noisy ? VERDICT_NOISY : VERDICT_CLEAR;
-}
-
-enum verdict survey_verdict(const struct survey *survey)
-{
-    enum verdict worst = VERDICT_CLEAR;
-    for (size_t i = 0; i < survey->count; i++) {
-        const enum verdict verdict = routine_verdict(survey, &survey->findings[i]);
-        if (verdict > worst)
-            worst = verdict;
-    }
-    return worst;
-}
-
-enum agreement table_agreement(const struct survey *survey)
-{
-    const struct findings *const raw = survey_find(survey, ROLE_REP_MOVSB);
-    if (!raw || (raw->noisy && !raw->window_count))
-        return TABLE_UNTESTED;
-    if (!cpu_has_cliff(&survey->cpu))
-        return raw->window_count ? TABLE_MISSES_CLIFF : TABLE_AGREES;
-    const struct span guarded = {CLIFF_MIN_DISTANCE, CLIFF_GUARD_DISTANCE};
-    for (unsigned d = 0; d < DISTANCES; d++)
-        if (raw->on_cliff[d] && !span_holds(guarded, d))
-            return TABLE_MISSES_WINDOW;
-    return raw->window_count ? TABLE_AGREES : TABLE_CLIFF_UNSEEN;
 }
