@@ -1,5 +1,5 @@
 /* Setting an arena up, and the allocations that the inline path leaves to us. */
-#include "arena/watch.h"
+#include "arena/poison.h"
 
 #include <errno.h>
 
@@ -33,15 +33,15 @@ int smartcopy_arena_init(smartcopy_arena *arena, const smartcopy_arena_options *
     state->buffer = usable_part(options->buffer, options->buffer_size);
     state->first_chunk = options->first_chunk;
     state->max_chunk =
-        options->max_chunk ? options->max_chunk : max_size(options->first_chunk, MAX_CHUNK);
+        options->max_chunk ? options->max_chunk : larger(options->first_chunk, MAX_CHUNK);
     state->limit = options->limit;
     state->allocate = options->allocate;
     state->release = options->release;
     state->out_of_memory = options->out_of_memory;
     state->context = options->context;
     state->no_heap = options->flags & SMARTCOPY_ARENA_NO_HEAP;
-    state->watched = smartcopy_watch_present();
-    watch(state, state->buffer.bottom, state->buffer.top, ACCESS_NONE);
+    state->poisons = smartcopy_poison_enabled();
+    set_access(state, state->buffer.bottom, state->buffer.top, ACCESS_NONE);
     set_position(arena, state->buffer.top, 0);
     return 0;
 }
@@ -52,9 +52,9 @@ void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t alig
     if (size > MAX_REQUEST || align > MAX_REQUEST)
         return NULL;
     if (!state->births) /* SMARTCOPY_ARENA_INIT could not ask */
-        state->watched = smartcopy_watch_present();
+        state->poisons = smartcopy_poison_enabled();
     const size_t guarded = size + red_zone(state), used = bytes_used(arena);
-    align = watchable_align(state, align);
+    align = poisonable_align(state, align);
 
     struct span source = free_span(arena);
     uintptr_t block = place(source, guarded, align), top = block;
@@ -72,16 +72,16 @@ void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t alig
         else
             top = room.top;
     }
-    set_position(arena, top, used + (state->watched ? size : source.top - block));
-    watch(state, block, block + size, ACCESS_UNDEFINED);
+    set_position(arena, top, used + (state->poisons ? size : source.top - block));
+    set_access(state, block, block + size, ACCESS_UNDEFINED);
     return (void *)block;
 }
 
 /* Pads the current chunk as if the block had come from it: the inline path counts on that. */
 static void *align_top(smartcopy_arena *arena, void *block, size_t align)
 {
-    const size_t padding = arena->top_ & (min_size(align, TOP_ALIGN) - 1);
-    const size_t used = bytes_used(arena) + (state_of(arena)->watched ? 0 : padding);
+    const size_t padding = arena->top_ & (smaller(align, TOP_ALIGN) - 1);
+    const size_t used = bytes_used(arena) + (state_of(arena)->poisons ? 0 : padding);
     set_position(arena, (uintptr_t)arena->top_ - padding, used);
     return block;
 }

@@ -2,8 +2,8 @@
  *
  * A request takes the oldest spare chunk that fits it, and a new chunk is the youngest of all. So a
  * sequence of calls that is repeated picks the same chunks again, and needs no new one. */
+#include "arena/poison.h"
 #include "arena/spares.h"
-#include "arena/watch.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ enum {
     /* The most that is left unused at the end of a chunk is this fraction of it. */
     WASTE_DIVISOR = 8,
     /* The header, at any address that a backing allocator may return. */
-    OVERHEAD = sizeof(struct chunk) + _Alignof(struct chunk) + BOTTOM_ALIGN + CACHE_LINE,
+    OVERHEAD = sizeof(struct chunk) + _Alignof(struct chunk) + BOTTOM_ALIGN + LINE_BYTES,
 };
 
 static struct chunk *take_spare(struct state *state, size_t size, size_t align)
@@ -29,7 +29,7 @@ static void release_spare(struct state *state)
     void *memory = chunk->memory;
     const size_t size = chunk->size;
     state->held -= size;
-    watch(state, (uintptr_t)memory, (uintptr_t)memory + size, ACCESS_UNDEFINED);
+    set_access(state, (uintptr_t)memory, (uintptr_t)memory + size, ACCESS_UNDEFINED);
     if (!state->allocate)
         free(memory);
     else if (state->release)
@@ -54,7 +54,7 @@ static struct chunk *allocate_chunk(struct state *state, size_t size, size_t lea
     void *memory;
     while (!(memory = state->allocate ? state->allocate(state->context, size) : malloc(size)) &&
            size > least)
-        size = max_size(size / 2, least);
+        size = larger(size / 2, least);
     errno = saved_errno;
     if (!memory)
         return NULL;
@@ -62,7 +62,7 @@ static struct chunk *allocate_chunk(struct state *state, size_t size, size_t lea
     struct chunk *chunk = (struct chunk *)round_up((uintptr_t)memory, _Alignof(struct chunk));
     *chunk = (struct chunk){.memory = memory, .size = size, .birth = ++state->births};
     state->held += size;
-    watch(state, (uintptr_t)(chunk + 1), (uintptr_t)memory + size, ACCESS_NONE);
+    set_access(state, (uintptr_t)(chunk + 1), (uintptr_t)memory + size, ACCESS_NONE);
     return chunk;
 }
 
@@ -80,13 +80,13 @@ static size_t size_class(size_t size)
 static size_t regular_size(const struct state *state)
 {
     const size_t first = state->first_chunk ? state->first_chunk : FIRST_CHUNK;
-    return state->next_chunk ? min_size(state->next_chunk, first + state->held) : first;
+    return state->next_chunk ? smaller(state->next_chunk, first + state->held) : first;
 }
 
 static struct chunk *new_chunk(struct state *state, size_t size, size_t align)
 {
     const size_t cap = state->max_chunk ? state->max_chunk : MAX_CHUNK;
-    const size_t regular = min_size(regular_size(state), cap);
+    const size_t regular = smaller(regular_size(state), cap);
     const size_t extra = align - 1 + OVERHEAD, least = size + extra;
     const size_t allowed = allowance(state, least);
     if (!allowed)
@@ -96,9 +96,9 @@ static struct chunk *new_chunk(struct state *state, size_t size, size_t align)
     const bool alone = big || least > regular;
     const size_t guard = red_zone(state);
     const size_t wanted = alone ? size_class(size - guard) + guard + extra : regular;
-    struct chunk *chunk = allocate_chunk(state, min_size(wanted, allowed), least);
+    struct chunk *chunk = allocate_chunk(state, smaller(wanted, allowed), least);
     if (chunk && !big)
-        state->next_chunk = 2 * min_size(chunk->size, regular);
+        state->next_chunk = 2 * smaller(chunk->size, regular);
     return chunk;
 }
 
@@ -124,7 +124,7 @@ void smartcopy_chunk_retire(struct state *state)
     state->spare_bytes += chunk->size;
 
     const struct span span = span_of(chunk);
-    watch(state, span.bottom, span.top, ACCESS_NONE);
+    set_access(state, span.bottom, span.top, ACCESS_NONE);
 }
 
 void smartcopy_chunk_retire_idle(smartcopy_arena *arena)

@@ -1,5 +1,5 @@
 /* Growable buffers. Doubling keeps the total linear even when every growth has to move. */
-#include "arena/watch.h"
+#include "arena/poison.h"
 
 enum { FIRST_CAPACITY = 64, DEFAULT_ALIGN = 16 };
 
@@ -11,7 +11,7 @@ static size_t align_of(const smartcopy_buffer *buffer)
 void *smartcopy_arena_extend_slow_(smartcopy_arena *arena, smartcopy_buffer *buffer, size_t size)
 {
     const size_t least = smartcopy_arena_size_(buffer->size + 1, size, 1);
-    const size_t wanted = max_size(least, max_size(2 * buffer->capacity, FIRST_CAPACITY));
+    const size_t wanted = larger(least, larger(2 * buffer->capacity, FIRST_CAPACITY));
     char *data = smartcopy_arena_grow(arena, buffer->data, &buffer->capacity, least, wanted,
                                       align_of(buffer));
     if (!data)
@@ -31,7 +31,7 @@ void *smartcopy_arena_append(smartcopy_arena *arena, smartcopy_buffer *buffer, c
         return NULL;
     if (own_bytes)
         src = (char *)buffer->data + offset;
-    return watched_copy(state_of(arena), end, src, size);
+    return checked_copy(state_of(arena), end, src, size);
 }
 
 void *smartcopy_arena_finish(smartcopy_arena *arena, smartcopy_buffer *buffer)

@@ -1,6 +1,6 @@
 ARENA_FILES = arena/state.h arena/alloc.c arena/growable.c arena/chunks.c arena/inline.c \
 	arena/printf.c arena/resize.c arena/scope.c arena/spares.h arena/spares.c \
-	arena/watch.h arena/watch.c
+	arena/poison.h base/poison.h base/poison.c
 libcore_la_SOURCES += $(ARENA_FILES)
 pkginclude_HEADERS += include/smartcopy/arena.h include/smartcopy/arena.hpp
 

@@ -1,5 +1,5 @@
 /* Changing a block's size. The arena grows downward, so the last block grows by sliding down. */
-#include "arena/watch.h"
+#include "arena/poison.h"
 
 /* A block of this size that grows twice running gets room to spare above it. Without that, growing
  * by a byte at a time would move every byte each time. */
@@ -23,8 +23,8 @@ static bool is_last(const smartcopy_arena *arena, uintptr_t block)
 static void *settle(struct state *state, const struct resize *resize, struct span span)
 {
     const uintptr_t end = span.bottom + resize->new_size;
-    watch(state, span.bottom + resize->old_size, end, ACCESS_UNDEFINED);
-    watch(state, end, span.top + red_zone(state), ACCESS_NONE);
+    set_access(state, span.bottom + resize->old_size, end, ACCESS_UNDEFINED);
+    set_access(state, end, span.top + red_zone(state), ACCESS_NONE);
     state->resized = span;
     return (void *)span.bottom;
 }
@@ -34,7 +34,7 @@ static void *slide(smartcopy_arena *arena, const struct resize *resize)
 {
     struct state *state = state_of(arena);
     const struct span room = {free_span(arena).bottom, resize->end};
-    const size_t align = watchable_align(state, resize->align);
+    const size_t align = poisonable_align(state, resize->align);
     if (!place(room, resize->new_size, align))
         return NULL;
     const uintptr_t from = resize->block;
@@ -42,11 +42,11 @@ static void *slide(smartcopy_arena *arena, const struct resize *resize)
     if (!to)
         to = round_up(room.bottom, align);
 
-    const size_t kept = min_size(resize->old_size, resize->new_size);
-    watch(state, to, from, ACCESS_UNDEFINED);
-    watch(state, from + resize->old_size, resize->end, ACCESS_UNDEFINED);
+    const size_t kept = smaller(resize->old_size, resize->new_size);
+    set_access(state, to, from, ACCESS_UNDEFINED);
+    set_access(state, from + resize->old_size, resize->end, ACCESS_UNDEFINED);
     (smartcopy_memmove)((void *)to, (void *)from, kept);
-    watch(state, from, to, ACCESS_NONE);
+    set_access(state, from, to, ACCESS_NONE);
     set_position(arena, to, bytes_used(arena) - resize->old_size + resize->new_size);
     return settle(state, resize, (struct span){to, resize->end});
 }
@@ -69,13 +69,13 @@ static void *relocate(smartcopy_arena *arena, const struct resize *resize)
     void *block = alloc_roomy(arena, resize->new_size, &capacity, resize->align);
     if (!block)
         return NULL;
-    watched_copy(state, block, (void *)resize->block, min_size(resize->old_size, resize->new_size));
+    checked_copy(state, block, (void *)resize->block, smaller(resize->old_size, resize->new_size));
 
     uintptr_t top = (uintptr_t)arena->top_;
     size_t used = bytes_used(arena) - (capacity - resize->new_size);
     /* The old block is still the last if the new one has a chunk of its own. */
     if (resize->old_size && is_last(arena, resize->block)) {
-        watch(state, top, resize->end, ACCESS_NONE);
+        set_access(state, top, resize->end, ACCESS_NONE);
         top = resize->end + red_zone(state);
         used -= resize->old_size;
     }
@@ -116,7 +116,7 @@ void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_si
     }
     const bool creeping = (uintptr_t)block == state_of(arena)->resized.bottom &&
                           new_size > old_size && old_size >= COSTLY_TO_MOVE;
-    const size_t wanted = max_size(new_size, creeping ? old_size + old_size / 2 : 0);
+    const size_t wanted = larger(new_size, creeping ? old_size + old_size / 2 : 0);
     return resize_block(arena, block, old_size, new_size, wanted, align);
 }
 
@@ -128,6 +128,6 @@ void *smartcopy_arena_grow(smartcopy_arena *arena, void *block, size_t *size, si
     block = resize_block(arena, block, *size, least, wanted, align);
     if (!block)
         return NULL;
-    *size = min_size(state_of(arena)->resized.top - (uintptr_t)block, wanted);
+    *size = smaller(state_of(arena)->resized.top - (uintptr_t)block, wanted);
     return resize_block(arena, block, least, *size, *size, align);
 }

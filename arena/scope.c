@@ -1,6 +1,6 @@
 /* Going back: marks, rewinds, resets and the cleanups that they run. */
+#include "arena/poison.h"
 #include "arena/spares.h"
-#include "arena/watch.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -135,7 +135,7 @@ static inline void resume(smartcopy_arena *arena, const struct chunk *left, uint
         state->current == left ? (uintptr_t)arena->top_ : current_span(state).bottom;
     set_position(arena, top, used);
     raise_fence(arena);
-    watch(state, lowest, top, ACCESS_NONE);
+    set_access(state, lowest, top, ACCESS_NONE);
 }
 
 /* The next request would most likely take the oldest chunk again, so that one stays ready. */
@@ -184,7 +184,7 @@ void smartcopy_arena_destroy(smartcopy_arena *arena)
     struct state *state = state_of(arena);
     smartcopy_arena_reset(arena);
     smartcopy_arena_trim(arena);
-    watch(state, state->buffer.bottom, state->buffer.top, ACCESS_DEFINED);
+    set_access(state, state->buffer.bottom, state->buffer.top, ACCESS_DEFINED);
     state->buffer = (struct span){0, 0};
     set_position(arena, 0, 0);
 }

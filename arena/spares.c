@@ -17,8 +17,8 @@ static size_t largest(const struct chunk *tree)
 static struct chunk *mend(struct chunk *tree)
 {
     const struct span span = span_of(tree);
-    tree->largest = max_size(span.top - span.bottom,
-                             max_size(largest(tree->child[OLDER]), largest(tree->child[YOUNGER])));
+    tree->largest = larger(span.top - span.bottom,
+                           larger(largest(tree->child[OLDER]), largest(tree->child[YOUNGER])));
     return tree;
 }
 

@@ -2,15 +2,16 @@
 #ifndef ARENA_STATE_H
 #define ARENA_STATE_H
 
+#include "base/bytes.h"
+
 #undef SMARTCOPY_ARENA_CHECKED /* the caller's choice: the library serves both kinds */
 #include <smartcopy/arena.h>
 #include <stdbool.h>
 
 enum {
     BOTTOM_ALIGN = 16,
-    TOP_ALIGN = 8,   /* both are promised to the inline path: see arena.h */
-    CACHE_LINE = 64, /* a chunk's top is on one, so blocks of whole lines straddle none */
-    RED_ZONE = 16,   /* above each block of a watched arena */
+    TOP_ALIGN = 8, /* both are promised to the inline path: see arena.h */
+    RED_ZONE = 16, /* above each block of an arena that poisons */
     FIRST_CHUNK = 4 << 10,
     MAX_CHUNK = 1 << 20,
 };
@@ -63,7 +64,7 @@ struct __attribute__((may_alias)) state {
     uintptr_t fence;                  /* top at the newest mark: the block there must not slide */
     struct span resized;              /* the block last resized, and how far it may grow in place */
     uint32_t identity, resets;        /* what a mark must match; identity is 0 before the first */
-    bool watched;                     /* by valgrind or ASan: see watch.h */
+    bool poisons;                     /* under memcheck or ASan: see poison.h */
     bool no_heap;
     uint64_t births; /* of chunks and witnesses */
     size_t held, spare_bytes;
@@ -82,16 +83,6 @@ static inline struct state *state_of(const smartcopy_arena *arena)
     return (struct state *)arena->private_;
 }
 
-static inline size_t min_size(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t max_size(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 static inline uintptr_t round_down(uintptr_t value, size_t align)
 {
     return value & ~(uintptr_t)(align - 1);
@@ -107,10 +98,11 @@ static inline bool is_power_of_two(size_t value)
     return value != 0 && (value & (value - 1)) == 0;
 }
 
+/* The top is on a cache line, so that blocks of whole lines straddle none. */
 static inline struct span span_of(const struct chunk *chunk)
 {
     return (struct span){round_up((uintptr_t)(chunk + 1), BOTTOM_ALIGN),
-                         round_down((uintptr_t)chunk->memory + chunk->size, CACHE_LINE)};
+                         round_down((uintptr_t)chunk->memory + chunk->size, LINE_BYTES)};
 }
 
 static inline struct span current_span(const struct state *state)
@@ -133,12 +125,12 @@ static inline bool is_empty(const smartcopy_arena *arena)
     return bytes_used(arena) == 0 && state_of(arena)->record_count == 0;
 }
 
-/* `top` lies in the current chunk. A watched arena looks full to the inline path. */
+/* `top` lies in the current chunk. An arena that poisons looks full to the inline path. */
 static inline void set_position(smartcopy_arena *arena, uintptr_t top, size_t used)
 {
     struct state *state = state_of(arena);
     arena->top_ = top;
-    arena->bottom_ = state->watched ? top : current_span(state).bottom;
+    arena->bottom_ = state->poisons ? top : current_span(state).bottom;
     state->used_plus_top = used + top;
 }
 

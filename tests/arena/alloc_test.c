@@ -190,7 +190,7 @@ TEST(printf_of_any_length_crosses_chunk_ends)
     smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     const char *letters = filled(&arena, 20000, 1, 'p');
     const smartcopy_mark start = smartcopy_arena_mark(&arena);
-    const int stride = smartcopy_watch_present() ? 73 : 1;
+    const int stride = smartcopy_poison_enabled() ? 73 : 1;
     for (int length = 0; length <= 20000; length += stride) {
         const char *text = smartcopy_arena_printf(&arena, "%.*s", length, letters);
         assert_true(is_all(text, (size_t)length, 'p') && text[length] == '\0');

@@ -108,8 +108,8 @@ static size_t depth_of_sound_tree(const struct chunk *tree)
     size_t depth = 0, largest = span_of(tree).top - span_of(tree).bottom;
     for (int side = 0; side < 2; side++) {
         if (tree->child[side]) {
-            depth = max_size(depth, depth_of_sound_tree(tree->child[side]));
-            largest = max_size(largest, tree->child[side]->largest);
+            depth = larger(depth, depth_of_sound_tree(tree->child[side]));
+            largest = larger(largest, tree->child[side]->largest);
         }
     }
     assert_int_equal(tree->largest, largest);
@@ -159,7 +159,7 @@ TEST(a_tiny_buffer_at_an_odd_address_is_never_overrun)
             size_t count = 0;
             for (char *byte; (byte = smartcopy_arena_alloc(&arena, 1, 1)); count++)
                 *byte = 'x';
-            assert_true(count + 15 >= size || smartcopy_watch_present());
+            assert_true(count + 15 >= size || smartcopy_poison_enabled());
             assert_int_equal(smartcopy_arena_bytes_held(&arena), 0);
             smartcopy_arena_destroy(&arena);
             assert_true(is_all(memory, offset, '.'));

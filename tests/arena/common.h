@@ -2,7 +2,7 @@
 #ifndef TESTS_ARENA_COMMON_H
 #define TESTS_ARENA_COMMON_H
 
-#include "arena/watch.h"
+#include "arena/poison.h"
 #include "base/bytes.h"
 #include "tests/arena/backing.h"
 #include "tests/unit.h"
@@ -14,7 +14,7 @@
 
 #define NEEDS_EXACT_LAYOUT()                     \
     do {                                         \
-        if (smartcopy_watch_present())           \
+        if (smartcopy_poison_enabled())          \
             SKIP("red zones change the layout"); \
     } while (0)
 

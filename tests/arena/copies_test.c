@@ -46,7 +46,7 @@ TEST(every_byte_that_moves_goes_through_the_chosen_routine)
 
 static size_t appends(void)
 {
-    return smartcopy_watch_present() ? 50000 : 1000000;
+    return smartcopy_poison_enabled() ? 50000 : 1000000;
 }
 
 TEST(two_buffers_among_other_blocks_grow_in_linear_time_and_space)

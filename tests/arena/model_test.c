@@ -1,4 +1,4 @@
-#include "arena/watch.h"
+#include "arena/poison.h"
 #include "tests/arena/model.h"
 #include "tests/unit.h"
 
@@ -7,7 +7,7 @@ enum { SCRIPT_SIZE = 2000 };
 /* valgrind is some fifty times slower. */
 static uint64_t seeds(uint64_t natively)
 {
-    return smartcopy_watch_present() ? natively / 20 : natively;
+    return smartcopy_poison_enabled() ? natively / 20 : natively;
 }
 
 static size_t run_seed(uint64_t seed, struct backing faults)

@@ -31,7 +31,7 @@ TEST(the_last_block_keeps_its_contents_and_reuses_its_space)
         char *block = smartcopy_arena_memdup(&arena, (char[3000]){"abcdefg"}, from, 1);
         block = smartcopy_arena_realloc(&arena, block, from, to, align);
         assert_int_equal((uintptr_t)block % align, 0);
-        assert_memory_equal(block, "abcdefg", min_size(min_size(from, to), 7));
+        assert_memory_equal(block, "abcdefg", smaller(smaller(from, to), 7));
         assert_int_equal(smartcopy_arena_bytes_used(&arena), 3 + to);
         filled(&arena, 3800 - to, 1, 'z');
         assert_int_equal(smartcopy_arena_bytes_held(&arena), 4 * KIB);

@@ -1,4 +1,7 @@
-#include "arena/watch.h"
+#include "base/poison.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* NULL unless the program brings ASan's runtime. */
 #define FROM_ASAN __attribute__((weak, visibility("default")))
@@ -8,13 +11,16 @@ FROM_ASAN void __asan_unpoison_memory_region(const volatile void *start, size_t 
 FROM_ASAN void asan_load(const void *start, size_t size) __asm__("__asan_loadN");
 FROM_ASAN void asan_store(void *start, size_t size) __asm__("__asan_storeN");
 
-/* Memcheck's request for ACCESS_NONE; those for the other two follow it. */
-enum { MEMCHECK_SET_ACCESS = 'M' << 24 | 'C' << 16 };
+enum {
+    VALGRIND_RUNS = 0x1001,
+    /* The request for ACCESS_NONE; those for the other two follow it. */
+    MEMCHECK_SET_ACCESS = 'M' << 24 | 'C' << 16,
+};
 
 /* A client request is four rotations that add up to none, then a no-op that names the action.
- * valgrind keeps that encoding stable, so its header is not needed. Answers 0 without memcheck. */
+ * valgrind keeps that encoding stable, so its header is not needed. Answers 0 when run natively. */
 #if defined __x86_64__ && defined __LP64__
-static uintptr_t ask_memcheck(uintptr_t request, uintptr_t start, size_t size)
+static uintptr_t ask_valgrind(uintptr_t request, uintptr_t start, size_t size)
 {
     const uintptr_t words[6] = {request, start, size};
     uintptr_t answer = 0;
@@ -26,7 +32,7 @@ static uintptr_t ask_memcheck(uintptr_t request, uintptr_t start, size_t size)
     return answer;
 }
 #elif defined __aarch64__ && defined __LP64__
-static uintptr_t ask_memcheck(uintptr_t request, uintptr_t start, size_t size)
+static uintptr_t ask_valgrind(uintptr_t request, uintptr_t start, size_t size)
 {
     const uintptr_t words[6] = {request, start, size};
     register uintptr_t answer __asm__("x3") = 0;
@@ -40,33 +46,43 @@ static uintptr_t ask_memcheck(uintptr_t request, uintptr_t start, size_t size)
 }
 #elif __has_include(<valgrind/valgrind.h>)
 #include <valgrind/valgrind.h>
-#define ask_memcheck(request, start, size) \
+#define ask_valgrind(request, start, size) \
     VALGRIND_DO_CLIENT_REQUEST_EXPR(0, request, start, size, 0, 0, 0)
 #else
-#pragma message("valgrind.h was not found: on this CPU memcheck will not see an arena's blocks")
-#define ask_memcheck(request, start, size) 0
+#pragma message("valgrind.h was not found: on this CPU memcheck will not see our blocks")
+#define ask_valgrind(request, start, size) 0
 #endif
 
-/* valgrind's other tools do not answer, so callgrind measures the real fast path. */
-bool smartcopy_watch_present(void)
+/* valgrind's other tools do not answer, so callgrind measures the real fast path. DHAT would print
+ * a warning for the question, but shows itself by its preload. */
+static bool memcheck_runs(void)
 {
-    return __asan_poison_memory_region || ask_memcheck(MEMCHECK_SET_ACCESS + ACCESS_DEFINED, 0, 0);
+    if (!ask_valgrind(VALGRIND_RUNS, 0, 0))
+        return false;
+    const char *preloads = getenv("LD_PRELOAD");
+    return !(preloads && strstr(preloads, "vgpreload_dhat")) &&
+           ask_valgrind(MEMCHECK_SET_ACCESS + ACCESS_DEFINED, 0, 0);
 }
 
-void smartcopy_watch_set(uintptr_t from, uintptr_t to, enum access access)
+bool smartcopy_poison_enabled(void)
+{
+    return __asan_poison_memory_region || memcheck_runs();
+}
+
+void smartcopy_poison_set(uintptr_t from, uintptr_t to, enum access access)
 {
     if (!__asan_poison_memory_region)
-        (void)ask_memcheck(MEMCHECK_SET_ACCESS + access, from, to - from);
+        (void)ask_valgrind(MEMCHECK_SET_ACCESS + access, from, to - from);
     else if (access == ACCESS_NONE)
         __asan_poison_memory_region((void *)from, to - from);
     else
         __asan_unpoison_memory_region((void *)from, to - from);
 }
 
-void smartcopy_watch_copy(void *dst, const void *src, size_t size)
+void smartcopy_poison_check(void *dst, const void *src, size_t size)
 {
-    if (asan_load && asan_store) {
+    if (asan_load && src)
         asan_load(src, size);
+    if (asan_store)
         asan_store(dst, size);
-    }
 }
