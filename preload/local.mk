@@ -12,6 +12,7 @@ libpreload_la_SOURCES = preload/common/libc.c preload/common/libc.h preload/comm
 libpreload_la_CFLAGS = $(PRELOAD_CFLAGS)
 
 include preload/memcpy/local.mk
+include preload/io/local.mk
 include preload/malloc/local.mk
 include preload/profile/local.mk
 endif

@@ -6,7 +6,11 @@
 #include <stdint.h>
 
 extern __attribute__((weak, noreturn, visibility("default"))) void __chk_fail(void);
-extern __attribute__((weak, visibility("default"))) void _IO_doallocbuf(FILE *stream);
+
+/* A table of methods follows each of glibc's FILEs. This is the one of a plain file. */
+typedef size_t method_fn(FILE *stream, const void *data, size_t size);
+extern __attribute__((weak, visibility("default"))) method_fn *const _IO_file_jumps[];
+enum method { METHOD_XSPUTN = 7, METHOD_XSGETN = 8, METHOD_READ = 14 };
 
 EARLY bool libc_is_reachable(void)
 {
@@ -17,7 +21,7 @@ EARLY bool libc_is_reachable(void)
 /* By a part of its stdio, which the layers that pass musl off as glibc do not imitate. */
 EARLY bool libc_is_glibc(void)
 {
-    return libc_is_reachable() && _IO_doallocbuf;
+    return libc_is_reachable() && _IO_file_jumps;
 }
 
 EARLY long raw_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -40,24 +44,25 @@ EARLY long libc_result(long raw)
     return -1;
 }
 
-/* Before relocation the only way into glibc is the table of methods that follows every FILE. */
-enum method { METHOD_XSPUTN = 7, METHOD_XSGETN = 8 };
-
-EARLY static size_t call_method(enum method method, const void *data, size_t size, FILE *stream)
+EARLY static method_fn *method_of(const FILE *stream, enum method method)
 {
-    typedef size_t method_fn(FILE *, const void *, size_t);
-    method_fn *const *const methods = *(method_fn *const *const *)(stream + 1);
-    return methods[method](stream, data, size);
+    return (*(method_fn *const *const *)(stream + 1))[method];
 }
 
 EARLY size_t raw_fread(void *data, size_t size, FILE *stream)
 {
-    return call_method(METHOD_XSGETN, data, size, stream);
+    return method_of(stream, METHOD_XSGETN)(stream, data, size);
 }
 
 EARLY size_t raw_fwrite(const void *data, size_t size, FILE *stream)
 {
-    return call_method(METHOD_XSPUTN, data, size, stream);
+    return method_of(stream, METHOD_XSPUTN)(stream, data, size);
+}
+
+bool stream_reads_its_descriptor(const FILE *stream)
+{
+    return libc_is_glibc() && method_of(stream, METHOD_XSGETN) == _IO_file_jumps[METHOD_XSGETN] &&
+           method_of(stream, METHOD_READ) == _IO_file_jumps[METHOD_READ];
 }
 
 EARLY void check_room(size_t size, size_t room)

@@ -25,6 +25,9 @@ long libc_result(long raw);
 size_t raw_fread(void *data, size_t size, FILE *stream);
 size_t raw_fwrite(const void *data, size_t size, FILE *stream);
 
+/* True for a stream of glibc's over a descriptor; false for one in memory, mapped or custom. */
+bool stream_reads_its_descriptor(const FILE *stream);
+
 /* What the _chk forms add: they end the program, as glibc does, when there is too little room. */
 void check_room(size_t size, size_t room);
 void check_room_for_items(size_t size, size_t count, size_t room);

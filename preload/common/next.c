@@ -20,7 +20,7 @@ struct tables {
 
 struct search {
     struct next *next;
-    bool past_us;
+    bool skipping; /* the libraries up to ours */
 };
 
 EARLY static bool holds(const struct dl_phdr_info *object, uintptr_t address)
@@ -95,40 +95,59 @@ EARLY static const Elf64_Sym *best_in_bucket(const struct tables *tables, const 
     return best_among(tables, first, last + 1, name);
 }
 
-EARLY static const Elf64_Sym *symbol_in(const struct dl_phdr_info *object, const char *name)
+EARLY static const Elf64_Sym *best_in(const struct tables *tables, const char *name)
 {
-    const struct tables tables = {table_of(object, DT_SYMTAB), table_of(object, DT_STRTAB),
-                                  table_of(object, DT_VERSYM), table_of(object, DT_GNU_HASH),
-                                  table_of(object, DT_HASH)};
-    if (!tables.symbols || !tables.names)
+    if (!tables->symbols || !tables->names)
         return NULL;
-    if (tables.gnu_hash)
-        return best_in_bucket(&tables, name);
+    if (tables->gnu_hash)
+        return best_in_bucket(tables, name);
     /* The older table is rare, and we take from it only the number of symbols. */
-    return tables.sysv_hash ? best_among(&tables, 0, tables.sysv_hash[1], name) : NULL;
+    return tables->sysv_hash ? best_among(tables, 0, tables->sysv_hash[1], name) : NULL;
+}
+
+/* Only glibc gives libc's names a version: under one of its own, a library would replace none. */
+EARLY static bool is_versioned(const struct tables *tables, const Elf64_Sym *symbol)
+{
+    return tables->versions &&
+           (tables->versions[symbol - tables->symbols] & ~VERSION_HIDDEN) > VER_NDX_GLOBAL;
 }
 
 EARLY static int visit(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *data)
 {
     struct search *const search = data;
-    if (!search->past_us) {
-        search->past_us = holds(object, (uintptr_t)visit);
+    if (search->skipping) {
+        search->skipping = !holds(object, (uintptr_t)visit);
         return 0;
     }
-    const Elf64_Sym *const symbol = symbol_in(object, search->next->name);
+    const struct tables tables = {table_of(object, DT_SYMTAB), table_of(object, DT_STRTAB),
+                                  table_of(object, DT_VERSYM), table_of(object, DT_GNU_HASH),
+                                  table_of(object, DT_HASH)};
+    struct next *const next = search->next;
+    const Elf64_Sym *const symbol = best_in(&tables, next->name);
     if (!symbol)
         return 0;
     any_fn *function = (any_fn *)(object->dlpi_addr + symbol->st_value);
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
         function = ((any_fn * (*)(void)) function)();
-    __atomic_store_n(&search->next->object, object->dlpi_phdr, __ATOMIC_RELAXED);
-    __atomic_store_n(&search->next->function, function, __ATOMIC_RELEASE);
+    __atomic_store_n(&next->object, object->dlpi_phdr, __ATOMIC_RELAXED);
+    __atomic_store_n(&next->is_glibcs, is_versioned(&tables, symbol), __ATOMIC_RELAXED);
+    __atomic_store_n(&next->function, function, __ATOMIC_RELEASE);
     return 1;
+}
+
+EARLY static any_fn *search_for(struct next *next, bool skipping)
+{
+    if (libc_is_reachable())
+        dl_iterate_phdr(visit, &(struct search){next, skipping});
+    return next_known(next);
 }
 
 EARLY any_fn *next_search(struct next *next)
 {
-    if (libc_is_reachable())
-        dl_iterate_phdr(visit, &(struct search){next, false});
-    return next_known(next);
+    return search_for(next, true);
+}
+
+EARLY any_fn *next_search_all(struct next *next)
+{
+    return search_for(next, false);
 }

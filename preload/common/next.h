@@ -24,6 +24,7 @@ typedef void any_fn(void);
 struct next {
     any_fn *function;
     const void *object; /* the same for two functions of one library */
+    bool is_glibcs;     /* not that of another preload, or of musl */
     char name[32];      /* an array, since a pointer would need a relocation */
 };
 
@@ -41,6 +42,9 @@ struct next {
 
 any_fn *next_search(struct next *next);
 
+/* The same from the start of the list: the definition that the program calls, which may be ours. */
+any_fn *next_search_all(struct next *next);
+
 /* NULL if it has not been looked up yet. */
 EARLY static inline any_fn *next_known(const struct next *next)
 {
@@ -53,6 +57,11 @@ EARLY static inline any_fn *next_find(struct next *next)
 {
     any_fn *const function = next_known(next);
     return __builtin_expect(function != NULL, 1) ? function : next_search(next);
+}
+
+EARLY static inline bool next_is_glibcs(struct next *next)
+{
+    return next_find(next) && next->is_glibcs;
 }
 
 /* Whether both exist, and in one library. */
