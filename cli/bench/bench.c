@@ -14,23 +14,32 @@ static const char help[] =
     "usage: smartcopy bench [SUITE...] [OPTION...]\n"
     "       smartcopy bench --routine NAME (--size SIZE | --file FILE) [--count N] [OPTION...]\n"
     "\n"
-    "Races smartcopy, libc and raw rep movsb in interleaved rounds. Without a SUITE it runs those\n"
-    "that --sizes, --ring, --size or an offset call for, or else all but ring.\n"
+    "Races smartcopy against libc and any peers, in interleaved rounds. Without a SUITE it runs\n"
+    "those that the options call for, or else the first four.\n"
     "\n"
-    "  mix        copies of mixed sizes, as programs make them\n"
+    "  mix        calls of mixed sizes, as programs make them\n"
     "  sizes      one size repeated, from 1 B to 64 MiB\n"
     "  distances  one size at each (dst - src) mod 4096, where the cliff shows\n"
     "  read       a cached file: smartcopy_read_file, and read() at each buffer offset\n"
+    "  grid       20 sizes from 1 B to 8 MiB, each at five pairs of offsets\n"
+    "  cold       1 KB to 5 MB, to and from memory that is in no cache\n"
+    "  move       between buffers that overlap\n"
+    "  large      64 MiB and 512 MiB\n"
+    "  edge       short calls beside an absent page, at NULL, and there and back\n"
     "  ring       smartcopy_stream beside memcpy: throughput, and the harm to a hot working set\n"
     "\n"
-    "  --quick            fewer rows and rounds: about two seconds\n"
+    "  --quick            fewer rows and rounds\n"
     "  --peer ROUTINE     also race LIB.so:SYMBOL, or a kernel that 'smartcopy info' lists\n"
+    "  --first ROUTINE    race this in smartcopy's place, such as "
+    "libsmartcopy.so:smartcopy_memcpy\n"
     "  --sizes FILE       replay the mix in FILE, as saved by 'smartcopy profile'\n"
+    "  --chain            also replay each mix with every copy reading what the last one wrote\n"
+    "  --working-set SIZE spread the sources of mix or cold over SIZE, and the destinations too\n"
     "  --ring SIZE        advance the destination through a ring of SIZE (default 1G)\n"
     "  --size SIZE        use this size, such as 2113, 4K or 0x1000, in place of the suite's own\n"
     "  --src-offset N     put the source N bytes past a page boundary\n"
     "  --dst-offset N     the same for the destination\n"
-    "  --rounds N         1 to 101 (default 21)\n"
+    "  --rounds N         1 to 101 (default 21; 9 for cold and large)\n"
     "  --json             print JSON\n"
     "  --svg FILE         also draw a chart\n"
     "  -h, --help         print this help\n"
@@ -43,37 +52,61 @@ static const char help[] =
     "  --file FILE        what the reads read\n"
     "  --count N          the number of calls (default: about 1 GiB of them)\n";
 
-static const struct option options[] = {{"size", required_argument, NULL, OPTION_SIZE},
-                                        {"src-offset", required_argument, NULL, OPTION_SRC_OFFSET},
-                                        {"dst-offset", required_argument, NULL, OPTION_DST_OFFSET},
-                                        {"sizes", required_argument, NULL, OPTION_HISTOGRAM},
-                                        {"ring", required_argument, NULL, OPTION_RING},
-                                        {"peer", required_argument, NULL, OPTION_PEER},
-                                        {"quick", no_argument, NULL, OPTION_QUICK},
-                                        {"rounds", required_argument, NULL, OPTION_ROUNDS},
-                                        {"svg", required_argument, NULL, OPTION_SVG},
-                                        {"json", no_argument, NULL, OPTION_JSON},
-                                        {"routine", required_argument, NULL, OPTION_ROUTINE},
-                                        {"count", required_argument, NULL, OPTION_COUNT},
-                                        {"file", required_argument, NULL, OPTION_FILE},
-                                        OPTIONS_END};
+static const struct option options[] = {
+    {"size", required_argument, NULL, OPTION_SIZE},
+    {"src-offset", required_argument, NULL, OPTION_SRC_OFFSET},
+    {"dst-offset", required_argument, NULL, OPTION_DST_OFFSET},
+    {"sizes", required_argument, NULL, OPTION_HISTOGRAM},
+    {"chain", no_argument, NULL, OPTION_CHAIN},
+    {"working-set", required_argument, NULL, OPTION_WORKING_SET},
+    {"ring", required_argument, NULL, OPTION_RING},
+    {"peer", required_argument, NULL, OPTION_PEER},
+    {"first", required_argument, NULL, OPTION_FIRST},
+    {"quick", no_argument, NULL, OPTION_QUICK},
+    {"rounds", required_argument, NULL, OPTION_ROUNDS},
+    {"svg", required_argument, NULL, OPTION_SVG},
+    {"json", no_argument, NULL, OPTION_JSON},
+    {"routine", required_argument, NULL, OPTION_ROUTINE},
+    {"count", required_argument, NULL, OPTION_COUNT},
+    {"file", required_argument, NULL, OPTION_FILE},
+    OPTIONS_END};
 
-enum { USUAL_ROUNDS = 21, QUICK_ROUNDS = 11, MAX_OFFSET = 1 << 20 };
+enum { USUAL_ROUNDS = 21, QUICK_ROUNDS = 11, LONG_ROUNDS = 9, MAX_OFFSET = 1 << 20 };
 #define MAX_BUFFER (SIZE_MAX / 4 + 1) /* so that sums with it cannot overflow */
 
-enum suite { SUITE_MIX, SUITE_SIZES, SUITE_DISTANCES, SUITE_READ, SUITE_RING, SUITE_COUNT };
+enum suite {
+    SUITE_MIX,
+    SUITE_SIZES,
+    SUITE_DISTANCES,
+    SUITE_READ,
+    SUITE_GRID,
+    SUITE_COLD,
+    SUITE_MOVE,
+    SUITE_LARGE,
+    SUITE_EDGE,
+    SUITE_RING,
+    SUITE_COUNT
+};
 
 static const struct {
     const char *name;
     void (*run)(struct bench *bench);
     unsigned options; /* that it heeds, besides those that all do */
+    bool shows_rep;   /* whether a bare `rep movsb` has a column */
 } suites[SUITE_COUNT] = {
-    [SUITE_MIX] = {"mix", suite_mix, OPTION_PEER | OPTION_HISTOGRAM},
-    [SUITE_SIZES] = {"sizes", suite_sizes, OPTION_PEER | OPTION_SIZE | OPTION_OFFSETS},
+    [SUITE_MIX] = {"mix", suite_mix,
+                   OPTION_ROUTINES | OPTION_HISTOGRAM | OPTION_CHAIN | OPTION_WORKING_SET, true},
+    [SUITE_SIZES] = {"sizes", suite_sizes, OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS, true},
     [SUITE_DISTANCES] = {"distances", suite_distances,
-                         OPTION_PEER | OPTION_SIZE | OPTION_SRC_OFFSET},
-    [SUITE_READ] = {"read", suite_read, OPTION_SIZE},
-    [SUITE_RING] = {"ring", suite_ring, OPTION_PEER | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING},
+                         OPTION_ROUTINES | OPTION_SIZE | OPTION_SRC_OFFSET, true},
+    [SUITE_READ] = {"read", suite_read, OPTION_SIZE, false},
+    [SUITE_GRID] = {"grid", suite_grid, OPTION_ROUTINES | OPTION_SIZE, false},
+    [SUITE_COLD] = {"cold", suite_cold, OPTION_ROUTINES | OPTION_SIZE | OPTION_WORKING_SET, false},
+    [SUITE_MOVE] = {"move", suite_move, OPTION_ROUTINES | OPTION_SIZE, false},
+    [SUITE_LARGE] = {"large", suite_large, OPTION_ROUTINES, false},
+    [SUITE_EDGE] = {"edge", suite_edge, OPTION_ROUTINES, false},
+    [SUITE_RING] = {"ring", suite_ring,
+                    OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING, true},
 };
 
 static enum suite suite_named(const char *name)
@@ -81,18 +114,19 @@ static enum suite suite_named(const char *name)
     for (enum suite suite = 0; suite < SUITE_COUNT; suite++)
         if (strcasecmp(name, suites[suite].name) == 0)
             return suite;
-    fatal("no suite '%s'; there are mix, sizes, distances, read and ring", name);
+    fatal("no suite '%s'; see 'smartcopy bench --help'", name);
 }
 
 /* As bits. */
 static unsigned implied_suites(unsigned given)
 {
-    unsigned chosen = given & OPTION_HISTOGRAM ? 1U << SUITE_MIX : 0;
+    unsigned chosen =
+        given & (OPTION_HISTOGRAM | OPTION_CHAIN | OPTION_WORKING_SET) ? 1U << SUITE_MIX : 0;
     if (given & OPTION_RING)
         chosen |= 1U << SUITE_RING;
     else if (given & (OPTION_SIZE | OPTION_OFFSETS))
         chosen |= 1U << SUITE_SIZES;
-    return chosen ? chosen : (1U << SUITE_RING) - 1;
+    return chosen ? chosen : (1U << SUITE_GRID) - 1;
 }
 
 /* The index of one more use of an option that may be repeated. */
@@ -103,7 +137,7 @@ static size_t next_use(const char *name, size_t *uses, size_t limit)
     return (*uses)++;
 }
 
-static void take_option(struct bench *bench, int option, size_t *peers)
+static void take_option(struct bench *bench, int option)
 {
     bench->given |= (unsigned)option;
     switch (option) {
@@ -123,9 +157,14 @@ static void take_option(struct bench *bench, int option, size_t *peers)
     case OPTION_RING:
         bench->ring_size = option_size("--ring", optarg, 1, MAX_BUFFER);
         break;
+    case OPTION_WORKING_SET:
+        bench->working_set = option_size("--working-set", optarg, 1, MAX_BUFFER);
+        break;
+    case OPTION_FIRST:
+        bench->first = optarg;
+        break;
     case OPTION_PEER:
-        next_use("--peer", peers, MAX_PEERS);
-        bench->routines.routines[bench->routines.count++] = routine_named(optarg);
+        bench->peers[next_use("--peer", &bench->peer_count, MAX_PEERS)] = optarg;
         break;
     case OPTION_ROUNDS:
         bench->rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
@@ -150,21 +189,15 @@ static void take_option(struct bench *bench, int option, size_t *peers)
 /* Returns the suites that were named, as bits. */
 static unsigned read_command_line(struct bench *bench, int argc, char **argv)
 {
-    *bench = (struct bench){
-        .ring_size = GIB,
-        .routines = {routine_rep_movsb().copy ? 3 : 2,
-                     {routine_smartcopy(), routine_libc(), routine_rep_movsb()}},
-    };
+    *bench = (struct bench){.ring_size = GIB, .first = "smartcopy"};
     unsigned named = 0;
-    for (size_t peers = 0; optind < argc;) {
+    while (optind < argc) {
         const int option = option_next(argc, argv, options, help);
         if (option != -1)
-            take_option(bench, option, &peers);
+            take_option(bench, option);
         else if (optind < argc)
             named |= 1U << suite_named(argv[optind++]);
     }
-    if (!bench->rounds)
-        bench->rounds = bench->given & OPTION_QUICK ? QUICK_ROUNDS : USUAL_ROUNDS;
     return named;
 }
 
@@ -185,13 +218,42 @@ static unsigned options_of_suites(unsigned chosen)
     return heeded;
 }
 
+static size_t usual_rounds(const struct bench *bench, unsigned chosen)
+{
+    if (!(chosen & ~(1U << SUITE_COLD | 1U << SUITE_LARGE)))
+        return LONG_ROUNDS;
+    return bench->given & OPTION_QUICK ? QUICK_ROUNDS : USUAL_ROUNDS;
+}
+
+static struct columns line_up(const struct bench *bench, bool with_rep, struct routine first,
+                              const struct routine *peers)
+{
+    struct columns columns = {.count = 2, .routines = {first, routine_libc()}};
+    if (with_rep && X86_64) {
+        columns.reference = columns.count++;
+        columns.routines[columns.reference] = routine_rep_movsb();
+    }
+    for (size_t i = 0; i < bench->peer_count; i++)
+        columns.routines[columns.count++] = peers[i];
+    return columns;
+}
+
 static void run_suites(struct bench *bench, unsigned chosen)
 {
+    const struct routine first = routine_named(bench->first);
+    struct routine peers[MAX_PEERS] = {0};
+    for (size_t i = 0; i < bench->peer_count; i++)
+        peers[i] = routine_named(bench->peers[i]);
+    if (!bench->rounds)
+        bench->rounds = usual_rounds(bench, chosen);
+
     const bool as_text = !(bench->given & OPTION_JSON);
     struct table **unprinted = &bench->tables;
     for (enum suite suite = 0; suite < SUITE_COUNT; suite++) {
-        if (chosen & 1U << suite)
-            suites[suite].run(bench);
+        if (!(chosen & 1U << suite))
+            continue;
+        bench->routines = line_up(bench, suites[suite].shows_rep, first, peers);
+        suites[suite].run(bench);
         progress_clear();
         for (; as_text && *unprinted; unprinted = &(*unprinted)->next) {
             if (unprinted == &bench->tables)

@@ -23,6 +23,10 @@ enum bench_option {
     OPTION_ROUTINE = 1 << 10,
     OPTION_COUNT = 1 << 11,
     OPTION_FILE = 1 << 12,
+    OPTION_WORKING_SET = 1 << 13,
+    OPTION_CHAIN = 1 << 14,
+    OPTION_FIRST = 1 << 15,
+    OPTION_ROUTINES = OPTION_FIRST | OPTION_PEER,
     OPTION_OFFSETS = OPTION_SRC_OFFSET | OPTION_DST_OFFSET,
 };
 
@@ -33,13 +37,16 @@ struct bench {
     const char *histograms[MAX_HISTOGRAMS];
     size_t histogram_count;
     size_t ring_size;
-    struct columns routines; /* smartcopy first */
+    size_t working_set;                   /* 0 unless given */
+    const char *first, *peers[MAX_PEERS]; /* the names of routines */
+    size_t peer_count;
     size_t rounds;
     const char *svg_path;
     const char *routine_name, *file; /* these and `count` are for --routine */
     size_t count;
 
-    struct table *tables; /* the results so far */
+    struct columns routines; /* of the suite that is running: smartcopy, libc and the rest */
+    struct table *tables;    /* the results so far */
 };
 
 struct list {
@@ -55,9 +62,18 @@ static inline struct list quick_or_full(const struct bench *bench, struct list q
     return bench->given & OPTION_QUICK ? quick : full;
 }
 
-static inline struct list sizes_or(const struct bench *bench, struct list otherwise)
+static inline struct list sizes_or(const struct bench *bench, struct list quick, struct list full)
 {
-    return bench->size_count ? (struct list){bench->sizes, bench->size_count} : otherwise;
+    return bench->size_count ? (struct list){bench->sizes, bench->size_count}
+                             : quick_or_full(bench, quick, full);
+}
+
+static inline size_t list_largest(struct list list)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < list.count; i++)
+        largest = larger(largest, list.values[i]);
+    return largest;
 }
 
 /* Appends a table, of which `heading` gives the first members. */
@@ -69,6 +85,11 @@ void suite_sizes(struct bench *bench);
 void suite_distances(struct bench *bench);
 void suite_read(struct bench *bench);
 void suite_ring(struct bench *bench);
+void suite_grid(struct bench *bench);
+void suite_cold(struct bench *bench);
+void suite_move(struct bench *bench);
+void suite_large(struct bench *bench);
+void suite_edge(struct bench *bench);
 
 /* --routine: one routine, run a fixed number of times with next to no other work. The first returns
  * the options that it heeds, and ends the command if one that it needs is missing. */

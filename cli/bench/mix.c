@@ -6,8 +6,15 @@
 
 #include <string.h>
 
-/* Addresses are drawn from this many bytes: within L1, and within L2. */
-static const size_t spans[] = {8 * KIB, 256 * KIB};
+/* Unless --working-set says otherwise: within L1, and within L2. A chain is within the first. */
+static const size_t USUAL_SPANS[] = {8 * KIB, 256 * KIB};
+
+static void race_mix(struct table *table, char *label, struct workload mix)
+{
+    table_add_calls(table, label, mix);
+    table_race(table);
+    mix_free(mix);
+}
 
 static struct histogram load_histogram(const char *path)
 {
@@ -26,21 +33,24 @@ void suite_mix(struct bench *bench)
     for (size_t i = 0; i < count; i++)
         histograms[i] = paths ? load_histogram(paths[i]) : typical_histogram();
 
+    const struct list spans =
+        bench->working_set ? (struct list){&bench->working_set, 1} : LIST_OF(USUAL_SPANS);
+    const bool chain = bench->given & OPTION_CHAIN;
     struct table *table =
         bench_add_table(bench, (struct table){.name = "mix",
-                                              .title = xasprintf("One copy of a mix of sizes"),
+                                              .title = xasprintf("One call of a mix of sizes"),
                                               .axis = "mix",
                                               .unit = UNIT_NANOSECONDS,
-                                              .columns = bench->routines,
-                                              .planned_rows = count * COUNT_OF(spans)});
+                                              .planned_rows = count * (spans.count + chain)});
+    table->moves_calls_on = bench->working_set;
     for (size_t i = 0; i < count; i++) {
         const char *const name = paths ? basename(paths[i]) : "typical";
-        for (size_t k = 0; k < COUNT_OF(spans); k++) {
-            const struct workload mix = mix_draw(&histograms[i], spans[k], false);
-            table_add_calls(table, xasprintf("%s in %s", name, size_label(spans[k]).text), mix);
-            table_race(table);
-            mix_free(mix);
-        }
+        for (const size_t *span = spans.values; span < spans.values + spans.count; span++)
+            race_mix(table, xasprintf("%s in %s", name, size_label(*span).text),
+                     mix_draw(&histograms[i], *span, false));
+        if (chain)
+            race_mix(table, xasprintf("%s in a chain", name),
+                     mix_draw(&histograms[i], USUAL_SPANS[0], true));
         histogram_free(&histograms[i]);
     }
 }

@@ -23,12 +23,13 @@ static void sweep_offsets(struct bench *bench, size_t size)
 {
     static const size_t offsets[] = {0, 1, 8, 16, 24, 32, 48, 64, 128, 256, 2048, 4080};
     struct table *table = bench_add_table(
-        bench, (struct table){.name = "read_offsets",
-                              .title = xasprintf("read() of %s into a buffer at page + offset",
-                                                 size_label(size).text),
-                              .axis = "offset",
-                              .columns = {2, {{.name = "io_place"}, {.name = "read"}}},
-                              .planned_rows = COUNT_OF(offsets)});
+        bench, (struct table){
+                   .name = "read_offsets",
+                   .title = xasprintf("read() of %s into a buffer at page + offset",
+                                      size_label(size).text),
+                   .axis = "offset",
+                   .columns = {.count = 2, .routines = {{.name = "io_place"}, {.name = "read"}}},
+                   .planned_rows = COUNT_OF(offsets)});
     char *pages = touched_alloc(size + PAGE_BYTES, 0);
     struct read_job placed = {cached_file(size), pages + placed_offset(), size};
     struct read_job unplaced[COUNT_OF(offsets)];
@@ -49,19 +50,21 @@ void suite_read(struct bench *bench)
 {
     static const size_t quick[] = {64 * MIB};
     static const size_t full[] = {100, 4 * KIB, 64 * KIB, MIB, 8 * MIB, 64 * MIB};
-    const struct list sizes = sizes_or(bench, quick_or_full(bench, LIST_OF(quick), LIST_OF(full)));
+    const struct list sizes = sizes_or(bench, LIST_OF(quick), LIST_OF(full));
     struct table *table = bench_add_table(
-        bench, (struct table){.name = "read",
-                              .title = xasprintf("A whole cached file, from open to free"),
-                              .axis = "file size",
-                              .columns = {2, {{.name = "read_file"}, {.name = "read_malloc"}}},
-                              .planned_rows = sizes.count});
+        bench,
+        (struct table){
+            .name = "read",
+            .title = xasprintf("A whole cached file, from open to free"),
+            .axis = "file size",
+            .columns = {.count = 2, .routines = {{.name = "read_file"}, {.name = "read_malloc"}}},
+            .planned_rows = sizes.count});
     for (size_t i = 0; i < sizes.count; i++)
         race_whole_file(table, sizes.values[i]);
     if (bench->given & OPTION_QUICK)
         return;
     static const size_t cached[] = {256 * KIB}; /* so that memory's own limit hides nothing */
-    const struct list swept = sizes_or(bench, LIST_OF(cached));
+    const struct list swept = sizes_or(bench, LIST_OF(cached), LIST_OF(cached));
     for (size_t i = 0; i < swept.count; i++)
         sweep_offsets(bench, swept.values[i]);
 }

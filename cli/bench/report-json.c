@@ -36,6 +36,19 @@ static void write_row(struct json *json, const struct table *table, const struct
     json_end(json);
 }
 
+static void write_lead(struct json *json, const char *key, const struct table *table, size_t column)
+{
+    const struct lead lead = table_lead(table, column);
+    json_object(json, key);
+    json_one_line(json);
+    if (column != BEST_PEER)
+        json_string(json, "routine", table->columns.routines[column].name);
+    json_number(json, "geomean", lead.geomean);
+    json_number(json, "worst", lead.worst);
+    json_string(json, "worst_row", lead.worst_row);
+    json_end(json);
+}
+
 static void write_table(struct json *json, const struct table *table)
 {
     json_object(json, NULL);
@@ -45,6 +58,12 @@ static void write_table(struct json *json, const struct table *table)
     for (size_t i = 0; i < table->row_count; i++)
         write_row(json, table, &table->rows[i]);
     json_end(json);
+    json_array(json, "over_each");
+    for (size_t column = 1; column < table->columns.count; column++)
+        write_lead(json, NULL, table, column);
+    json_end(json);
+    if (table->has_peers)
+        write_lead(json, "over_best_peer", table, BEST_PEER);
     json_end(json);
 }
 

@@ -71,13 +71,19 @@ static void put_cell(const struct table *table, size_t row, size_t column)
         put_speedup(row_speedup(&table->rows[row], column), SPEEDUP_WIDTH);
 }
 
-static struct spread geomean(const struct table *table, size_t column)
+/* The line of geomeans, or that of the worst rows. */
+static void put_leads(const struct table *table, size_t first, size_t end, bool worst)
 {
-    double sum = 0;
-    for (size_t row = 0; row < table->row_count; row++)
-        sum += log(row_speedup(&table->rows[row], column).median);
-    const double mean = exp(sum / (double)table->row_count);
-    return (struct spread){mean, mean, mean};
+    put_right(worst ? "worst" : "geomean", label_width(table));
+    for (size_t column = first; column < end; column++) {
+        const struct lead lead = table_lead(table, column);
+        const double speedup = worst ? lead.worst : lead.geomean;
+        if (column)
+            put_speedup((struct spread){speedup, speedup, speedup}, column_width(table, column));
+        else
+            put_right("", column_width(table, column));
+    }
+    putchar('\n');
 }
 
 /* The columns from `first` up to, but without, `end`. */
@@ -96,14 +102,8 @@ static void put_band(const struct table *table, size_t first, size_t end)
     }
     if (table->row_count < 2)
         return;
-    put_right("geomean", width);
-    for (size_t column = first; column < end; column++) {
-        if (column)
-            put_speedup(geomean(table, column), column_width(table, column));
-        else
-            put_right("", column_width(table, column));
-    }
-    putchar('\n');
+    put_leads(table, first, end, false);
+    put_leads(table, first, end, true);
 }
 
 void report_text_table(const struct table *table)
@@ -115,6 +115,12 @@ void report_text_table(const struct table *table)
         while (end < table->columns.count && width + column_width(table, end) <= PAGE_WIDTH)
             width += column_width(table, end++);
         put_band(table, first, end);
+    }
+    if (table->has_peers) {
+        const struct lead lead = table_lead(table, BEST_PEER);
+        printf("Over the best peer: geomean %.2f worst %.2f (", lead.geomean, lead.worst);
+        put_terminal(stdout, lead.worst_row);
+        puts(")");
     }
     fflush(stdout);
 }

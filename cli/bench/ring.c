@@ -173,9 +173,10 @@ static void measure_hot_sets(struct bench *bench, struct columns writers, size_t
 void suite_ring(struct bench *bench)
 {
     static const size_t usual[] = {2 * KIB, 4 * KIB, 8 * KIB};
-    const struct list payloads = sizes_or(bench, LIST_OF(usual));
+    const struct list payloads = sizes_or(bench, LIST_OF(usual), LIST_OF(usual));
     struct columns writers = {
-        2, {routine_named("stream"), {.name = "stream+fence", .copy = stream_and_fence}}};
+        .count = 2,
+        .routines = {routine_named("stream"), {.name = "stream+fence", .copy = stream_and_fence}}};
     for (size_t i = 0; i < bench->routines.count; i++)
         writers.routines[writers.count++] = bench->routines.routines[i];
     struct table *table =

@@ -45,9 +45,9 @@ static double time_copies(const struct bench *bench, struct routine routine, siz
 {
     if (bench->given & OPTION_RING)
         return ring_seconds(bench, routine, count);
-    const struct call call = {bench->sizes[0], bench->src_offset, bench->dst_offset};
-    struct calls_job job = {
-        {buffers_make(call.size + call.src + call.dst + 1), &call, 1}, routine, NULL};
+    struct call call = {bench->sizes[0], bench->src_offset, bench->dst_offset};
+    struct calls_job job = {one_call(buffers_make(call.size + call.src + call.dst + 1), &call),
+                            routine, NULL};
     const double seconds = seconds_of(run_calls, &job, count);
     buffers_free(job.workload.buffers);
     return seconds;

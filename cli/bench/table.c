@@ -3,10 +3,14 @@
 #include "cli/util/terminal.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 
-/* Of the calls in a row. */
-enum { VERIFIED_CALLS = 256 };
+/* Of the calls in a row, the first are verified, up to either limit. */
+enum { VERIFIED_CALLS = 256, VERIFIED_BYTES = 8 << 20 };
+
+/* In a turn every routine makes the same calls: about this many bytes, a call counting as more. */
+enum { TURN_BYTES = 8 << 20, CALL_BYTES = 100 };
 
 static const double TURN_SECONDS = 2e-3; /* less than the scheduler's time slice */
 
@@ -15,6 +19,9 @@ struct table *bench_add_table(struct bench *bench, struct table heading)
     struct table **end = &bench->tables;
     while (*end)
         end = &(*end)->next;
+    heading.has_peers = heading.columns.count == 0;
+    if (heading.has_peers)
+        heading.columns = bench->routines;
     heading.rounds = bench->rounds;
     heading.turn_seconds = TURN_SECONDS;
     heading.rows = xcalloc(heading.planned_rows, sizeof *heading.rows);
@@ -46,22 +53,50 @@ struct row *table_add_row(struct table *table, char *label, double bytes)
     return row;
 }
 
+static void verify(struct routine routine, struct workload workload)
+{
+    const struct call *const end = workload.calls + smaller(workload.count, VERIFIED_CALLS);
+    size_t bytes = 0;
+    for (const struct call *call = workload.calls; call < end && bytes < VERIFIED_BYTES; call++) {
+        if (call->size)
+            routine_verify(routine, workload.buffers.dst + call->dst,
+                           workload.buffers.src + call->src, call->size);
+        bytes += call->size;
+    }
+}
+
 struct row *table_add_calls(struct table *table, char *label, struct workload workload)
 {
-    const struct call *const calls = workload.calls;
-    double bytes = 0;
+    size_t bytes = 0;
     for (size_t k = 0; k < workload.count; k++)
-        bytes += (double)calls[k].size;
-    struct row *const row = table_add_row(table, label, bytes / (double)workload.count);
+        bytes += workload.calls[k].size;
+    struct row *const row = table_add_row(table, label, (double)bytes / (double)workload.count);
     row->calls = workload.count;
     for (size_t i = 0; i < table->columns.count; i++) {
-        const struct routine routine = table->columns.routines[i];
-        for (size_t k = 0; k < workload.count && k < VERIFIED_CALLS; k++)
-            routine_verify(routine, workload.buffers.dst + calls[k].dst,
-                           workload.buffers.src + calls[k].src, calls[k].size);
-        row->jobs[i] = (struct calls_job){workload, routine, NULL};
-        row->contestants[i] = (struct contestant){.run = run_calls, .job = &row->jobs[i]};
+        verify(table->columns.routines[i], workload);
+        row->jobs[i] = (struct calls_job){workload, table->columns.routines[i], NULL};
+        row->contestants[i] =
+            (struct contestant){.run = run_calls,
+                                .job = &row->jobs[i],
+                                .prepare = table->moves_calls_on ? move_calls_on : NULL,
+                                .repeats = 1 + TURN_BYTES / (bytes + workload.count * CALL_BYTES)};
     }
+    run_calls(&row->jobs[1], row->contestants[1].repeats); /* to warm the caches */
+    return row;
+}
+
+struct row *table_add_repeated(struct table *table, char *label, struct buffers buffers,
+                               struct call call)
+{
+    const struct workload workload = {.buffers = buffers,
+                                      .calls = table->rows[table->row_count].repeated,
+                                      .count = call.size < MIB ? REPEATED_CALLS : 1};
+    for (size_t i = 0; i < workload.count; i++)
+        workload.calls[i] = call;
+    struct row *const row = table_add_calls(table, label, workload);
+    row->has_offsets = true;
+    row->src_offset = call.src;
+    row->dst_offset = call.dst;
     return row;
 }
 
@@ -98,4 +133,28 @@ struct spread table_value(const struct table *table, size_t row, size_t column)
     if (table->unit == UNIT_NANOSECONDS)
         return ns;
     return scaled((struct spread){1 / ns.high, 1 / ns.median, 1 / ns.low}, table->rows[row].bytes);
+}
+
+static double speedup_over_best_peer(const struct columns *columns, const struct row *row)
+{
+    double least = INFINITY;
+    for (size_t column = 1; column < columns->count; column++)
+        if (column != columns->reference)
+            least = fmin(least, row_speedup(row, column).median);
+    return least;
+}
+
+struct lead table_lead(const struct table *table, size_t column)
+{
+    struct lead lead = {.worst = INFINITY};
+    double sum = 0;
+    for (const struct row *row = table->rows; row < table->rows + table->row_count; row++) {
+        const double speedup = column == BEST_PEER ? speedup_over_best_peer(&table->columns, row)
+                                                   : row_speedup(row, column).median;
+        sum += log(speedup);
+        if (speedup < lead.worst)
+            lead = (struct lead){.worst = speedup, .worst_row = row->label};
+    }
+    lead.geomean = exp(sum / (double)table->row_count);
+    return lead;
 }

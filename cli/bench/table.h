@@ -7,9 +7,13 @@
 
 enum { MAX_PEERS = 8, MAX_COLUMNS = MAX_PEERS + 5 };
 
+/* One call, repeated, is listed this often, so that the loop around it weighs less. */
+enum { REPEATED_CALLS = 8 };
+
 /* Where a table races something other than routines, only their names are set. */
 struct columns {
     size_t count;
+    size_t reference; /* the column of a bare instruction, which is no peer; 0 if there is none */
     struct routine routines[MAX_COLUMNS];
 };
 
@@ -21,6 +25,7 @@ struct row {
     size_t src_offset, dst_offset;
     struct contestant contestants[MAX_COLUMNS];
     struct calls_job jobs[MAX_COLUMNS];
+    struct call repeated[REPEATED_CALLS];
 };
 
 enum unit { UNIT_GB_PER_SECOND, UNIT_NANOSECONDS };
@@ -30,11 +35,13 @@ struct table {
     char *title;      /* the table frees it */
     const char *axis; /* what the labels are */
     enum unit unit;
-    struct columns columns;
+    struct columns columns; /* if left empty, the bench's routines */
     size_t planned_rows;
 
+    bool has_peers;      /* whether the columns are those routines */
+    bool moves_calls_on; /* before each turn, so that they cover a working set */
     size_t rounds;
-    double turn_seconds;
+    double turn_seconds; /* for the rows that are not of calls */
     struct row *rows;
     size_t row_count, raced_rows;
     struct table *next;
@@ -45,6 +52,8 @@ struct row *table_add_row(struct table *table, char *label, double bytes);
 
 /* Adds a row in which the columns' routines race on a workload. It verifies their bytes. */
 struct row *table_add_calls(struct table *table, char *label, struct workload workload);
+struct row *table_add_repeated(struct table *table, char *label, struct buffers buffers,
+                               struct call call);
 
 /* Races the rows added since it last ran, whose jobs must still be valid. Rows that share their
  * buffers should race together: a slow spell of the machine then marks none of them. */
@@ -57,5 +66,15 @@ struct spread row_speedup(const struct row *row, size_t column); /* of the first
 
 /* A cell in the table's unit. */
 struct spread table_value(const struct table *table, size_t row, size_t column);
+
+/* The first column's speed-up, over all rows. */
+struct lead {
+    double geomean, worst;
+    const char *worst_row; /* its label */
+};
+
+/* `column` may be BEST_PEER: in each row, the peer against which the first column does worst. */
+enum { BEST_PEER = MAX_COLUMNS };
+struct lead table_lead(const struct table *table, size_t column);
 
 #endif

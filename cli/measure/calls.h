@@ -21,8 +21,9 @@ void buffers_free(struct buffers buffers);
 
 struct workload {
     struct buffers buffers;
-    const struct call *calls;
+    struct call *calls;
     size_t count;
+    size_t src_span, dst_span; /* where that end of a call was drawn from; 0 if it is fixed */
 };
 
 /* One repeat makes each of the calls: by `plan` or, when that is NULL, through `routine`. */
@@ -33,5 +34,13 @@ struct calls_job {
 };
 
 void run_calls(void *calls_job, size_t repeats);
+
+/* To prepare a turn: moves the calls on by whole pages, so that in time they cover their spans. */
+void move_calls_on(void *calls_job);
+
+static inline struct workload one_call(struct buffers buffers, struct call *call)
+{
+    return (struct workload){.buffers = buffers, .calls = call, .count = 1};
+}
 
 #endif

@@ -7,6 +7,8 @@
 /* A mix ends at whichever it reaches first. */
 enum { MIX_CALLS = 1 << 16, MIX_BYTES = 128 << 20 };
 
+enum { MALLOC_ALIGNMENT = 16 };
+
 /* The typical histogram is a model. A share of about n / (n + MEDIAN) of the copies is n bytes or
  * fewer, which gives the short body and the long tail that programs have, and whole words are
  * favoured. */
@@ -56,12 +58,26 @@ struct workload mix_draw(const struct histogram *histogram, size_t span, bool ch
         calls[i].src = i ? calls[i - 1].dst : calls[i].src + room;
         calls[i].dst += i % 2 * room;
     }
-    const struct buffers buffers = chained ? buffers_shared(2 * room) : buffers_make(room);
-    return (struct workload){buffers, calls, count};
+    return chained ? (struct workload){buffers_shared(2 * room), calls, count, 0, 0}
+                   : (struct workload){buffers_make(room), calls, count, span, span};
 }
 
 void mix_free(struct workload mix)
 {
     buffers_free(mix.buffers);
-    free((void *)mix.calls);
+    free(mix.calls);
+}
+
+struct workload cold_draw(struct buffers buffers, enum cold_way way, size_t size, size_t bytes)
+{
+    const size_t count = smaller(larger(bytes / size, 1), MIX_CALLS), span = buffers.size - size;
+    const struct workload cold = {buffers, xcalloc(count, sizeof *cold.calls), count,
+                                  way == WARM_TO_COLD ? 0 : span, way == COLD_TO_WARM ? 0 : span};
+    unsigned short seed[3] = {(unsigned short)way, 2, 3};
+    for (struct call *call = cold.calls; call < cold.calls + count; call++) {
+        call->size = size;
+        call->src = draw_below(cold.src_span, seed) & -(size_t)MALLOC_ALIGNMENT;
+        call->dst = draw_below(cold.dst_span, seed) & -(size_t)MALLOC_ALIGNMENT;
+    }
+    return cold;
 }

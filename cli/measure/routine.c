@@ -46,14 +46,17 @@ static char pattern(size_t index)
 
 void routine_verify(struct routine routine, char *dst, char *src, size_t size)
 {
-    for (size_t i = 0; i < size; i++) {
-        src[i] = pattern(i);
+    const bool overlap =
+        (uintptr_t)dst - (uintptr_t)src < size || (uintptr_t)src - (uintptr_t)dst < size;
+    for (size_t i = 0; i < size; i++)
         dst[i] = (char)~pattern(i);
-    }
+    for (size_t i = 0; i < size; i++)
+        src[i] = pattern(i);
     routine.copy(dst, src, size);
     for (size_t i = 0; i < size; i++)
-        if (dst[i] != pattern(i) || src[i] != pattern(i))
-            fatal("%s does not copy: byte %zu of %zu is wrong", routine.name, i, size);
+        if (dst[i] != pattern(i) || (!overlap && src[i] != pattern(i)))
+            fatal("%s does not copy%s: byte %zu of %zu is wrong", routine.name,
+                  overlap ? " between buffers that overlap" : "", i, size);
 }
 
 static void verify_between_guards(struct routine peer, char *dst, char *src, size_t size)

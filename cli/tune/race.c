@@ -75,10 +75,9 @@ static void race_plans(struct workload workload, size_t rounds, bool warm, const
 void race_on_size(const struct rig *rig, size_t size, struct placement placement,
                   const struct plan *plans, size_t count, double *speeds)
 {
-    const struct call call = {size, placement.src, placement.dst};
-    race_plans((struct workload){rig->buffers, &call, 1},
-               size < LONG_SIZE ? SHORT_ROUNDS : LONG_ROUNDS, size < rig->cache_size, plans, count,
-               speeds);
+    struct call call = {size, placement.src, placement.dst};
+    race_plans(one_call(rig->buffers, &call), size < LONG_SIZE ? SHORT_ROUNDS : LONG_ROUNDS,
+               size < rig->cache_size, plans, count, speeds);
 }
 
 void race_on_mix(const struct rig *rig, const struct plan *plans, size_t count, double *speeds)

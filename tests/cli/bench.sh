@@ -81,6 +81,72 @@ replay() {
 }
 check "--sizes replays a histogram, and names the line of a bad one" replay
 
+chain() {
+    race --chain --json
+    holds '[.tables[].rows[].label]
+        == ["typical in 8 KiB", "typical in 256 KiB", "typical in a chain"]'
+}
+check "--chain adds a row to each mix" chain
+
+working_set() {
+    need_peers
+    echo 777:1 >one.csv
+    race --sizes one.csv --working-set 32M --peer peers.so:spy --json
+    holds '[.tables[].rows[].label] == ["one.csv in 32 MiB"]'
+    matches "$err" 'span 335[0-9]{5}$'
+}
+check "--working-set spreads a mix over that many bytes" working_set
+
+rows_of_each_suite() {
+    race grid move edge --json
+    holds '[.tables[] | [.name, (.rows | length)]] == [["grid", 100], ["move", 48], ["edge", 5]]'
+    holds 'all(.tables[].rows[]; [.results[].routine] == ["smartcopy", "libc"])'
+    holds '.tables[1].rows[:2] | map([.size, .src_offset, .dst_offset]) == [[24, 0, 1], [24, 1, 0]]'
+    race large --quick --json
+    holds '.tables[0].rows | map([.size, .dst_offset]) == [[67108864, 0], [67108864, 16]]'
+}
+check "grid, move, edge and large have their rows" rows_of_each_suite
+
+cold() {
+    need_peers
+    exits 0 "$SMARTCOPY" bench cold --size 777 --working-set 4M --peer peers.so:spy --json
+    holds '.rounds == 9 and [.tables[].rows[].label]
+        == ["777 B warm to cold", "777 B cold to cold", "777 B cold to warm"]'
+    matches "$err" 'dst 0 span 419[0-9]{4}$'
+}
+check "cold copies to and from all of its working set" cold
+
+overlap() {
+    need_peers
+    race grid --size 24 --peer peers.so:forward
+    refused 'peers.so:forward does not copy between buffers that overlap' \
+        bench move --peer peers.so:forward
+}
+check "move refuses a peer that cannot overlap" overlap
+
+closing_line() {
+    need_peers
+    race --size 1 --size 100 --size 4K --peer peers.so:forward --peer stream --json
+    # shellcheck disable=SC2016 # for jq
+    holds 'def near($x): . / $x - 1 | fabs < 0.001;
+        def agrees($leads): (.worst | near($leads | min))
+            and (.geomean | near($leads | map(log) | add / length | exp));
+        .tables[0] | .rows as $rows
+        | [$rows[].results[1:] | map(select(.routine != "rep_movsb").speedup) | min] as $best
+        | (.over_best_peer | agrees($best) and .worst_row == $rows[$best | index(min)].label)
+        and (.over_each[0] | .routine == "libc" and agrees([$rows[].results[1].speedup]))'
+    race edge
+    matches "$out" $'\nOver the best peer: geomean [0-9.]+ worst [0-9.]+ \\([^\n]*\\)$'
+}
+check "a table closes with the geomean and the worst row over each row's best peer" closing_line
+
+first() {
+    need_peers
+    race edge --first peers.so:forward --peer smartcopy --json
+    holds '[.tables[0].rows[0].results[].routine] == ["peers.so:forward", "libc", "smartcopy"]'
+}
+check "--first takes smartcopy's place" first
+
 ring() {
     race --ring 4M --size 2K --json
     holds '[.tables[].name] == ["ring", "hot_set"]'
@@ -90,7 +156,7 @@ ring() {
 }
 check "--ring races stream beside memcpy, for throughput and for a hot set" ring
 
-subject() {
+one_routine() {
     need_peers
     exits 0 "$SMARTCOPY" bench --routine peers.so:spy --size 777 --count 1e3 --src-offset 5 \
         --dst-offset 0x10
@@ -100,7 +166,7 @@ subject() {
     exits 0 "$SMARTCOPY" bench --routine peers.so:spy --size 777 --count 6 --ring 4K --dst-offset 3
     equal "$err" 'calls 6 src 0 dst 835 span 2496'
 }
-check "--routine makes exactly the calls that it is asked for" subject
+check "--routine makes exactly the calls that it is asked for" one_routine
 
 every_routine() {
     need jq
@@ -115,9 +181,9 @@ every_routine() {
         holds ".routine == \"${name/-/_}\" and .size == 5000"
     done
 }
-check "every routine is a subject" every_routine
+check "every routine runs alone" every_routine
 
-read_subject() {
+lone_read() {
     need strace
     strace -o /dev/null true || skip "strace may not trace here"
     head -c 5000 /dev/zero >file
@@ -125,7 +191,7 @@ read_subject() {
         "$SMARTCOPY" bench --routine read --file file --dst-offset 16 --count 3
     equal "$(grep -cE ', 0x[0-9a-f]+010, 0x1388, 0\)' calls)" 3
 }
-check "the read subject reads to the offset that it is given" read_subject
+check "--routine read reads to the offset that it is given" lone_read
 
 old_cpu() {
     emulated Nehalem bench --size 4K --rounds 1 --peer sse2 --json

@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef void *copy_fn(void *dst, const void *src, size_t n);
-copy_fn half, overrun, wrong_at_777, spy;
+copy_fn half, overrun, forward, wrong_at_777, spy;
 
 void *half(void *dst, const void *src, size_t n)
 {
@@ -14,6 +14,14 @@ void *half(void *dst, const void *src, size_t n)
 void *overrun(void *dst, const void *src, size_t n)
 {
     return memcpy(dst, src, n + 1);
+}
+
+/* Wrong only where the destination starts inside the source. */
+void *forward(void *dst, const void *src, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        ((volatile char *)dst)[i] = ((const char *)src)[i];
+    return dst;
 }
 
 char data[] = "no code";

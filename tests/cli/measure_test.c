@@ -76,6 +76,20 @@ TEST(in_a_chain_each_copy_reads_what_the_last_wrote_and_none_overlaps)
     mix_free(mix);
 }
 
+TEST(calls_that_move_on_reach_every_page_of_their_span_and_keep_their_alignment)
+{
+    enum { PAGES = 100, SPAN = PAGES * PAGE_BYTES + 123 };
+    struct call call = {.size = 1, .src = 7, .dst = 48};
+    struct calls_job job = {.workload = {.calls = &call, .count = 1, .dst_span = SPAN}};
+    bool reached[PAGES + 1] = {false};
+    for (size_t turn = 0; turn < 2 * PAGES; turn++) {
+        move_calls_on(&job);
+        assert_true(call.src == 7 && call.dst < SPAN && call.dst % PAGE_BYTES == 48);
+        reached[call.dst / PAGE_BYTES] = true;
+    }
+    assert_null(memchr(&reached[1], false, PAGES - 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +97,8 @@ int main(void)
         cmocka_unit_test(a_slow_spell_cancels_out_of_a_speedup),
         cmocka_unit_test(a_mix_starts_within_its_span_and_ends_within_its_buffers),
         cmocka_unit_test(in_a_chain_each_copy_reads_what_the_last_wrote_and_none_overlaps),
+        cmocka_unit_test(
+            calls_that_move_on_reach_every_page_of_their_span_and_keep_their_alignment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
