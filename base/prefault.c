@@ -5,7 +5,7 @@
 #include "base/syscall.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
+#include <sys/prctl.h>
 
 /* Linux's numbers, which older headers lack: from 5.14 and 6.1. */
 enum { POPULATE_WRITE = 23, COLLAPSE = 25 };
@@ -136,4 +136,12 @@ void smartcopy_pages_prefault(void *dst, size_t n)
             return;
         }
     }
+}
+
+bool smartcopy_pages_prefault_pays(void)
+{
+    enum { DISABLED_EVEN_ON_REQUEST = 1 };
+    /* An empty range shows whether Linux knows the advice. */
+    return huge_pages_are_on_request() && advise(0, 0, COLLAPSE) == 0 &&
+           raw_syscall(SYS_prctl, PR_GET_THP_DISABLE, 0, 0, 0, 0, 0) != DISABLED_EVEN_ON_REQUEST;
 }

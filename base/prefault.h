@@ -5,6 +5,8 @@
 
 #include "base/bytes.h"
 
+#include <stdbool.h>
+
 /* From this size, asking whether the pages are there adds little to a copy that finds them all
  * there. Measured on Zen 3. */
 #define PREFAULT_SUGGESTED_MIN MIB
@@ -12,5 +14,8 @@
 /* Takes any range, mapped or not, and never touches it. It runs inside memcpy and memset of any
  * process, so it keeps no state and, on x86-64, uses nothing of libc's, not even errno. */
 __attribute__((visibility("hidden"))) void smartcopy_pages_prefault(void *dst, size_t n);
+
+/* Whether it would bring this process huge pages that it does not get otherwise. */
+__attribute__((visibility("hidden"))) bool smartcopy_pages_prefault_pays(void);
 
 #endif

@@ -187,7 +187,9 @@ TEST(a_mapping_or_a_process_that_refuses_huge_pages_gets_none)
     assert_int_equal(madvise(memory, LENGTH, MADV_NOHUGEPAGE), 0);
     assert_supplied_in_small_pages();
     map_fresh();
+    assert_true(smartcopy_pages_prefault_pays());
     assert_int_equal(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0), 0);
+    assert_false(smartcopy_pages_prefault_pays());
     assert_supplied_in_small_pages();
 }
 
