@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -27,6 +28,13 @@
         assert_null(call);              \
         assert_int_equal(errno, error); \
     } while (0)
+
+/* TEST_ONLY and TEST_EXCEPT, in the environment, choose cases by a pattern with * and ?. */
+__attribute__((constructor)) static void choose_cases(void)
+{
+    cmocka_set_test_filter(getenv("TEST_ONLY"));
+    cmocka_set_skip_filter(getenv("TEST_EXCEPT"));
+}
 
 /* A number below `bound` (splitmix64): the same seed gives the same test on every libc. */
 static inline uint64_t random_below(uint64_t *seed, uint64_t bound)

@@ -3,6 +3,7 @@
 #ifndef CROSS_CMOCKA_H
 #define CROSS_CMOCKA_H
 
+#include <fnmatch.h>
 #include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -17,7 +18,10 @@ struct CMUnitTest {
 };
 
 static jmp_buf cmocka_skipped;
+static const char *cmocka_only, *cmocka_except;
 
+#define cmocka_set_test_filter(pattern) (cmocka_only = (pattern))
+#define cmocka_set_skip_filter(pattern) (cmocka_except = (pattern))
 #define print_message(...) (printf(__VA_ARGS__), fflush(stdout))
 #define skip() longjmp(cmocka_skipped, 1)
 #define fail() (printf("\n%s:%d: failed\n", __FILE__, __LINE__), exit(1))
@@ -48,6 +52,10 @@ static jmp_buf cmocka_skipped;
 static void cmocka_run_one(const struct CMUnitTest *test, void *group_state)
 {
     static void *state;
+    if ((cmocka_only && fnmatch(cmocka_only, test->name, 0) != 0) ||
+        (cmocka_except && fnmatch(cmocka_except, test->name, 0) == 0))
+        return;
+    print_message("[ RUN      ] %s\n", test->name);
     state = group_state ? group_state : test->state;
     assert_true(!test->setup || test->setup(&state) == 0);
     if (!setjmp(cmocka_skipped)) {
