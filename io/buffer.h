@@ -4,8 +4,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Enlarges a buffer from smartcopy_io_alloc to `size`, keeping its first `used` bytes. On failure
+/* Gives a buffer from smartcopy_io_alloc a new `size`, keeping its first `used` bytes. On failure
  * the buffer stays as it was. */
-void *smartcopy_io_grow(void *buffer, size_t used, size_t size, uint64_t file_offset);
+void *smartcopy_io_resize(void *buffer, size_t used, size_t size, uint64_t file_offset);
+
+/* Has ASan and memcheck report any access to these bytes, which follow a buffer in its block. */
+void smartcopy_io_poison(const char *from, const char *to);
 
 #endif

@@ -1,5 +1,7 @@
 #include "io/place.h"
 
+#include "io/buffer.h"
+
 #include <smartcopy/io.h>
 
 #include <errno.h>
@@ -20,6 +22,10 @@ void *smartcopy_io_alloc_in(smartcopy_arena *arena, size_t size, uint64_t file_o
 {
     const size_t capacity =
         size > SIZE_MAX - SMARTCOPY_IO_SLACK ? SIZE_MAX : size + SMARTCOPY_IO_SLACK;
-    void *const storage = smartcopy_arena_alloc(arena, capacity, 1);
-    return storage ? smartcopy_io_place(storage, capacity, size, file_offset) : NULL;
+    char *const storage = smartcopy_arena_alloc(arena, capacity, 1);
+    if (!storage)
+        return NULL;
+    char *const buffer = storage + io_padding((uintptr_t)storage, file_offset);
+    smartcopy_io_poison(buffer + size, storage + capacity);
+    return buffer;
 }

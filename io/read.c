@@ -1,106 +1,157 @@
 #include "config.h"
 
-#include "io/buffer.h"
+#include "base/bytes.h"
+#include "io/source.h"
+#include "io/store.h"
 
 #include <smartcopy/io.h>
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
-#include <sys/stat.h>
+#include <pthread.h>
 #include <unistd.h>
 
-enum {
-    /* What to expect of input that states no size. Most of /proc fits. */
-    UNSTATED_SIZE = 4096,
-    /* Doubling without end would ask for far more address space than the input needs. */
-    GROWTH_MAX = 256 << 20,
+/* Doubling without end would ask for far more address space than the input needs. */
+#define GROWTH_MAX (256 * MIB)
+
+struct reader {
+    struct source source;
+    struct store store;
+    size_t limit;
+    bool owns_fd;
 };
 
-static size_t least(uint64_t a, size_t b)
+static bool fail(int error)
 {
-    return a < b ? (size_t)a : b;
-}
-
-/* Only a guess: files grow and shrink, and those in /proc and /sys state any size. */
-static uint64_t expected_size(const struct stat *status, off_t position)
-{
-    if (S_ISREG(status->st_mode) && status->st_size > position)
-        return (uint64_t)(status->st_size - position);
-    return UNSTATED_SIZE;
-}
-
-static bool has_byte_at(int fd, off_t offset)
-{
-    char byte;
-    return pread(fd, &byte, 1, offset) == 1;
-}
-
-static void *fail(void *buffer, int error)
-{
-    smartcopy_io_free(buffer);
     errno = error;
-    return NULL;
+    return false;
 }
 
-/* The buffer always has a byte more than the data should need. It shows whether the input goes on,
- * and in the end holds the NUL. */
-static void *read_to_end(int fd, uint64_t position, size_t expected, size_t limit, size_t *size)
+/* Makes room for the next read, and returns how much to ask for, or -1. That is never more than
+ * one byte past the limit: a read that gets so far fails the whole, so it may cut a record. */
+static ssize_t next_count(struct reader *reader)
 {
-    size_t used = 0;
-    size_t capacity = expected + 1;
-    char *buffer = smartcopy_io_alloc(capacity, position);
-    if (!buffer)
-        return NULL;
-    for (ssize_t got; (got = read(fd, buffer + used, capacity - used)) != 0;) {
-        if (got < 0 && errno != EINTR)
-            return fail(buffer, errno);
-        used += got < 0 ? 0 : (size_t)got;
-        if (used > limit)
-            return fail(buffer, EFBIG);
-        if (used < capacity)
-            continue;
-        capacity = least(used + least(used + UNSTATED_SIZE, GROWTH_MAX), limit) + 1;
-        char *const grown = smartcopy_io_grow(buffer, used, capacity, position);
-        if (!grown)
-            return fail(buffer, ENOMEM);
-        buffer = grown;
+    struct store *const store = &reader->store;
+    const ssize_t room = smartcopy_source_room(&reader->source);
+    if (room < 0)
+        return -1;
+    const size_t used = store->used, most = reader->limit + 1 - used;
+    const size_t needed = smaller((size_t)room, most);
+    if (store->capacity - used < needed) {
+        const size_t growth = larger(needed, smaller(used + PAGE_BYTES, GROWTH_MAX));
+        if (!smartcopy_store_resize(store, used + smaller(growth, most)))
+            return -1;
     }
-    buffer[used] = '\0';
-    if (size)
-        *size = used;
-    return buffer;
+    /* Whole steps, since some files and devices take only multiples of their record's size. */
+    const size_t count = store->capacity - used;
+    return (ssize_t)(count - (count > reader->source.step ? count % reader->source.step : 0));
 }
 
-static void *read_from(int fd, off_t position, size_t limit, size_t *size)
+static bool read_to_end(struct reader *reader)
 {
-    struct stat status;
-    if (fstat(fd, &status) != 0)
+    struct source *const source = &reader->source;
+    struct store *const store = &reader->store;
+    if (smartcopy_source_exceeds(source, reader->limit))
+        return fail(EFBIG);
+    /* The one byte more shows whether the input goes on. */
+    const uint64_t expected = source->expected < reader->limit ? source->expected : reader->limit;
+    if (!smartcopy_store_resize(store, (size_t)expected + 1))
+        return false;
+
+    for (bool one_full_read = false;;) {
+        const ssize_t count = next_count(reader);
+        const ssize_t got =
+            count < 0 ? -1
+                      : smartcopy_source_read(source, store->data + store->used, (size_t)count);
+        if (got > 0) {
+            one_full_read = store->used == 0 && got == count;
+            store->used += (size_t)got;
+            if (store->used > reader->limit)
+                return fail(EFBIG);
+        } else if (got == 0) {
+            if (!one_full_read || !smartcopy_source_restart(source))
+                return true;
+            store->used = 0;
+            one_full_read = false;
+        } else if (errno == EMSGSIZE && count > 0 && store->used + (size_t)count > reader->limit) {
+            return fail(EFBIG);
+        } else if (errno != EINTR) {
+            return false;
+        }
+    }
+}
+
+/* close is a cancellation point, at which the descriptor and the data would both be lost. */
+static void close_if_owned(const struct reader *reader)
+{
+    if (!reader->owns_fd)
+        return;
+    const int error = errno;
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    close(reader->source.fd);
+    pthread_setcancelstate(state, &state);
+    errno = error;
+}
+
+static void abandon(void *argument)
+{
+    struct reader *const reader = argument;
+    smartcopy_store_discard(&reader->store);
+    close_if_owned(reader);
+}
+
+/* Abandons the reader on failure, and if the thread is cancelled. */
+static bool read_or_abandon(struct reader *reader)
+{
+    volatile bool done; /* pthread_cleanup_push may call setjmp */
+    pthread_cleanup_push(abandon, reader);
+    done = smartcopy_source_inspect(&reader->source) && read_to_end(reader);
+    pthread_cleanup_pop(!done);
+    return done;
+}
+
+static void *read_all(smartcopy_arena *arena, int fd, bool owns_fd, size_t limit, size_t *size)
+{
+    const off_t position = owns_fd ? 0 : lseek(fd, 0, SEEK_CUR);
+    struct reader reader = {.source = {.fd = fd, .position = position < 0 ? 0 : position},
+                            .store.arena = arena,
+                            .limit = smaller(limit, PTRDIFF_MAX - 1),
+                            .owns_fd = owns_fd};
+    reader.store.file_offset = (uint64_t)reader.source.position;
+    if (!read_or_abandon(&reader))
         return NULL;
-    limit = least(limit, PTRDIFF_MAX);
-    const uint64_t expected = expected_size(&status, position);
-    if (expected > limit && expected > UNSTATED_SIZE && has_byte_at(fd, position + (off_t)limit))
-        return fail(NULL, EFBIG);
-    return read_to_end(fd, (uint64_t)position, least(expected, limit), limit, size);
+    close_if_owned(&reader);
+    if (size)
+        *size = reader.store.used;
+    return smartcopy_store_finish(&reader.store);
 }
 
-void *smartcopy_read_fd(int fd, size_t limit, size_t *size)
-{
-    const off_t position = lseek(fd, 0, SEEK_CUR);
-    return read_from(fd, position < 0 ? 0 : position, limit, size);
-}
-
-void *smartcopy_read_file(const char *path, size_t *size)
+static void *read_path(smartcopy_arena *arena, const char *path, size_t *size)
 {
     int fd;
     do
         fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     while (fd < 0 && errno == EINTR);
-    if (fd < 0)
-        return NULL;
-    void *const data = read_from(fd, 0, SIZE_MAX, size);
-    const int error = errno;
-    close(fd);
-    errno = error;
-    return data;
+    return fd < 0 ? NULL : read_all(arena, fd, true, SIZE_MAX, size);
+}
+
+void *smartcopy_read_file(const char *path, size_t *size)
+{
+    return read_path(NULL, path, size);
+}
+
+void *smartcopy_read_file_in(smartcopy_arena *arena, const char *path, size_t *size)
+{
+    return read_path(arena, path, size);
+}
+
+void *smartcopy_read_fd(int fd, size_t limit, size_t *size)
+{
+    return read_all(NULL, fd, false, limit, size);
+}
+
+void *smartcopy_read_fd_in(smartcopy_arena *arena, int fd, size_t limit, size_t *size)
+{
+    return read_all(arena, fd, false, limit, size);
 }

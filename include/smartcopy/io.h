@@ -1,4 +1,4 @@
-/* Buffers placed so that the kernel's own copy in read and write is fast. See smartcopy-io(3).
+/* Buffers placed so that Linux's own copy in read and write is fast. See smartcopy-io(3).
  * Every function is thread-safe, and fails by returning NULL with errno set and nothing leaked. */
 #ifndef SMARTCOPY_IO_H
 #define SMARTCOPY_IO_H
@@ -11,6 +11,10 @@
 
 /* The most that smartcopy_io_place skips. */
 #define SMARTCOPY_IO_SLACK 576
+
+/* The zero bytes after what a reader returns. They end a string, and a SIMD parser may load them.
+ */
+#define SMARTCOPY_IO_PADDING 64
 
 #ifdef __cplusplus
 extern "C" {
@@ -35,14 +39,20 @@ SMARTCOPY_API void *smartcopy_io_place(void *storage, size_t capacity, size_t si
 SMARTCOPY_API void *smartcopy_io_alloc_in(smartcopy_arena *arena, size_t size,
                                           uint64_t file_offset);
 
-/* All of a file, whatever size it claims, followed by a NUL that *size does not count. `size` may
+/* All of a file, whatever size it claims, followed by padding that *size does not count. `size` may
  * be NULL, and is set only on success. Release the result with smartcopy_io_free. Fails as open and
- * read do, or with ENOMEM. */
+ * read do, or with ENOMEM. A cancellation point, at which nothing leaks. */
 SMARTCOPY_API void *smartcopy_read_file(const char *path, size_t *size);
 
 /* The same from the position of `fd`, which stays open, to its end. Fails with EFBIG if that is
- * more than `limit` bytes; SIZE_MAX sets no limit. A failure may have consumed input. */
+ * more than `limit` bytes; SIZE_MAX sets no limit. Fails with EMSGSIZE if a socket's record was
+ * cut. A failure may have consumed input. */
 SMARTCOPY_API void *smartcopy_read_fd(int fd, size_t limit, size_t *size);
+
+/* The same two into a block of `arena`, which owns the result. A failure leaves no block there. */
+SMARTCOPY_API void *smartcopy_read_file_in(smartcopy_arena *arena, const char *path, size_t *size);
+SMARTCOPY_API void *smartcopy_read_fd_in(smartcopy_arena *arena, int fd, size_t limit,
+                                         size_t *size);
 
 /* Does nothing with NULL, and leaves errno as it was. */
 SMARTCOPY_API void smartcopy_io_free(void *buffer);

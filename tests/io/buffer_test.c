@@ -1,3 +1,4 @@
+#include "tests/base/memory.h"
 #include "tests/io/placed.h"
 
 #include <smartcopy/io.h>
@@ -89,6 +90,50 @@ TEST(an_arena_gives_placed_buffers_that_do_not_overlap)
     smartcopy_arena_destroy(&arena);
 }
 
+static bool wants_huge_pages(const char *buffer, size_t size)
+{
+    return mapping_at(buffer + size / 2).wants_huge_pages;
+}
+
+static void need_huge_page_marks(void)
+{
+    char *const area = mmap(NULL, 4 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(area, 4 * MIB, MADV_HUGEPAGE);
+    const bool marked = wants_huge_pages(area, 4 * MIB);
+    munmap(area, 4 * MIB);
+    if (!marked)
+        SKIP("MADV_HUGEPAGE has no effect here");
+}
+
+/* Runs first, since it counts on how many buffers have been freed. */
+TEST(a_request_for_huge_pages_ends_with_its_buffer_and_a_loop_goes_over_to_malloc)
+{
+    need_huge_page_marks();
+    void *volatile large = malloc(31 * MIB); /* from now on glibc has such sizes on its heap */
+    free(large);
+    const size_t before = bytes_wanting_huge_pages();
+    for (int round = 0; round < 20; round++) {
+        char *const buffer = smartcopy_io_alloc(30 * MIB, 0);
+        assert_int_equal(wants_huge_pages(buffer, 30 * MIB), round < 16);
+        smartcopy_io_free(buffer);
+        assert_int_equal(bytes_wanting_huge_pages(), before);
+    }
+}
+
+TEST(every_kind_of_large_buffer_asks_for_huge_pages)
+{
+    need_huge_page_marks();
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *const placed = smartcopy_io_alloc(64 * MIB, 0);
+    char *const direct = smartcopy_io_alloc_direct(64 * MIB);
+    assert_true(wants_huge_pages(placed, 64 * MIB));
+    assert_true(wants_huge_pages(direct, 64 * MIB));
+    assert_true(wants_huge_pages(smartcopy_io_alloc_in(&arena, 64 * MIB, 0), 64 * MIB));
+    smartcopy_io_free(placed);
+    smartcopy_io_free(direct);
+    smartcopy_arena_destroy(&arena);
+}
+
 TEST(freeing_takes_null_and_keeps_errno)
 {
     void *const buffer = smartcopy_io_alloc(64 * MIB, 0);
@@ -101,12 +146,15 @@ TEST(freeing_takes_null_and_keeps_errno)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(
+            a_request_for_huge_pages_ends_with_its_buffer_and_a_loop_goes_over_to_malloc),
         cmocka_unit_test(a_buffer_is_clear_of_the_cliff_at_every_file_offset),
         cmocka_unit_test(a_buffer_of_any_size_is_placed_and_usable),
         cmocka_unit_test(a_direct_buffer_starts_on_a_page),
         cmocka_unit_test(an_impossible_size_is_refused),
         cmocka_unit_test(the_first_place_in_the_callers_storage_is_found_and_must_fit),
         cmocka_unit_test(an_arena_gives_placed_buffers_that_do_not_overlap),
+        cmocka_unit_test(every_kind_of_large_buffer_asks_for_huge_pages),
         cmocka_unit_test(freeing_takes_null_and_keeps_errno),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,6 +19,7 @@ static struct faults {
     size_t fail_at;  /* reads fail with EIO once this many bytes have come, unless it is 0 */
     bool skip_bytes; /* reads only move the position, so that gigabytes cost no memory */
     bool refuse_advice;
+    bool one_read; /* only a read at position 0 gives anything, as with some files in /proc/sys */
 } faults;
 
 static size_t bytes_read, bytes_advised;
@@ -31,6 +32,8 @@ ssize_t read(int fd, void *buffer, size_t count)
         errno = EIO;
         return -1;
     }
+    if (faults.one_read && lseek(fd, 0, SEEK_CUR) > 0)
+        return 0;
     if (faults.skip_bytes && count > MIB) {
         const size_t skipped = count - MIB < 1024 * MIB ? count - MIB : 1024 * MIB;
         lseek(fd, (off_t)skipped, SEEK_CUR);
@@ -123,6 +126,21 @@ TEST(large_buffers_ask_for_huge_pages_and_work_without)
     }
 }
 
+TEST(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole)
+{
+    static const off_t file_sizes[] = {100, 8191, 8192, 8193, 16384, 200000};
+    for (size_t i = 0; i < COUNT_OF(file_sizes); i++) {
+        const int fd = memfd_create("empty until it is read", 0);
+        faults = (struct faults){.resize = true, .new_size = file_sizes[i], .one_read = true};
+        bytes_read = 0;
+        size_t size = 0;
+        smartcopy_io_free(smartcopy_read_fd(fd, SIZE_MAX, &size));
+        faults = (struct faults){0};
+        assert_int_equal(size, file_sizes[i]);
+        close(fd);
+    }
+}
+
 static size_t mapped_bytes(void)
 {
     char *const text = smartcopy_read_file("/proc/self/statm", NULL);
@@ -147,6 +165,7 @@ int main(void)
         cmocka_unit_test(a_file_that_grows_past_the_limit_is_refused),
         cmocka_unit_test(a_file_over_4_gib_is_read_whole),
         cmocka_unit_test(large_buffers_ask_for_huge_pages_and_work_without),
+        cmocka_unit_test(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole),
         cmocka_unit_test(a_read_error_is_reported_and_the_buffer_released),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,10 +1,12 @@
 #include "config.h"
 
+#include "tests/base/memory.h"
 #include "tests/io/placed.h"
 
 #include <smartcopy/io.h>
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,13 +49,12 @@ static int pipe_of(size_t size, size_t piece, useconds_t pause)
     return ends[0];
 }
 
-static void assert_content(char *data, size_t size, size_t offset, size_t expected_size)
+static void assert_content(const char *data, size_t size, size_t offset, size_t expected_size)
 {
     assert_true(is_placed(data, offset));
     assert_int_equal(size, expected_size);
     assert_int_equal(memcmp(data, content + offset, size), 0);
-    assert_int_equal(data[size], '\0');
-    smartcopy_io_free(data);
+    assert_memory_equal(data + size, (char[SMARTCOPY_IO_PADDING]){0}, SMARTCOPY_IO_PADDING);
 }
 
 static void assert_reads(int fd, size_t limit, size_t offset, size_t expected_size)
@@ -61,12 +62,13 @@ static void assert_reads(int fd, size_t limit, size_t offset, size_t expected_si
     size_t size = 0;
     char *const data = smartcopy_read_fd(fd, limit, &size);
     assert_content(data, size, offset, expected_size);
+    smartcopy_io_free(data);
     assert_int_equal(close(fd), 0);
 }
 
 static const size_t sizes[] = {0, 1, 100, 4095, 4096, 4097, MIB, 5 * MIB + 1, CONTENT_SIZE};
 
-TEST(a_file_is_read_whole_with_a_nul_after_it)
+TEST(a_file_is_read_whole_with_zeros_after_it)
 {
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         const int fd = file_of(sizes[i]);
@@ -75,6 +77,7 @@ TEST(a_file_is_read_whole_with_a_nul_after_it)
         size_t size = 1;
         char *const data = smartcopy_read_file(path, &size);
         assert_content(data, size, 0, sizes[i]);
+        smartcopy_io_free(data);
         close(fd);
     }
 }
@@ -176,6 +179,90 @@ TEST(a_failure_names_its_cause_and_leaves_no_descriptor)
     assert_int_equal(fcntl(next_fd, F_GETFD), -1);
 }
 
+TEST(files_and_pipes_are_read_into_an_arena_side_by_side)
+{
+    enum { COUNT = COUNT_OF(sizes) - 1 }; /* all but the largest */
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *data[COUNT][2];
+    size_t size[COUNT][2];
+    memset(smartcopy_arena_alloc(&arena, 100000, 1), 0xff, 100000); /* no padding by luck */
+    smartcopy_arena_reset(&arena);
+    for (size_t i = 0; i < COUNT; i++) {
+        const int file = file_of(sizes[i]), stream = pipe_of(sizes[i], 300007, 0);
+        char path[32];
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+        data[i][0] = smartcopy_read_file_in(&arena, path, &size[i][0]);
+        data[i][1] = smartcopy_read_fd_in(&arena, stream, sizes[i], &size[i][1]);
+        close(file);
+        close(stream);
+    }
+    for (size_t i = 0; i < COUNT; i++)
+        for (size_t k = 0; k < 2; k++)
+            assert_content(data[i][k], size[i][k], 0, sizes[i]);
+    smartcopy_arena_destroy(&arena);
+}
+
+TEST(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds)
+{
+    smartcopy_arena arena;
+    smartcopy_arena_init(&arena, &(smartcopy_arena_options){.limit = 4 * MIB});
+    const char *const earlier = smartcopy_arena_strdup(&arena, "earlier");
+    const size_t used = smartcopy_arena_bytes_used(&arena);
+    const int fd = open("/dev/zero", O_RDONLY);
+    assert_fails(smartcopy_read_fd_in(&arena, fd, MIB, NULL), EFBIG);
+    assert_fails(smartcopy_read_file_in(&arena, "/dev/zero", NULL), ENOMEM);
+    assert_fails(smartcopy_read_file_in(&arena, "/", NULL), EISDIR);
+    assert_int_equal(smartcopy_arena_bytes_used(&arena), used);
+    assert_string_equal(earlier, "earlier");
+    close(fd);
+    smartcopy_arena_destroy(&arena);
+}
+
+struct blocked_read {
+    char path[32];
+    smartcopy_arena *arena;
+};
+
+static void *read_for_ever(void *argument)
+{
+    const struct blocked_read *const job = argument;
+    return job->arena ? smartcopy_read_file_in(job->arena, job->path, NULL)
+                      : smartcopy_read_file(job->path, NULL);
+}
+
+/* Cancels a reader of a pipe that has had 8 MiB, and no end. */
+static void cancel_a_reader(smartcopy_arena *arena)
+{
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    const int next_fd = file_of(0);
+    close(next_fd);
+    struct blocked_read job = {.arena = arena};
+    snprintf(job.path, sizeof job.path, "/proc/self/fd/%d", ends[0]);
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, read_for_ever, &job), 0);
+    for (size_t at = 0; at < 8 * MIB; at += 4096)
+        assert_int_equal(write(ends[1], content, 4096), 4096);
+    pthread_cancel(thread);
+    pthread_join(thread, &result);
+    assert_ptr_equal(result, PTHREAD_CANCELED);
+    assert_int_equal(fcntl(next_fd, F_GETFD), -1);
+    close(ends[0]);
+    close(ends[1]);
+}
+
+TEST(a_cancelled_reader_leaves_neither_descriptor_nor_memory)
+{
+    const size_t before = bytes_wanting_huge_pages();
+    cancel_a_reader(NULL);
+    assert_true(bytes_wanting_huge_pages() < before + 8 * MIB);
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    cancel_a_reader(&arena);
+    assert_int_equal(smartcopy_arena_bytes_used(&arena), 0);
+    smartcopy_arena_destroy(&arena);
+}
+
 static int reap_writers(void **state __attribute__((unused)))
 {
     while (wait(NULL) > 0)
@@ -186,7 +273,7 @@ static int reap_writers(void **state __attribute__((unused)))
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_file_is_read_whole_with_a_nul_after_it),
+        cmocka_unit_test(a_file_is_read_whole_with_zeros_after_it),
         cmocka_unit_test(a_pipe_is_read_to_its_end),
         cmocka_unit_test(a_descriptor_is_read_from_its_position),
         cmocka_unit_test(the_limit_is_exact),
@@ -196,6 +283,9 @@ int main(void)
         cmocka_unit_test(a_sys_file_that_claims_more_than_the_limit_is_read),
         cmocka_unit_test(short_and_interrupted_reads_lose_nothing),
         cmocka_unit_test(a_failure_names_its_cause_and_leaves_no_descriptor),
+        cmocka_unit_test(files_and_pipes_are_read_into_an_arena_side_by_side),
+        cmocka_unit_test(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds),
+        cmocka_unit_test(a_cancelled_reader_leaves_neither_descriptor_nor_memory),
     };
     return cmocka_run_group_tests(tests, fill_content, reap_writers);
 }
