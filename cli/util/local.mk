@@ -5,7 +5,7 @@ libcli_a_SOURCES += cli/util/capture.c cli/util/capture.h cli/util/escape.c cli/
 	cli/util/units.h
 
 if CMOCKA
-check_PROGRAMS += tests/cli/common_test
-TESTS += tests/cli/common_test
-tests_cli_common_test_LDADD = libcli.a $(LDADD)
+check_PROGRAMS += tests/cli/util_test
+TESTS += tests/cli/util_test
+tests_cli_util_test_LDADD = libcli.a $(LDADD)
 endif

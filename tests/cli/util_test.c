@@ -1,10 +1,8 @@
 #include "tests/unit.h"
 
-#include "cli/host/exposure.h"
-#include "cli/host/paths.h"
-#include "cli/measure/timing.h"
 #include "cli/util/capture.h"
 #include "cli/util/escape.h"
+#include "cli/util/json.h"
 #include "cli/util/options.h"
 #include "cli/util/units.h"
 
@@ -115,89 +113,6 @@ TEST(quantities_are_read_as_people_type_them)
     assert_true(option_seconds("", "2min") == 120);
 }
 
-static char turns[32];
-
-static void note_turn(void *name, size_t repeats)
-{
-    (void)repeats;
-    turns[strlen(turns)] = *(const char *)name;
-}
-
-static void note_preparation(void *name)
-{
-    (void)name;
-    note_turn((void *)"-", 1);
-}
-
-TEST(each_round_starts_with_the_next_contestant)
-{
-    char names[] = "abc";
-    struct contestant contestants[3] = {{.prepare = note_preparation}};
-    for (size_t i = 0; i < 3; i++) {
-        contestants[i].run = note_turn;
-        contestants[i].job = &names[i];
-        contestants[i].repeats = 1;
-    }
-    race(contestants, 3, 2, 1e-3);
-    race(contestants, 3, 2, 1e-3);
-    assert_string_equal(turns, "-abcbc-ac-ab-abc");
-    assert_int_equal(contestants[2].rounds, 4);
-}
-
-TEST(a_slow_spell_cancels_out_of_a_speedup)
-{
-    const struct contestant subject = {.rounds = 5, .seconds = {1, 1, 8, 8, 90}};
-    const struct contestant rival = {.rounds = 5, .seconds = {2, 2, 16, 16, 2}};
-    const struct spread seconds = contestant_seconds(&subject);
-    assert_true(seconds.low == 1 && seconds.median == 8 && seconds.high == 8);
-    assert_true(contestant_speedup(&subject, &rival).median == 2);
-    assert_true(spread_of((double[]){4, 1, 2, 3}, 4).median == 2.5);
-    assert_true(spread_share((struct spread){3, 4, 5}) == 0.25);
-}
-
-#define FEATURE(line) "\nx86.cpu_features." line
-#define THRESHOLDS(start, stop) \
-    FEATURE("rep_movsb_threshold=" start) FEATURE("rep_movsb_stop_threshold=" stop)
-
-TEST(glibc_is_exposed_when_it_leaves_sizes_to_rep_movsb_on_a_cliff)
-{
-    static const char debian[] = THRESHOLDS("0x840", "0x80000");
-    static const struct {
-        const char *diagnostics;
-        enum exposed exposed;
-    } cases[] = {
-        {debian, EXPOSED_YES},
-        {THRESHOLDS("0x40000000", "0x80000"), EXPOSED_NO},
-        {THRESHOLDS("0xc00000", "0xc00000"), EXPOSED_NO},
-        {THRESHOLDS("0xc00000", "0xc00000") FEATURE("preferred.Prefer_ERMS=0x1"), EXPOSED_YES},
-        {THRESHOLDS("0x840", "0x80000") FEATURE("features[0x1].active[0x1]=0x128"), EXPOSED_NO},
-        {"--list-diagnostics: error while loading shared libraries", EXPOSED_UNKNOWN},
-    };
-    const struct cpu zen3 = {.vendor = VENDOR_AMD, .uarch = UARCH_ZEN3, .features = CPU_ERMS};
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_int_equal(exposure_judge(&zen3, cases[i].diagnostics).exposed, cases[i].exposed);
-    const struct cpu without_erms = {.vendor = VENDOR_AMD, .uarch = UARCH_ZEN2};
-    const struct cpu intel = {.vendor = VENDOR_INTEL, .family = 6, .features = CPU_ERMS};
-    assert_int_equal(exposure_judge(&without_erms, debian).exposed, EXPOSED_NO);
-    assert_int_equal(exposure_judge(&intel, debian).exposed, EXPOSED_NO);
-}
-
-TEST(the_way_from_bindir_to_the_preloads_is_relative)
-{
-    static const char *const cases[][3] = {
-        {"/usr/bin", "/usr/lib/x86_64-linux-gnu/smartcopy", "../lib/x86_64-linux-gnu/smartcopy/"},
-        {"/opt//my prefix/bin/", "/opt/my prefix/lib64/smartcopy", "../lib64/smartcopy/"},
-        {"/usr/lib", "/usr/libexec/smartcopy", "../libexec/smartcopy/"},
-        {"/usr/local/bin", "/lib/smartcopy", "../../../lib/smartcopy/"},
-        {"/app", "/app", "./"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *way = path_between(cases[i][0], cases[i][1]);
-        assert_string_equal(way, cases[i][2]);
-        free(way);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,10 +122,6 @@ int main(void)
         cmocka_unit_test(json_nests_and_has_no_number_that_is_not_finite),
         cmocka_unit_test(quantities_are_written_for_people),
         cmocka_unit_test(quantities_are_read_as_people_type_them),
-        cmocka_unit_test(each_round_starts_with_the_next_contestant),
-        cmocka_unit_test(a_slow_spell_cancels_out_of_a_speedup),
-        cmocka_unit_test(glibc_is_exposed_when_it_leaves_sizes_to_rep_movsb_on_a_cliff),
-        cmocka_unit_test(the_way_from_bindir_to_the_preloads_is_relative),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
