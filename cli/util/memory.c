@@ -21,6 +21,11 @@ void *xcalloc(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
+void *xreallocarray(void *block, size_t count, size_t size)
+{
+    return checked(reallocarray(block, count ? count : 1, size ? size : 1));
+}
+
 char *xasprintf(const char *format, ...)
 {
     char *text;

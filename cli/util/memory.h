@@ -1,6 +1,6 @@
 /* Allocation that ends the command with a message when it fails. */
-#ifndef CLI_COMMON_MEMORY_H
-#define CLI_COMMON_MEMORY_H
+#ifndef CLI_UTIL_MEMORY_H
+#define CLI_UTIL_MEMORY_H
 
 #include "cli/util/message.h"
 
@@ -14,9 +14,10 @@
 
 /* The caller frees what these return. */
 NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xreallocarray(void *block, size_t count, size_t size);
 NEVER_NULL PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
 
-/* The kernel may grant more than it has, and then kill a process to find it. */
+/* Linux may grant more than it has, and then kill a process to find it. */
 void check_fits_in_memory(size_t size);
 
 /* Page-aligned, and filled with `fill` so that no page fault falls into a measurement. */
