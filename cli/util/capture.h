@@ -1,6 +1,6 @@
 /* Runs a program for what it prints. */
-#ifndef CLI_COMMON_CAPTURE_H
-#define CLI_COMMON_CAPTURE_H
+#ifndef CLI_UTIL_CAPTURE_H
+#define CLI_UTIL_CAPTURE_H
 
 /* Output past this is dropped. */
 enum { CAPTURE_MAX_BYTES = 1 << 20 };

@@ -1,6 +1,6 @@
 /* Writes outside text so that it stays text. A bad byte is one that is not UTF-8. */
-#ifndef CLI_COMMON_ESCAPE_H
-#define CLI_COMMON_ESCAPE_H
+#ifndef CLI_UTIL_ESCAPE_H
+#define CLI_UTIL_ESCAPE_H
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* A streaming JSON writer. Start from `struct json json = {.out = stdout}`. `key` is NULL for the
  * outermost value and for the elements of an array. */
-#ifndef CLI_COMMON_JSON_H
-#define CLI_COMMON_JSON_H
+#ifndef CLI_UTIL_JSON_H
+#define CLI_UTIL_JSON_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Messages on stderr. They are escaped for the terminal, so outside text may be passed as it is. */
-#ifndef CLI_COMMON_MESSAGE_H
-#define CLI_COMMON_MESSAGE_H
+#ifndef CLI_UTIL_MESSAGE_H
+#define CLI_UTIL_MESSAGE_H
 
 /* The exit status of a wrong call or a failure. */
 enum { EXIT_TROUBLE = 2 };

@@ -1,6 +1,6 @@
 /* The command line. Whatever is wrong with it ends the command with a message. */
-#ifndef CLI_COMMON_OPTIONS_H
-#define CLI_COMMON_OPTIONS_H
+#ifndef CLI_UTIL_OPTIONS_H
+#define CLI_UTIL_OPTIONS_H
 
 #include <getopt.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Colour and progress, on a terminal only. */
-#ifndef CLI_COMMON_TERMINAL_H
-#define CLI_COMMON_TERMINAL_H
+#ifndef CLI_UTIL_TERMINAL_H
+#define CLI_UTIL_TERMINAL_H
 
 #include <stdbool.h>
 #include <stddef.h>

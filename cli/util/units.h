@@ -1,6 +1,6 @@
 /* Quantities for people to read. */
-#ifndef CLI_COMMON_UNITS_H
-#define CLI_COMMON_UNITS_H
+#ifndef CLI_UTIL_UNITS_H
+#define CLI_UTIL_UNITS_H
 
 #include "base/bytes.h"
 
