@@ -10,6 +10,8 @@
 
 enum { MAX_SHARE_LENGTH = 63, MAX_QUOTED_LENGTH = 40 };
 
+#define NOT_A_PAIR "is not a VALUE:SHARE pair such as 64:0.25"
+
 /* Keeps any sum of shares finite. */
 static const double max_share = 1e30;
 
@@ -118,7 +120,10 @@ static bool parse_pair(const struct parser *parser, struct text cell)
     size_t value;
     double share;
     if (!memchr(cell.start, ':', text_length(cell)) || !parse_size(text_take(&rest, ':'), &value))
-        return refuse_cell(parser, cell, "is not a VALUE:SHARE pair such as 64:0.25");
+        return refuse_cell(parser, cell,
+                           *cell.start >= '0' && *cell.start <= '9'
+                               ? NOT_A_PAIR "; a number may hold no comma"
+                               : NOT_A_PAIR "; start a title or a remark with #");
     if (!parse_share(text_trim(rest), &share))
         return refuse_cell(parser, cell, "has a share that is not a number from 0 to 1e30");
     const char *const reason = objection(parser->next, value);
@@ -148,7 +153,7 @@ static bool parse_line(struct parser *parser, struct text line)
     while (text_length(line)) {
         const struct text cell = take_cell(&line);
         struct text rest = cell;
-        if (!text_length(cell))
+        if (!text_length(cell) || text_is(cell, "sep=")) /* Excel's note of its separator */
             continue;
         if (*cell.start == '#')
             break;

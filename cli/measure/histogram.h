@@ -1,7 +1,7 @@
 /* What a program's copies look like: the file that `smartcopy profile` saves and `smartcopy bench
  * --sizes` replays. docs/profile.md describes the format. */
-#ifndef CLI_PROFILE_HISTOGRAM_H
-#define CLI_PROFILE_HISTOGRAM_H
+#ifndef CLI_MEASURE_HISTOGRAM_H
+#define CLI_MEASURE_HISTOGRAM_H
 
 #include <stdbool.h>
 #include <stddef.h>

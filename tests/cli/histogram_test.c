@@ -14,7 +14,17 @@ static struct histogram parsed(const char *text)
     return histogram;
 }
 
-/* Version 1 as it was first written: users hold such files. */
+static void assert_reads_as(const char *text, const char *expected)
+{
+    struct histogram histogram = parsed(text);
+    char written[512] = "";
+    FILE *const out = fmemopen(written, sizeof written, "w");
+    histogram_write(&histogram, out);
+    fclose(out);
+    assert_string_equal(written, expected);
+    histogram_free(&histogram);
+}
+
 static const char saved[] = "smartcopy-histogram 1\n"
                             "# size in bytes:share\n8:0.75,4096:0.25\n"
                             "# overlap (1) or none (0):share\n0:1\n"
@@ -30,17 +40,24 @@ TEST(every_spelling_gives_the_same_histogram)
         "\xef\xbb\xbf\r\n 8 : 0.75 , 4096:0.25 \r\n\r\n0:1\r\n1:1\r\n\r\n",
         "8:0.75,4096:0.25\r0:1\r1:1",
         "Smartcopy-Histogram 1;\n\"8:0.75\";\"4096:0.25\"\n;\n0:1;\n1:1;\n",
+        "sep=;\r\n8:0.75;4096:0.25;# a remark\r\n",
         "0x8:75%\t16:0\t4 KiB:2.5E-1",
     };
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        struct histogram histogram = parsed(spellings[i]);
-        char text[2 * sizeof saved] = "";
-        FILE *const out = fmemopen(text, sizeof text, "w");
-        histogram_write(&histogram, out);
-        fclose(out);
-        assert_string_equal(text, saved);
-        histogram_free(&histogram);
-    }
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        assert_reads_as(spellings[i], saved);
+}
+
+/* As `smartcopy profile --save` of release 0.1.0 wrote it, for a run of ls. */
+TEST(a_histogram_from_the_first_release_opens_whole)
+{
+    static const char released[] = "smartcopy-histogram 1\n"
+                                   "# size in bytes:share\n"
+                                   "1:2,2:28,3:24,4:8,5:3,6:5,8:4,16:1,24:2,56:2\n"
+                                   "# overlap (1) or none (0):share\n"
+                                   "0:79\n"
+                                   "# alignment:share\n"
+                                   "1:79,2:15,4:1,8:4,16:24,32:7,64:28\n";
+    assert_reads_as(released, released);
 }
 
 TEST(a_refusal_names_the_line_and_the_cause)
@@ -52,6 +69,8 @@ TEST(a_refusal_names_the_line_and_the_cause)
         {"# only this\n", "no sizes"},
         {"\r\n\r\nsize,share", "line 3: 'size' is not a VALUE:SHARE pair"},
         {"8:0,5;16:0,5", "line 1: '5' is not a VALUE:SHARE pair"},
+        {"4,096:1", "line 1: '4' is not a VALUE:SHARE pair such as 64:0.25; a number may hold no"},
+        {"Sizes\n8:1", "line 1: 'Sizes' is not a VALUE:SHARE pair such as 64:0.25; start a title"},
         {"-8:1", "line 1: '-8:1' is not a VALUE:SHARE pair"},
         {"\033[2J:1", "line 1: '?[2J:1' is not"},
         {"8:", "line 1: '8:' has a share that is not a number"},
@@ -131,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_gives_the_same_histogram),
+        cmocka_unit_test(a_histogram_from_the_first_release_opens_whole),
         cmocka_unit_test(a_refusal_names_the_line_and_the_cause),
         cmocka_unit_test(loading_names_what_is_wrong_with_the_file),
         cmocka_unit_test(draws_follow_the_shares),
