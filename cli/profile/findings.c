@@ -1,16 +1,18 @@
 #include "cli/profile/findings.h"
 
+#include "base/prefault.h"
+#include "cli/profile/gaps.h"
 #include "cli/util/memory.h"
-#include "cli/util/units.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Less than this takes a quarter of a millisecond even in the window. */
-static const uint64_t notable_bytes = MIB;
+/* Prefaulting is worth its risks if the faults that it spares take this long, and this share of the
+ * running time. */
+static const double notable_fault_seconds = 0.01, notable_fault_share = 0.1;
 
-/* Chance alone puts 31 of 4096 distances, 0.76%, in the window. */
-static const double notable_share = 0.01;
+const char *const kind_names[KIND_COUNT] = {"copy", "read", "write"};
+const char *const kind_plurals[KIND_COUNT] = {"copies", "reads", "writes"};
 
 /* The copies of one bin; a large bin's mean stands for their size. */
 struct size_bin {
@@ -47,12 +49,14 @@ static void add_up(struct findings *findings, struct tally *tally)
         add_amount(&findings->size_classes[bits], bin.amount);
         add_amount(&counts->total[KIND_COPY], bin.amount);
     }
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        findings->bytes += counts->total[kind].bytes;
+    counts->judged_bytes[KIND_COPY] = counts->total[KIND_COPY].bytes;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         findings->bytes_in_window += counts->in_window[kind].bytes;
-    }
-    const uint64_t seen = counts->total[KIND_READ].bytes + counts->total[KIND_WRITE].bytes;
-    const uint64_t moved = findings->outcome.kernel_bytes;
+    for (enum writer writer = 0; writer < WRITER_COUNT; writer++)
+        findings->fresh_bytes += counts->fresh_bytes[writer];
+    const uint64_t seen = counts->total[KIND_READ].bytes + counts->total[KIND_WRITE].bytes -
+                          counts->socket_call_bytes;
+    const uint64_t moved = findings->outcome.io_bytes;
     findings->unseen_bytes = moved > seen ? moved - seen : 0;
     findings->counts = counts;
 }
@@ -63,15 +67,44 @@ static int by_path(const void *left, const void *right)
     return strcmp((*a)->path, (*b)->path);
 }
 
+static void widen(struct sizes *all, struct sizes more)
+{
+    if (more.min <= more.max)
+        *all = (struct sizes){all->max ? smaller(all->min, more.min) : more.min,
+                              larger(all->max, more.max)};
+}
+
 static void list_programs(struct findings *findings, struct tally *tally)
 {
     for (struct module *module = tally->modules; module < tally->modules + TALLY_MODULES;
          module++) {
         module->path[TALLY_PATH_SIZE - 1] = '\0';
-        if (module->starts)
-            findings->programs[findings->program_count++] = module;
+        if (!module->starts)
+            continue;
+        findings->programs[findings->program_count++] = module;
+        widen(&findings->slow_sizes, tally->slow_sizes[smaller(module->glibc, TALLY_GLIBCS - 1)]);
     }
     qsort(findings->programs, findings->program_count, sizeof(const struct module *), by_path);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct launch_record *const a = left, *const b = right;
+    return strncmp(a->name, b->name, sizeof a->name - 1);
+}
+
+static void list_unseen_programs(struct findings *findings, struct tally *tally)
+{
+    qsort(tally->launches, TALLY_LAUNCHES, sizeof tally->launches[0], by_name);
+    const struct launch_record *last = NULL;
+    for (size_t i = 0; i < TALLY_LAUNCHES; i++) {
+        struct launch_record *const record = &tally->launches[i];
+        if (!record->key || (last && by_name(last, record) == 0))
+            continue;
+        record->name[sizeof record->name - 1] = '\0';
+        findings->unseen_programs[findings->unseen_count++] = record->name;
+        last = record;
+    }
 }
 
 static int most_bytes_first(const void *left, const void *right)
@@ -94,49 +127,53 @@ static void name_sites(struct findings *findings, struct tally *tally)
     }
 }
 
-static char *describe_gap(const struct findings *findings, const char *obstacle)
+/* Each kind by itself, so that much of one cannot hide another. */
+static void judge(struct findings *findings, const char *known_gap)
 {
-    const char *const program = findings->argv[0];
-    if (obstacle)
-        return xasprintf("%s", obstacle);
-    if (!findings->program_count)
-        return xasprintf("the profiler never reached %s", program);
-    if (findings->outcome.others_live_on && !findings->outcome.timed)
-        return xasprintf("%s left processes running: use --duration to follow them", program);
-    const uint64_t unseen = findings->unseen_bytes, moved = findings->outcome.kernel_bytes;
-    if (unseen >= notable_bytes && unseen > moved / 2)
-        return xasprintf("the profiler missed %s of the %s that the kernel read and wrote",
-                         rounded_size_label(unseen).text, rounded_size_label(moved).text);
+    const bool some_unseen = gaps_add_unseen(findings, known_gap);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        const uint64_t slow = findings->counts->in_window[kind].bytes;
+        enum verdict verdict = slow ? VERDICT_NEGLIGIBLE : VERDICT_CLEAR;
+        if (gaps_add_unjudged(findings, kind) || some_unseen)
+            verdict = VERDICT_UNKNOWN;
+        if (is_notable(slow, findings->counts->judged_bytes[kind]))
+            verdict = VERDICT_AFFECTED;
+        findings->kind_verdicts[kind] = verdict;
+        if (verdict > findings->verdict)
+            findings->verdict = verdict;
+    }
+}
+
+static const char *against_prefault(const struct findings *findings)
+{
+    const double seconds = fault_seconds(findings->counts->prefault_bytes);
+    if (!smartcopy_pages_prefault_pays())
+        return "it needs Linux 6.1 or later, with huge pages in madvise mode";
+    if (seconds < notable_fault_seconds)
+        return "little of it came page by page in large calls";
+    if (seconds < notable_fault_share * findings->outcome.busy_seconds)
+        return "those page faults are a small part of the running time";
     return NULL;
 }
 
-static enum verdict judge(const struct findings *findings)
-{
-    const uint64_t slow = findings->bytes_in_window;
-    if (slow >= notable_bytes && (double)slow >= notable_share * (double)findings->bytes)
-        return VERDICT_AFFECTED;
-    if (findings->gap)
-        return VERDICT_UNKNOWN;
-    return slow ? VERDICT_NEGLIGIBLE : VERDICT_CLEAR;
-}
-
 struct findings *findings_make(struct tally *tally, char *const *argv, struct outcome outcome,
-                               const char *obstacle)
+                               const char *known_gap)
 {
     struct findings *const findings = xcalloc(1, sizeof *findings);
     findings->argv = argv;
     findings->outcome = outcome;
     add_up(findings, tally);
     list_programs(findings, tally);
+    list_unseen_programs(findings, tally);
     name_sites(findings, tally);
-    findings->gap = describe_gap(findings, obstacle);
-    findings->verdict = judge(findings);
+    judge(findings, known_gap);
+    findings->against_prefault = against_prefault(findings);
     return findings;
 }
 
 void findings_free(struct findings *findings)
 {
-    free(findings->gap);
+    free(findings->gaps);
     free(findings);
 }
 
@@ -151,8 +188,7 @@ struct histogram findings_histogram(const struct findings *findings)
     struct histogram histogram = {0};
     for (size_t i = 0; i < SIZE_BINS; i++) {
         const struct size_bin bin = size_bin(findings->counts, i);
-        add_calls(&histogram.sizes, bin.size < HISTOGRAM_MAX_SIZE ? bin.size : HISTOGRAM_MAX_SIZE,
-                  bin.amount.calls);
+        add_calls(&histogram.sizes, smaller(bin.size, HISTOGRAM_MAX_SIZE), bin.amount.calls);
     }
     uint64_t aligned[ALIGNMENT_CLASSES] = {0};
     for (size_t overlap = 0; overlap < 2; overlap++) {

@@ -1,23 +1,25 @@
 #include "cli/command.h"
 #include "cli/launch/environment.h"
-#include "cli/launch/program.h"
+#include "cli/profile/gaps.h"
 #include "cli/profile/report.h"
 #include "cli/profile/tally-file.h"
 #include "cli/util/memory.h"
 #include "cli/util/options.h"
 #include "cli/util/output.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define PRELOAD "libsmartcopy-profile.so"
 
 static const char help[] =
     "usage: smartcopy profile [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "Runs PROGRAM, and reports how much of its copying, reading and writing would meet the\n"
-    "Zen 3 cliff, and where. Threads and children count. Works on any x86-64, without root.\n"
+    "Zen 3 cliff, and where, and whether 'smartcopy run --prefault' would pay. Threads and\n"
+    "children count. Works on any x86-64, without root.\n"
     "\n"
     "  --duration TIME  report after TIME (10, 500ms, 5m) and leave the program running\n"
     "  --save FILE      save the histogram of copy sizes, for 'smartcopy bench --sizes FILE'\n"
@@ -55,57 +57,56 @@ static struct request parse_request(int argc, char **argv)
     }
     if (optind == argc)
         fatal("profile needs a program: smartcopy profile [OPTION...] -- PROGRAM [ARGUMENT...]");
-    if (request.save && request.output && strcmp(request.save, request.output) == 0)
-        fatal("--save and --output both name '%s'", request.save);
+    if (request.save && request.output && output_collides(request.save, request.output))
+        fatal("--save '%s' and --output '%s' are the same file", request.save, request.output);
     request.launch.argv = argv + optind;
     request.launch.stdout_to_stderr = request.json && !request.output;
     return request;
 }
 
-/* What keeps the program's own calls from a preload, or NULL. */
-static char *describe_obstacle(const struct program *program)
+/* A closed stdout or stderr must not become a file of ours. The program still finds it closed. */
+static void reserve_standard_streams(void)
 {
-    const char *reason = program_ignores_preloads(program);
-    if (!reason && program->image.is_go)
-        reason = "is written in Go, whose runtime copies, reads and writes by itself";
-    if (!reason && program->image.own_memcpy)
-        reason = "copies with a routine of its own";
-    return reason ? xasprintf("the profile is incomplete: %s %s", program->path, reason) : NULL;
+    int fd;
+    do
+        fd = open("/", O_PATH | O_CLOEXEC);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
 }
 
-/* Returns the obstacle. A program that merely ignores the preload gets it, for its children. */
-static char *add_preload(const char *command)
+/* Returns the program's gap. One that merely ignores the preload gets it, for its children. */
+static char *add_preload(char *const *argv)
 {
     struct program program;
-    if (!program_inspect(&program, command))
-        fatal_errno("cannot run %s", command);
+    if (!program_inspect_line(&program, argv))
+        fatal_errno("cannot run %s", *argv);
     const char *const problem =
         program_rejects_preloads(&program) ? NULL : environment_add_preload(PRELOAD);
     if (problem)
         fatal("cannot profile: %s", problem);
-    char *const obstacle = describe_obstacle(&program);
+    char *const gap = gap_in_program(&program);
     free(program.path);
-    return obstacle;
+    return gap;
 }
 
-static void report(const struct request *request, const struct findings *findings)
+static bool report(const struct request *request, const struct findings *findings)
 {
     struct output file;
     FILE *const out = request->output ? output_open(&file, request->output) : stdout;
     (request->json ? findings_print_json : findings_print_text)(out, findings);
-    if (request->output)
-        output_close(&file);
+    return !request->output || output_close_or_print(&file);
 }
 
-static void save_histogram(const char *path, const struct findings *findings)
+static bool save_histogram(const char *path, const struct findings *findings)
 {
     struct histogram histogram = findings_histogram(findings);
     if (!histogram.sizes.count || !histogram.overlaps.count)
         fatal("cannot save '%s': no copies were seen", path);
     struct output file;
     histogram_write(&histogram, output_open(&file, path));
-    output_close(&file);
     histogram_free(&histogram);
+    return output_close_or_print(&file);
 }
 
 static int exit_status(struct outcome outcome)
@@ -119,26 +120,28 @@ static int exit_status(struct outcome outcome)
 static int profile(int argc, char **argv)
 {
     const struct request request = parse_request(argc, argv);
-    char *const obstacle = add_preload(request.launch.argv[0]);
-    if (obstacle) /* now, and not after an hour's run */
-        warning("%s", obstacle);
-    supervise_begin();
+    reserve_standard_streams();
+    char *const known_gap = add_preload(request.launch.argv);
+    if (known_gap) /* now, and not after an hour's run */
+        warning("the profile will be incomplete: %s", known_gap);
     tally_file_create();
+    supervise_begin();
     const struct outcome outcome = supervise(&request.launch);
-    struct tally *const tally = tally_file_finish();
+    struct tally *const tally = tally_file_finish(any_alive(&outcome));
+    struct findings *const findings = findings_make(tally, request.launch.argv, outcome, known_gap);
     supervise_end();
 
-    struct findings *const findings = findings_make(tally, request.launch.argv, outcome, obstacle);
-    if (findings->gap && !obstacle)
-        warning("%s", findings->gap);
-    signal(SIGPIPE, SIG_IGN); /* a reader that has gone must not cost the histogram too */
-    report(&request, findings);
-    if (request.save)
-        save_histogram(request.save, findings);
+    /* A reader that has gone, or a limit on the size of files, must not cost both results. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    if (findings->gaps && !known_gap)
+        warning("%s", findings->gaps);
+    const bool reported = report(&request, findings);
+    const bool saved = !request.save || save_histogram(request.save, findings);
     findings_free(findings);
     free(tally);
-    free(obstacle);
-    return exit_status(outcome);
+    free(known_gap);
+    return reported && saved ? exit_status(outcome) : EXIT_TROUBLE;
 }
 
 const struct command profile_command = {

@@ -1,7 +1,6 @@
 #include "cli/profile/report.h"
 
 #include "cli/util/json.h"
-#include "cpudetect/cliff.h"
 
 #include <sys/wait.h>
 
@@ -11,6 +10,9 @@ static const char *const verdict_names[] = {
     [VERDICT_AFFECTED] = "affected",
     [VERDICT_UNKNOWN] = "unknown",
 };
+
+/* Most readers of JSON hold a number in a double. */
+static const uint64_t largest_exact_number = (UINT64_C(1) << 53) - 1;
 
 static void uint_or_null(struct json *json, const char *key, bool present, uint64_t value)
 {
@@ -46,25 +48,31 @@ static void write_run(struct json *json, const struct findings *findings)
     uint_or_null(json, "exit_status", outcome->ended && WIFEXITED(status),
                  (uint64_t)WEXITSTATUS(status));
     uint_or_null(json, "signal", outcome->ended && WIFSIGNALED(status), (uint64_t)WTERMSIG(status));
-    json_bool(json, "running", !outcome->ended || outcome->others_live_on);
+    json_bool(json, "running", any_alive(outcome));
 
     json_array(json, "programs");
     for (size_t i = 0; i < findings->program_count; i++) {
         begin_row(json, NULL);
         json_string(json, "path", findings->programs[i]->path);
         json_uint(json, "starts", findings->programs[i]->starts);
+        json_uint(json, "glibc_minor", findings->programs[i]->glibc);
         json_end(json);
     }
     json_end(json);
+    json_array(json, "unseen_programs");
+    for (size_t i = 0; i < findings->unseen_count; i++)
+        json_string(json, NULL, findings->unseen_programs[i]);
+    json_end(json);
 }
 
-static void write_totals(struct json *json, const struct counts *counts)
+static void write_totals(struct json *json, const struct findings *findings)
 {
+    const struct counts *const counts = findings->counts;
     begin_row(json, "window");
     json_uint(json, "min_distance", CLIFF_MIN_DISTANCE);
     json_uint(json, "max_distance", CLIFF_MAX_DISTANCE);
-    json_uint(json, "min_copy", CLIFF_GLIBC_MIN_COPY);
-    json_uint(json, "max_copy", CLIFF_GLIBC_MAX_COPY);
+    json_uint(json, "min_copy", findings->slow_sizes.min);
+    json_uint(json, "max_copy", smaller(findings->slow_sizes.max, largest_exact_number));
     json_end(json);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         begin_row(json, kind_plurals[kind]);
@@ -75,8 +83,26 @@ static void write_totals(struct json *json, const struct counts *counts)
             json_uint(json, "spared_bytes", counts->spared_bytes);
         else
             json_uint(json, "unjudged_bytes", counts->unjudged_bytes[kind]);
+        json_string(json, "verdict", verdict_names[findings->kind_verdicts[kind]]);
         json_end(json);
     }
+}
+
+static void write_fresh(struct json *json, const struct findings *findings)
+{
+    const struct counts *const counts = findings->counts;
+    begin_row(json, "fresh");
+    json_uint(json, "bytes", findings->fresh_bytes);
+    json_uint(json, "copy_bytes", counts->fresh_bytes[WRITER_COPY]);
+    json_uint(json, "fill_bytes", counts->fresh_bytes[WRITER_FILL]);
+    json_uint(json, "read_bytes", counts->fresh_bytes[WRITER_READ]);
+    json_uint(json, "min_call", FRESH_MIN_CALL);
+    json_end(json);
+    begin_row(json, "prefault");
+    json_bool(json, "suggested", !findings->against_prefault);
+    json_uint(json, "bytes", counts->prefault_bytes);
+    json_string(json, "why_not", findings->against_prefault);
+    json_end(json);
 }
 
 static void write_sizes(struct json *json, const struct findings *findings)
@@ -117,9 +143,10 @@ void findings_print_json(FILE *out, const struct findings *findings)
     struct json json = {.out = out};
     json_object(&json, NULL);
     json_string(&json, "verdict", verdict_names[findings->verdict]);
-    json_string(&json, "warning", findings->gap);
+    json_string(&json, "warning", findings->gaps);
     write_run(&json, findings);
-    write_totals(&json, findings->counts);
+    write_totals(&json, findings);
+    write_fresh(&json, findings);
     write_sizes(&json, findings);
     write_sites(&json, findings);
     json_uint(&json, "unseen_bytes", findings->unseen_bytes);

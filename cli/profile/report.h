@@ -9,9 +9,6 @@
 /* What no profile can see, up to a NULL. */
 extern const char *const blind_spots[];
 
-extern const char *const kind_names[KIND_COUNT];   /* "copy" */
-extern const char *const kind_plurals[KIND_COUNT]; /* "copies" */
-
 void findings_print_text(FILE *out, const struct findings *findings);
 void findings_print_json(FILE *out, const struct findings *findings);
 

@@ -1,9 +1,8 @@
 #include "cli/profile/supervise.h"
 
-#include "cli/command.h"
 #include "cli/measure/timing.h"
+#include "cli/profile/witness.h"
 #include "cli/util/memory.h"
-#include "cli/util/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,7 +27,7 @@ void supervise_begin(void)
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaddset(&awaited, signals[i]);
     sigprocmask(SIG_BLOCK, &awaited, &original_mask);
-    /* If it is ignored, the kernel throws exit statuses away. */
+    /* If it is ignored, Linux throws exit statuses away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_sigchld);
     /* A daemon's orphans become our children, so we know whether they live. */
     prctl(PR_SET_CHILD_SUBREAPER, 1L);
@@ -67,8 +67,8 @@ static pid_t start(const struct launch *launch)
     return pid;
 }
 
-/* Includes the children that the process has waited for. 0 where the kernel does not tell. */
-static uint64_t kernel_bytes(pid_t pid)
+/* Includes the children that the process has waited for. 0 where Linux does not tell. */
+static uint64_t io_bytes(pid_t pid)
 {
     char line[64];
     snprintf(line, sizeof line, "/proc/%d/io", pid);
@@ -92,6 +92,7 @@ static bool reap(struct outcome *outcome)
         if (pid == outcome->pid && !outcome->ended) {
             outcome->ended = true;
             outcome->status = status;
+            witness_stop(); /* or it would count as a child */
         }
     return pid == 0;
 }
@@ -107,16 +108,28 @@ static bool await_signal(const struct outcome *outcome, double seconds)
     const int received = sigtimedwait(&awaited, &info, &timeout);
     if (received < 0 || received == SIGCHLD)
         return true;
-    /* The program has had its own Ctrl-C or Ctrl-\ from the terminal. */
-    const bool typed = info.si_code == SI_KERNEL && received != SIGHUP;
-    if (!outcome->ended && !typed)
+    if (outcome->ended)
+        return false;
+    /* What went to our group, as Ctrl-C does, the program has had too, unless it has left. */
+    if (!witness_confirms(&info) || getpgid(outcome->pid) != getpgrp())
         kill(outcome->pid, received);
-    return !outcome->ended;
+    return true;
+}
+
+/* Of the children that we have waited for. */
+static double cpu_seconds(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
 struct outcome supervise(const struct launch *launch)
 {
-    const uint64_t bytes_before = kernel_bytes(getpid());
+    witness_start(launch->argv);
+    const double cpu_before = cpu_seconds();
+    const uint64_t bytes_before = io_bytes(getpid());
     const double began = now_seconds();
     const bool timed = launch->duration > 0;
     struct outcome outcome = {.pid = start(launch), .timed = timed};
@@ -127,7 +140,10 @@ struct outcome supervise(const struct launch *launch)
         go_on = (timed ? any_lives : !outcome.ended) && left > 0 && await_signal(&outcome, left);
     }
     outcome.seconds = now_seconds() - began;
-    const uint64_t bytes = kernel_bytes(getpid()) + (outcome.ended ? 0 : kernel_bytes(outcome.pid));
-    outcome.kernel_bytes = bytes > bytes_before ? bytes - bytes_before : 0;
+    witness_stop();
+    const double cpu = cpu_seconds() - cpu_before;
+    outcome.busy_seconds = !any_alive(&outcome) && cpu < outcome.seconds ? cpu : outcome.seconds;
+    const uint64_t bytes = io_bytes(getpid()) + (outcome.ended ? 0 : io_bytes(outcome.pid));
+    outcome.io_bytes = bytes > bytes_before ? bytes - bytes_before : 0;
     return outcome;
 }

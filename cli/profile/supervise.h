@@ -1,4 +1,4 @@
-/* Runs the program and watches over it. */
+/* Runs the program and waits for it, passing signals on. */
 #ifndef CLI_PROFILE_SUPERVISE_H
 #define CLI_PROFILE_SUPERVISE_H
 
@@ -19,11 +19,17 @@ struct outcome {
     bool others_live_on; /* than the program, when that has ended */
     bool timed;          /* by a duration, and not by the end of the program */
     double seconds;
-    uint64_t kernel_bytes; /* read and written by the kernel's account, at least */
+    double busy_seconds; /* the same, or the processes' CPU time if that is known to be less */
+    uint64_t io_bytes;   /* read and written by Linux's account, at least */
 };
 
+static inline bool any_alive(const struct outcome *outcome)
+{
+    return !outcome->ended || outcome->others_live_on;
+}
+
 /* Between these a signal that would end us waits to be passed to the program, so that we live to
- * clean up and report. */
+ * report. */
 void supervise_begin(void);
 void supervise_end(void);
 

@@ -1,73 +1,58 @@
 #include "cli/profile/tally-file.h"
 
+#include "cli/host/glibc.h"
 #include "cli/util/memory.h"
-#include "cli/util/message.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-static char *path;
-static int fd = -1;
+/* For a program that is just being started to reach the profiler's constructor. */
+enum { START_UP_MICROSECONDS = 200 * 1000 };
 
-static void remove_file(void)
+static struct tally *shared;
+
+/* The program opens our descriptor through /proc, so that it inherits none. */
+static void publish(int fd)
 {
-    if (fd >= 0) {
-        unlink(path);
-        close(fd);
-    }
+    char *const self = realpath("/proc/self", NULL); /* whose number need not be getpid()'s */
+    if (!self)
+        fatal_errno("cannot profile without /proc");
+    char *const path = xasprintf("%s/fd/%d", self, fd);
+    if (setenv(TALLY_VARIABLE, path, 1))
+        fatal_errno("cannot set " TALLY_VARIABLE);
     free(path);
-    path = NULL;
-    fd = -1;
-}
-
-/* If stderr was closed, what is meant for it must not land in the counts. */
-static int above_standard_streams(int low)
-{
-    if (low < 0 || low > STDERR_FILENO)
-        return low;
-    const int high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(low);
-    return high;
-}
-
-/* Takes all its space now: a full disk would otherwise be a SIGBUS in the program. */
-static bool create_in(const char *directory)
-{
-    const uint64_t magic = TALLY_MAGIC;
-    path = xasprintf("%s/smartcopy-profile.XXXXXX", directory);
-    fd = above_standard_streams(mkostemp(path, O_CLOEXEC));
-    if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(struct tally))) == 0 &&
-        pwrite(fd, &magic, sizeof magic, offsetof(struct tally, magic)) == sizeof magic)
-        return true;
-    const int cause = errno;
-    remove_file();
-    errno = cause;
-    return false;
+    free(self);
 }
 
 void tally_file_create(void)
 {
-    const char *directory = getenv("TMPDIR");
-    if (!directory || *directory != '/') /* the program may change directory */
-        directory = "/tmp";
-    atexit(remove_file);
-    if (!create_in("/dev/shm") && !create_in(directory))
-        fatal_errno("cannot create a file for the counts in /dev/shm or in %s", directory);
-    if (setenv(TALLY_VARIABLE, path, 1))
-        fatal_errno("cannot set " TALLY_VARIABLE);
+    const int fd = memfd_create("smartcopy-profile", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    /* Sealed, because a file that was cut short would be a SIGBUS in every process. */
+    if (fd < 0 || ftruncate(fd, sizeof *shared) != 0 || fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) != 0)
+        fatal_errno("cannot create a file for the counts");
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (shared == MAP_FAILED)
+        fatal_errno("cannot map the counts");
+    shared->magic = TALLY_MAGIC;
+    for (unsigned minor = 0; minor < TALLY_GLIBCS; minor++) {
+        struct size_range sizes;
+        shared->slow_sizes[minor] = glibc_rep_movsb_on_zen3(minor, &sizes)
+                                        ? (struct sizes){sizes.min, sizes.max}
+                                        : SLOW_SIZES_OF_ANY_GLIBC;
+    }
+    publish(fd);
 }
 
-struct tally *tally_file_finish(void)
+struct tally *tally_file_finish(bool still_running)
 {
-    const bool stopped = true;
-    struct tally *const tally = aligned_alloc(_Alignof(struct tally), sizeof *tally);
-    errno = EIO; /* for a file that was cut short */
-    if (!tally || pwrite(fd, &stopped, sizeof stopped, offsetof(struct tally, stopped)) < 0 ||
-        pread(fd, tally, sizeof *tally, 0) != sizeof *tally)
-        fatal_errno("cannot read the counts from %s", path);
-    remove_file();
-    return tally;
+    __atomic_store_n(&shared->stopped, true, __ATOMIC_RELAXED);
+    if (still_running)
+        usleep(START_UP_MICROSECONDS);
+    struct tally *const copy = aligned_alloc(_Alignof(struct tally), sizeof *copy);
+    if (!copy)
+        fatal("out of memory");
+    return memcpy(copy, shared, sizeof *copy);
 }

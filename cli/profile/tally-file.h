@@ -4,11 +4,11 @@
 
 #include "preload/profile/tally.h"
 
-/* Creates it and names it in our environment. It is removed at exit at the latest. */
+/* Creates it and names it in our environment. It is in no folder, so it ends with its last user. */
 void tally_file_create(void);
 
-/* Tells the processes that live on to stop counting, and removes it. Returns a copy to free, which
- * may hold any bytes: the program could write to it. */
-struct tally *tally_file_finish(void);
+/* Tells any processes that are `still_running` to stop counting. Returns a copy to
+ * free, which may hold any bytes: the program could write to it. */
+struct tally *tally_file_finish(bool still_running);
 
 #endif

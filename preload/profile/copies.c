@@ -1,14 +1,21 @@
-#include "preload/profile/shim.h"
-
+/* The copies and the fill. Neither looks up what it stands in for: another library's resolver may
+ * call it when libc's own resolvers cannot run yet. */
+#include "preload/common/libc.h"
+#include "preload/common/next.h"
 #include "preload/profile/count.h"
+#include "preload/profile/fresh.h"
 
 #include <string.h>
 
 void *__memcpy_chk(void *dst, const void *src, size_t n, size_t room);
 void *__memmove_chk(void *dst, const void *src, size_t n, size_t room);
 void *__mempcpy_chk(void *dst, const void *src, size_t n, size_t room);
+void *__memset_chk(void *dst, int byte, size_t n, size_t room);
 
-/* Being volatile, the loops cannot become calls to memcpy. */
+DEFINE_NEXT(memmove);
+DEFINE_NEXT(memset);
+
+/* Being volatile, these loops cannot become calls to memcpy or memset. */
 EARLY static void *move_bytes(void *dst, const void *src, size_t n)
 {
     volatile char *const to = dst;
@@ -22,49 +29,84 @@ EARLY static void *move_bytes(void *dst, const void *src, size_t n)
     return dst;
 }
 
-/* Always by memmove: glibc's memcpy allows overlap too, and programs rely on it. Never by looking
- * it up here: dlsym may copy. */
+EARLY static void *fill_bytes(void *dst, int byte, size_t n)
+{
+    for (volatile char *const to = dst; n--;)
+        to[n] = (char)byte;
+    return dst;
+}
+
+/* Always by memmove: glibc's memcpy allows overlap too, and programs rely on it. */
 EARLY static char *copy(void *dst, const void *src, size_t n, uintptr_t caller)
 {
     count_copy((uintptr_t)dst, (uintptr_t)src, n, caller);
-    __typeof__(move_bytes) *const next = (__typeof__(next))next_known(NEXT_MEMMOVE);
-    return next ? next(dst, src, n) : move_bytes(dst, src, n);
+    __typeof__(&memmove) const known = (__typeof__(known))next_known(&next_memmove);
+    __typeof__(&memmove) const next = known ? known : move_bytes;
+    if (n < FRESH_MIN_CALL)
+        return next(dst, src, n);
+    const struct fresh fresh = fresh_before(dst, n);
+    next(dst, src, n);
+    count_fresh(WRITER_COPY, fresh, n);
+    return dst;
 }
 
-SHIM void *memcpy(void *dst, const void *src, size_t n)
+EARLY static void *fill(void *dst, int byte, size_t n)
+{
+    __typeof__(&memset) const known = (__typeof__(known))next_known(&next_memset);
+    __typeof__(&memset) const next = known ? known : fill_bytes;
+    if (n < FRESH_MIN_CALL)
+        return next(dst, byte, n);
+    const struct fresh fresh = fresh_before(dst, n);
+    next(dst, byte, n);
+    count_fresh(WRITER_FILL, fresh, n);
+    return dst;
+}
+
+STAND_IN void *memcpy(void *dst, const void *src, size_t n)
 {
     return copy(dst, src, n, CALLER);
 }
 
-SHIM void *memmove(void *dst, const void *src, size_t n)
+STAND_IN void *memmove(void *dst, const void *src, size_t n)
 {
     return copy(dst, src, n, CALLER);
 }
 
-SHIM void *mempcpy(void *dst, const void *src, size_t n)
+STAND_IN void *mempcpy(void *dst, const void *src, size_t n)
 {
     return copy(dst, src, n, CALLER) + n;
 }
 
-SHIM void *__mempcpy(void *dst, const void *src, size_t n)
+STAND_IN void *__mempcpy(void *dst, const void *src, size_t n)
 {
     return copy(dst, src, n, CALLER) + n;
 }
 
-SHIM void *__memcpy_chk(void *dst, const void *src, size_t n, size_t room)
+STAND_IN void *__memcpy_chk(void *dst, const void *src, size_t n, size_t room)
 {
     check_room(n, room);
     return copy(dst, src, n, CALLER);
 }
 
-SHIM void *__memmove_chk(void *dst, const void *src, size_t n, size_t room)
+STAND_IN void *__memmove_chk(void *dst, const void *src, size_t n, size_t room)
 {
     check_room(n, room);
     return copy(dst, src, n, CALLER);
 }
 
-SHIM void *__mempcpy_chk(void *dst, const void *src, size_t n, size_t room)
+STAND_IN void *__mempcpy_chk(void *dst, const void *src, size_t n, size_t room)
 {
     check_room(n, room);
     return copy(dst, src, n, CALLER) + n;
+}
+
+STAND_IN void *memset(void *dst, int byte, size_t n)
+{
+    return fill(dst, byte, n);
+}
+
+STAND_IN void *__memset_chk(void *dst, int byte, size_t n, size_t room)
+{
+    check_room(n, room);
+    return fill(dst, byte, n);
 }

@@ -1,72 +1,16 @@
-#include "preload/profile/shim.h"
-
-#include "cpudetect/cliff.h"
-#include "ifunc/plan.h"
 #include "preload/profile/count.h"
+
+#include "preload/common/libc.h"
+#include "preload/common/next.h"
+#include "preload/profile/attach.h"
 #include "preload/profile/sites.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sched.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define ADD(counter, value) __atomic_fetch_add(&(counter), value, __ATOMIC_RELAXED)
-
-/* NULL under musl, whose copies and streams work otherwise. */
-extern const char *gnu_get_libc_version(void) __attribute__((weak));
-
-static struct tally *tally;
-static bool constructed;
-static struct counts before_constructor;
-
-static struct tally *map_tally(const char *path)
-{
-    const int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (fd < 0)
-        return NULL;
-    struct tally *mapped = MAP_FAILED;
-    if (lseek(fd, 0, SEEK_END) == sizeof *mapped)
-        mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    if (mapped == MAP_FAILED)
-        return NULL;
-    if (mapped->magic == TALLY_MAGIC)
-        return mapped;
-    munmap(mapped, sizeof *mapped);
-    return NULL;
-}
-
-__attribute__((constructor)) static void attach(void)
-{
-    const int saved_errno = errno;
-    const char *const path = gnu_get_libc_version ? secure_getenv(TALLY_VARIABLE) : NULL;
-    struct tally *const mapped = path ? map_tally(path) : NULL;
-    if (mapped) {
-        sites_start(mapped);
-        __atomic_store_n(&tally, mapped, __ATOMIC_RELEASE);
-        counts_add(&mapped->shards[0], &before_constructor);
-    }
-    __atomic_store_n(&constructed, true, __ATOMIC_RELAXED);
-    errno = saved_errno;
-}
-
-/* NULL when nobody wants the counts. */
-EARLY static struct counts *own_counts(void)
-{
-    struct tally *const shared = __atomic_load_n(&tally, __ATOMIC_ACQUIRE);
-    if (!shared)
-        return __atomic_load_n(&constructed, __ATOMIC_RELAXED) ? NULL : &before_constructor;
-    if (__atomic_load_n(&shared->stopped, __ATOMIC_RELAXED))
-        return NULL;
-    const int saved_errno = errno;
-    const unsigned cpu = (unsigned)sched_getcpu();
-    errno = saved_errno;
-    return &shared->shards[cpu % TALLY_SHARDS];
-}
+/* /dev/null and /dev/zero, as st_rdev has them. Linux copies nothing for either. */
+enum { DEVICE_NULL = 0x103, DEVICE_ZERO = 0x105 };
 
 EARLY static void add_call(struct amount *amount, size_t size)
 {
@@ -78,15 +22,15 @@ EARLY static void count_in_window(struct counts *counts, enum kind kind, size_t 
                                   uintptr_t caller)
 {
     add_call(&counts->in_window[kind], size);
-    struct site *const site = counts == &before_constructor ? NULL : site_of(tally, kind, caller);
+    struct tally *const tally = own_tally();
+    struct site *const site = tally ? site_of(tally, kind, caller) : NULL;
     if (site)
         add_call(&site->in_window, size);
 }
 
 EARLY static bool is_slow_distance(uintptr_t dst, uintptr_t src)
 {
-    const size_t distance = (dst - src) % PAGE_BYTES;
-    return distance >= CLIFF_MIN_DISTANCE && distance <= CLIFF_MAX_DISTANCE;
+    return cliff_window_holds(distance_between(dst, src));
 }
 
 EARLY static size_t large_bin(size_t size)
@@ -117,20 +61,18 @@ EARLY void count_copy(uintptr_t dst, uintptr_t src, size_t size, uintptr_t calle
 
     if (!is_slow_distance(dst, src))
         return;
-    if (size >= CLIFF_GLIBC_MIN_COPY && size <= CLIFF_GLIBC_MAX_COPY && !backward)
+    const struct sizes slow = own_slow_sizes();
+    if (size >= slow.min && size <= slow.max && !backward)
         count_in_window(counts, KIND_COPY, size, caller);
     else
         ADD(counts->spared_bytes, size);
 }
 
 /* The offset of the first byte. Negative if the bytes are not the page cache's, so that their place
- * in the kernel is unknown: pipes, sockets, terminals, and /proc, whose files claim to be empty. */
-EARLY static off_t file_offset(const struct transfer *transfer)
+ * in memory is unknown: pipes, sockets, terminals, and /proc, whose files claim to be empty. */
+EARLY static off_t file_offset(const struct transfer *transfer, const struct stat *file)
 {
-    struct stat file;
-    file.st_mode = 0;
-    raw_syscall(SYS_fstat, transfer->fd, (long)&file, 0, 0, 0, 0);
-    if (!S_ISBLK(file.st_mode) && !(S_ISREG(file.st_mode) && file.st_size > 0))
+    if (!S_ISBLK(file->st_mode) && !(S_ISREG(file->st_mode) && file->st_size > 0))
         return -1;
     if (transfer->offset != AT_FILE_POSITION)
         return transfer->offset;
@@ -144,7 +86,7 @@ EARLY static size_t bytes_in_window(const struct transfer *transfer, uintptr_t o
     size_t slow = 0, left = transfer->size;
     for (int i = 0; i < transfer->piece_count && left; i++) {
         const struct iovec *const piece = &transfer->pieces[i];
-        const size_t size = piece->iov_len < left ? piece->iov_len : left;
+        const size_t size = smaller(piece->iov_len, left);
         const uintptr_t buffer = (uintptr_t)piece->iov_base;
         if (transfer->kind == KIND_READ ? is_slow_distance(buffer, offset)
                                         : is_slow_distance(offset, buffer))
@@ -161,12 +103,38 @@ EARLY void count_transfer(const struct transfer *transfer)
     if (!counts)
         return;
     add_call(&counts->total[transfer->kind], transfer->size);
-    const off_t offset = file_offset(transfer);
+    struct stat file;
+    file.st_mode = 0;
+    raw_syscall(SYS_fstat, transfer->fd, (long)&file, 0, 0, 0, 0);
+    if (S_ISCHR(file.st_mode) && (file.st_rdev == DEVICE_NULL || file.st_rdev == DEVICE_ZERO))
+        return;
+    const off_t offset = file_offset(transfer, &file);
     if (offset < 0) {
         ADD(counts->unjudged_bytes[transfer->kind], transfer->size);
         return;
     }
+    ADD(counts->judged_bytes[transfer->kind], transfer->size);
     const size_t slow = bytes_in_window(transfer, (uintptr_t)offset);
     if (slow)
         count_in_window(counts, transfer->kind, slow, transfer->caller);
+}
+
+EARLY ssize_t count_plain(enum kind kind, int fd, const void *buffer, off_t offset, ssize_t result,
+                          uintptr_t caller)
+{
+    const struct iovec piece = {(void *)buffer, (size_t)result};
+    if (result > 0)
+        count_transfer(&(struct transfer){kind, fd, &piece, 1, piece.iov_len, offset, 0, caller});
+    return result;
+}
+
+EARLY ssize_t count_socket_call(enum kind kind, ssize_t result)
+{
+    struct counts *const counts = result > 0 ? own_counts() : NULL;
+    if (counts) {
+        add_call(&counts->total[kind], (size_t)result);
+        ADD(counts->unjudged_bytes[kind], (size_t)result);
+        ADD(counts->socket_call_bytes, (size_t)result);
+    }
+    return result;
 }

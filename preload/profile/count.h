@@ -1,4 +1,5 @@
-/* Adds to the tally. Safe in every state that shim.h names, and leaves errno alone. */
+/* Adds to the tally. Safe in every state that preload/common/next.h names, and leaves errno
+ * alone. */
 #ifndef PRELOAD_PROFILE_COUNT_H
 #define PRELOAD_PROFILE_COUNT_H
 
@@ -7,10 +8,15 @@
 #include <sys/types.h>
 #include <sys/uio.h>
 
+#define ADD(counter, value) __atomic_fetch_add(&(counter), value, __ATOMIC_RELAXED)
+
+/* In a stand-in, or in what is always inlined into one: the program's call. */
+#define CALLER ((uintptr_t)__builtin_return_address(0))
+
 /* As preadv2 spells it. */
 enum { AT_FILE_POSITION = -1 };
 
-/* A read or write that the kernel has finished. */
+/* A read or write that Linux has finished. */
 struct transfer {
     enum kind kind;
     int fd;
@@ -24,5 +30,10 @@ struct transfer {
 
 void count_copy(uintptr_t dst, uintptr_t src, size_t size, uintptr_t caller);
 void count_transfer(const struct transfer *transfer);
+
+/* These take what a call returned, count it unless it moved nothing, and return it. */
+ssize_t count_plain(enum kind kind, int fd, const void *buffer, off_t offset, ssize_t result,
+                    uintptr_t caller);
+ssize_t count_socket_call(enum kind kind, ssize_t result);
 
 #endif

@@ -1,8 +1,11 @@
 pkglib_LTLIBRARIES += libsmartcopy-profile.la
-libsmartcopy_profile_la_SOURCES = preload/profile/copies.c preload/profile/count.c \
-	preload/profile/count.h preload/profile/shim.c preload/profile/shim.h \
-	preload/profile/sites.c preload/profile/sites.h preload/profile/streams.c \
-	preload/profile/transfers.c
-libsmartcopy_profile_la_CFLAGS = $(AM_CFLAGS) -fno-builtin
+libsmartcopy_profile_la_SOURCES = preload/profile/attach.c preload/profile/attach.h \
+	preload/profile/copies.c preload/profile/count.c preload/profile/count.h \
+	preload/profile/fresh.c preload/profile/fresh.h preload/profile/launches.c \
+	preload/profile/launches.h preload/profile/pass.h preload/profile/reads.c \
+	preload/profile/sites.c preload/profile/sites.h preload/profile/sockets.c \
+	preload/profile/streams.c preload/profile/streams.h preload/profile/tables.c \
+	preload/profile/tables.h preload/profile/vectors.c preload/profile/writes.c
+libsmartcopy_profile_la_CFLAGS = $(PRELOAD_CFLAGS)
 libsmartcopy_profile_la_LDFLAGS = $(AS_PRELOAD)
-libsmartcopy_profile_la_LIBADD = $(SYSTEM_LIBS)
+libsmartcopy_profile_la_LIBADD = $(PRELOAD_LIBS)

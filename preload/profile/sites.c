@@ -1,13 +1,12 @@
-#include "preload/profile/shim.h"
-
 #include "preload/profile/sites.h"
+
+#include "preload/common/next.h"
+#include "preload/profile/tables.h"
 
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
-enum { MAX_PROBES = 64, MAX_SEGMENTS = 512 };
+enum { MAX_SEGMENTS = 512 };
 
 struct object {
     const char *path; /* empty for the main program */
@@ -21,15 +20,16 @@ static struct segment {
 } segments[MAX_SEGMENTS];
 static size_t segment_count;
 
-static char program_path[TALLY_PATH_SIZE];
+static const char *program_path;
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 added a way without the lock */
-#pragma weak _dl_find_object
+DEFINE_NEXT(_dl_find_object);
 
 static bool find_dlopened(uintptr_t address, struct object *object)
 {
     struct dl_find_object found;
-    if (!_dl_find_object || _dl_find_object((void *)address, &found))
+    __typeof__(&_dl_find_object) const find = (__typeof__(find))next_known(&next__dl_find_object);
+    if (!find || find((void *)address, &found))
         return false;
     *object = (struct object){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
     return true;
@@ -61,52 +61,10 @@ static int note_segments(struct dl_phdr_info *info, size_t size, void *data)
     return 0;
 }
 
-/* Finds or takes the slot for `key` in a table whose slots start with their keys. */
-static void *claim(void *table, size_t slot_count, size_t slot_size, uint64_t key)
+void sites_start(const char *program)
 {
-    const size_t first = (key * 0x9e3779b97f4a7c15U) >> 40;
-    for (size_t i = first; i < first + MAX_PROBES; i++) {
-        uint64_t *const slot = (void *)((char *)table + i % slot_count * slot_size);
-        uint64_t found = __atomic_load_n(slot, __ATOMIC_RELAXED);
-        if (!found)
-            found = __sync_val_compare_and_swap(slot, 0, key);
-        if (!found || found == key)
-            return slot;
-    }
-    return NULL;
-}
-
-static struct module *module_of(struct tally *tally, const char *path)
-{
-    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
-    size_t length = 0;
-    for (; path[length] && length < TALLY_PATH_SIZE - 1; length++)
-        hash = (hash ^ (unsigned char)path[length]) * 0x100000001b3U;
-    struct module *const module = claim(tally->modules, TALLY_MODULES, sizeof *module, hash | 1);
-    if (!module)
-        return NULL;
-    /* Whoever finds the path unfinished writes it, so nobody waits for a process that was killed.
-     * Being volatile, the loop cannot become a call to memcpy. */
-    volatile char *const stored = module->path;
-    if (length && !stored[length - 1])
-        for (size_t i = 0; i < length; i++)
-            stored[i] = path[i];
-    return module;
-}
-
-void sites_start(struct tally *tally)
-{
+    program_path = program;
     dl_iterate_phdr(note_segments, NULL);
-    /* With no interpreter's base, the kernel ran the loader itself as the program. */
-    if (!getauxval(AT_BASE) ||
-        readlink("/proc/self/exe", program_path, sizeof program_path - 1) < 0) {
-        const volatile char *const name = (const char *)getauxval(AT_EXECFN);
-        for (size_t i = 0; name && name[i] && i < sizeof program_path - 1; i++)
-            program_path[i] = name[i];
-    }
-    struct module *const module = module_of(tally, program_path);
-    if (module)
-        __atomic_fetch_add(&module->starts, 1, __ATOMIC_RELAXED);
 }
 
 struct site *site_of(struct tally *tally, enum kind kind, uintptr_t return_address)
@@ -115,9 +73,9 @@ struct site *site_of(struct tally *tally, enum kind kind, uintptr_t return_addre
     struct object object;
     if (!find_object(call, &object))
         return NULL;
-    const struct module *const module = module_of(tally, *object.path ? object.path : program_path);
+    const struct module *const module =
+        module_claim(tally, *object.path ? object.path : program_path);
     if (!module)
         return NULL;
-    const uint64_t key = site_key((size_t)(module - tally->modules), call - object.bias, kind);
-    return claim(tally->sites, TALLY_SITES, sizeof(struct site), key);
+    return site_claim(tally, site_key((size_t)(module - tally->modules), call - object.bias, kind));
 }

@@ -4,8 +4,8 @@
 
 #include "preload/profile/tally.h"
 
-/* Enters this process's program in the tally. Call it once, before site_of. */
-void sites_start(struct tally *tally);
+/* Call it once, before site_of, with the path of this process's program. It keeps the pointer. */
+void sites_start(const char *program);
 
 /* Takes no lock and makes no system call. NULL for generated code, or when a table is full. */
 struct site *site_of(struct tally *tally, enum kind kind, uintptr_t return_address);

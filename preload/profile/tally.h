@@ -4,6 +4,8 @@
 #ifndef PRELOAD_PROFILE_TALLY_H
 #define PRELOAD_PROFILE_TALLY_H
 
+#include "cpudetect/cliff.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,9 +14,12 @@
 #define TALLY_VARIABLE "SMARTCOPY_PROFILE"
 
 /* Change this with the layout. */
-#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000001)
+#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000002)
 
 enum kind { KIND_COPY, KIND_READ, KIND_WRITE, KIND_COUNT };
+
+/* What can write into fresh memory. */
+enum writer { WRITER_COPY, WRITER_FILL, WRITER_READ, WRITER_COUNT };
 
 enum {
     /* Sizes below 4096 have a bin each; above, each doubling has 16. */
@@ -25,7 +30,12 @@ enum {
 
     ALIGNMENT_CLASSES = 7, /* 1, 2, 4 ... 64 or more */
 
+    /* From this size we ask whether the destination is fresh, which takes system calls. */
+    FRESH_MIN_CALL = 64 << 10,
+
     TALLY_SHARDS = 32,
+    TALLY_GLIBCS = 64, /* 2.0 to 2.63; the last stands for later ones too */
+    TALLY_LAUNCHES = 1024,
     TALLY_MODULES = 1024,
     TALLY_SITES = 8192,
     TALLY_PATH_SIZE = 1024,
@@ -35,6 +45,13 @@ struct amount {
     uint64_t calls, bytes;
 };
 
+/* Both bounds are included. */
+struct sizes {
+    uint64_t min, max;
+};
+
+#define SLOW_SIZES_OF_ANY_GLIBC ((struct sizes){CLIFF_GLIBC_MIN_COPY, UINT64_MAX})
+
 /* Holds nothing but uint64_t, so that one can be added to another word by word. */
 struct counts {
     uint64_t exact_sizes[EXACT_SIZES];
@@ -42,15 +59,26 @@ struct counts {
     uint64_t shapes[2][ALIGNMENT_CLASSES][ALIGNMENT_CLASSES]; /* [overlap][destination][source] */
     struct amount total[KIND_COUNT]; /* but that of copies follows from their sizes */
     struct amount in_window[KIND_COUNT];
+    uint64_t judged_bytes[KIND_COUNT];   /* to or from a file; for copies, as with the total */
     uint64_t unjudged_bytes[KIND_COUNT]; /* to or from what has no file offset */
+    uint64_t socket_call_bytes;          /* by send and recv, which /proc/PID/io leaves out */
     uint64_t spared_bytes;               /* copied at a slow distance, but not by `rep movsb` */
+    uint64_t fresh_bytes[WRITER_COUNT];  /* written to pages that were absent */
+    uint64_t prefault_bytes; /* of those, faulted page by page in a call large enough to prefault */
 } __attribute__((aligned(64)));
 
-/* In both hash tables the key comes first, and is 0 in a free slot. */
+/* In each hash table the key comes first, and is 0 in a free slot. */
 struct module {
     uint64_t key;    /* a hash of the path */
     uint64_t starts; /* as the main program of a process */
+    uint64_t glibc;  /* the minor version that it then had */
     char path[TALLY_PATH_SIZE];
+};
+
+/* A program that a profiled process set out to run, and in which the profiler has not started. */
+struct launch_record {
+    uint64_t key;   /* a hash of the name, which several records may share */
+    char name[120]; /* of its file; for system and popen, the command */
 };
 
 struct site {
@@ -83,9 +111,11 @@ static inline uint64_t site_offset(uint64_t key)
 struct tally {
     uint64_t magic;
     bool stopped; /* the report is made, and processes that live on may rest */
-    struct counts shards[TALLY_SHARDS]; /* by CPU, or threads would fight over cache lines */
+    struct sizes slow_sizes[TALLY_GLIBCS]; /* the copies that glibc 2.N gives to `rep movsb` */
+    struct counts shards[TALLY_SHARDS];    /* by CPU, or threads would fight over cache lines */
     struct module modules[TALLY_MODULES];
     struct site sites[TALLY_SITES];
+    struct launch_record launches[TALLY_LAUNCHES];
 };
 
 static inline void counts_add(struct counts *sum, const struct counts *part)

@@ -11,6 +11,7 @@ static void work(void)
 {
     char text[] = "early\n..";
     _Alignas(64) char byte = 0; /* out of the slow window, wherever the stack lies */
+    memset(text + 6, 0, 2);
     memmove(text + 1, text, 6);
     memcpy(text, text + 1, 6);
     const int fd = open("data", O_RDONLY);

@@ -1,4 +1,4 @@
-/* Programs whose right counts are known: `subject SCENE [ARGUMENT...]`. Built with -O0
+/* Programs whose right counts are known: `workload NAME [ARGUMENT...]`. Built with -O0
  * -fno-builtin, so that every call here is made, and from here. */
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,6 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -20,6 +23,9 @@ void *__mempcpy_chk(void *, const void *, size_t, size_t);
 ssize_t __read_chk(int, void *, size_t, size_t);
 ssize_t __pread_chk(int, void *, size_t, off_t, size_t);
 ssize_t __pread64_chk(int, void *, size_t, off_t, size_t);
+ssize_t __recv_chk(int, void *, size_t, size_t, int);
+ssize_t __recvfrom_chk(int, void *, size_t, size_t, int, struct sockaddr *, socklen_t *);
+void *__memset_chk(void *, int, size_t, size_t);
 size_t __fread_chk(void *, size_t, size_t, size_t, FILE *);
 size_t __fread_unlocked_chk(void *, size_t, size_t, size_t, FILE *);
 
@@ -39,6 +45,13 @@ static void failed(const char *condition)
 static size_t number(int index)
 {
     return strtoul(arguments[index], NULL, 0);
+}
+
+/* Exported with -rdynamic, so that the counts do not depend on this machine's glibc. */
+const char *gnu_get_libc_version(void)
+{
+    const char *const version = getenv("POSE_AS_GLIBC");
+    return version ? version : "2.36";
 }
 
 static void slow_copy(void)
@@ -151,6 +164,13 @@ static void write_stream(void)
     EXPECT(fclose(file) == 0);
 }
 
+/* Through the stream's buffer, where the profiler does not look. */
+static void read_lines(void)
+{
+    for (FILE *const file = fopen("data", "r"); fgets(to, PAGE, file);)
+        continue;
+}
+
 static void stream_forms(void)
 {
     FILE *const file = fopen("data", "r"), *const memory = fmemopen(from, MIB, "r");
@@ -173,6 +193,69 @@ static void errors(void)
     EXPECT(read(-1, to, 1) == -1 && errno == EBADF);
     EXPECT(pread(ends[0], to, 1, 0) == -1 && errno == ESPIPE);
     EXPECT(writev(ends[1], (void *)(uintptr_t)number(0), 1) == -1 && errno == EFAULT);
+}
+
+/* TIMES: six calls each way, of a page each. */
+static void sockets(void)
+{
+    int ends[2];
+    EXPECT(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) == 0);
+    const int in = ends[0], out = ends[1];
+    struct mmsghdr message = {{.msg_iov = &(struct iovec){to, PAGE}, .msg_iovlen = 1}, 0};
+    for (size_t i = 0; i < number(0); i++) {
+        EXPECT(send(out, from, PAGE, 0) == PAGE && recv(in, to, PAGE, 0) == PAGE);
+        EXPECT(send(out, from, PAGE, 0) == PAGE && __recv_chk(in, to, PAGE, PAGE, 0) == PAGE);
+        EXPECT(sendto(out, from, PAGE, 0, NULL, 0) == PAGE &&
+               recvfrom(in, to, PAGE, 0, NULL, NULL) == PAGE);
+        EXPECT(write(out, from, PAGE) == PAGE &&
+               __recvfrom_chk(in, to, PAGE, PAGE, 0, NULL, NULL) == PAGE);
+        EXPECT(sendmsg(out, &message.msg_hdr, 0) == PAGE &&
+               recvmsg(in, &message.msg_hdr, 0) == PAGE);
+        EXPECT(sendmmsg(out, &message, 1, 0) == 1 && recvmmsg(in, &message, 1, 0, NULL) == 1);
+    }
+    EXPECT(recv(in, to, PAGE, MSG_DONTWAIT) == -1 && errno == EAGAIN);
+}
+
+static char *map_fresh(size_t size, int advice)
+{
+    char *const block =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(block != MAP_FAILED);
+    madvise(block, size, advice);
+    return block;
+}
+
+/* Each writer, first into fresh memory and then again. "data" has 2 MiB. */
+static void fresh_forms(void)
+{
+    char *const block = map_fresh(64 * MIB, MADV_NOHUGEPAGE);
+    const int fd = open_data(O_RDONLY);
+    FILE *const file = fopen("data", "r");
+    block[5 * PAGE] = 1;
+    for (int pass = 0; pass < 2; pass++) {
+        memcpy(block + 100, from + 100, MIB);
+        EXPECT(memset(block + 2 * MIB, 7, MIB) == block + 2 * MIB && block[3 * MIB - 1] == 7);
+        __memset_chk(block + 3 * MIB, 7, 2 * MIB, 2 * MIB);
+        EXPECT(lseek(fd, 0, SEEK_SET) == 0 && read(fd, block + 8 * MIB, 32 * MIB) == 2 * MIB);
+        EXPECT(pread(fd, block + 6 * MIB, 32 * MIB, MIB) == MIB);
+        rewind(file);
+        EXPECT(fread(block + 12 * MIB, 1, 32 * MIB, file) == 2 * MIB);
+    }
+}
+
+/* SIZE PIECE PASSES HUGE: fills one block piece by piece. */
+static void fill(void)
+{
+    char *const block = map_fresh(number(0), number(3) ? MADV_HUGEPAGE : MADV_NORMAL);
+    for (size_t pass = 0; pass < number(2); pass++)
+        for (size_t at = 0; at < number(0); at += number(1))
+            memset(block + at, 1, number(1));
+}
+
+/* PROGRAM [ARGUMENT...] */
+static void without_huge_pages(void)
+{
+    EXPECT(prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L) == 0 && execv(*arguments, arguments) == 0);
 }
 
 static void *copy_often(void *unused)
@@ -215,7 +298,7 @@ static void children(void)
         if (way == 1)
             raise(SIGKILL);
         if (way == 2)
-            execl("/proc/self/exe", "subject", "copy", "4096", "1", "1", NULL);
+            execl("/proc/self/exe", "workload", "copy", "4096", "1", "1", NULL);
         _exit(0);
     }
 }
@@ -241,6 +324,20 @@ static void signals(void)
     printf("%ld\n", made + handled);
 }
 
+/* Prints a line for each SIGTERM, until SIGUSR1. Creates "ready" once it can. */
+static void await_signals(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGTERM);
+    sigaddset(&set, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    alarm(120);
+    close(creat("ready", 0600));
+    for (int received; sigwait(&set, &received) == 0 && received == SIGTERM;)
+        dprintf(STDOUT_FILENO, "term\n");
+}
+
 /* LIBRARY */
 static void plugin(void)
 {
@@ -252,21 +349,37 @@ static void plugin(void)
 
 int main(int argc, char **argv)
 {
-#define SCENE(name) \
-    {               \
-#name, name \
+#define WORKLOAD(name) \
+    {                  \
+#name, name    \
     }
     static const struct {
         const char *name;
-        void (*play)(void);
-    } scenes[] = {SCENE(copy),        SCENE(copy_forms),   SCENE(overflow),    SCENE(read_forms),
-                  SCENE(write_forms), SCENE(pieces),       SCENE(read_stream), SCENE(write_stream),
-                  SCENE(errors),      SCENE(stream_forms), SCENE(threads),     SCENE(children),
-                  SCENE(signals),     SCENE(plugin)};
+        void (*run)(void);
+    } workloads[] = {WORKLOAD(copy),
+                     WORKLOAD(copy_forms),
+                     WORKLOAD(overflow),
+                     WORKLOAD(read_forms),
+                     WORKLOAD(write_forms),
+                     WORKLOAD(pieces),
+                     WORKLOAD(read_stream),
+                     WORKLOAD(write_stream),
+                     WORKLOAD(errors),
+                     WORKLOAD(stream_forms),
+                     WORKLOAD(threads),
+                     WORKLOAD(children),
+                     WORKLOAD(signals),
+                     WORKLOAD(plugin),
+                     WORKLOAD(read_lines),
+                     WORKLOAD(sockets),
+                     WORKLOAD(fresh_forms),
+                     WORKLOAD(fill),
+                     WORKLOAD(without_huge_pages),
+                     WORKLOAD(await_signals)};
     arguments = argv + 2;
-    for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof scenes[0]; i++)
-        if (strcmp(argv[1], scenes[i].name) == 0) {
-            scenes[i].play();
+    for (size_t i = 0; argc > 1 && i < sizeof workloads / sizeof workloads[0]; i++)
+        if (strcmp(argv[1], workloads[i].name) == 0) {
+            workloads[i].run();
             return 0;
         }
     return 1;
