@@ -18,10 +18,10 @@ enum {
     /* A growing buffer is mapped early, because mremap needs no second copy of the data. */
     GROWING_MAPPED_MIN = 1 << 20,
     /* Below this glibc's malloc hands freed blocks out again, which beats even fresh huge pages.
-     * But it first faults in one or two page by page, and that costs as much as this many mappings
-     * lose (measured on Zen 3). A program that has freed so many is taken to be in a loop. */
+     * But it first faults in a block page by page, which costs what about ten mappings lose
+     * (measured on Zen 3). So only a program that has freed this many is taken to be in a loop. */
     RECYCLED_MAX = 32 << 20,
-    FREES_BEFORE_RECYCLING = 16,
+    FREES_BEFORE_RECYCLING = 8,
     /* After the data, so that there is always something to poison. */
     RED_ZONE_BYTES = 16,
 };

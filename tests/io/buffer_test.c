@@ -112,9 +112,9 @@ TEST(a_request_for_huge_pages_ends_with_its_buffer_and_a_loop_goes_over_to_mallo
     void *volatile large = malloc(31 * MIB); /* from now on glibc has such sizes on its heap */
     free(large);
     const size_t before = bytes_wanting_huge_pages();
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < 12; round++) {
         char *const buffer = smartcopy_io_alloc(30 * MIB, 0);
-        assert_int_equal(wants_huge_pages(buffer, 30 * MIB), round < 16);
+        assert_int_equal(wants_huge_pages(buffer, 30 * MIB), round < 8);
         smartcopy_io_free(buffer);
         assert_int_equal(bytes_wanting_huge_pages(), before);
     }
