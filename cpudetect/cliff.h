@@ -36,4 +36,10 @@ static inline bool cpu_has_cliff(const struct cpu *cpu)
     return cpu->uarch == UARCH_ZEN2 || cpu->uarch == UARCH_ZEN3 || cpu->uarch == UARCH_ZEN4;
 }
 
+/* Of AMD's designs, only Zen 5 has been measured and found free of it. */
+static inline bool cpu_may_have_cliff(const struct cpu *cpu)
+{
+    return (cpu->vendor == VENDOR_AMD || cpu->vendor == VENDOR_HYGON) && cpu->uarch != UARCH_ZEN5;
+}
+
 #endif

@@ -47,6 +47,7 @@ enum cpu_feature {
     CPU_AVX512F = 1 << 4,
     CPU_AVX512VL = 1 << 5,
     CPU_AVX512BW = 1 << 6,
+    CPU_RTM = 1 << 7, /* transactions, unless microcode has made them always abort */
 };
 
 enum { CPU_VENDOR_ID_SIZE = 13, CPU_BRAND_SIZE = 49 };

@@ -63,8 +63,10 @@ EARLY static uint32_t decode_features(const struct cpuid *version, const struct 
     const bool osxsave = BIT(version->ecx, 27), avx = BIT(version->ecx, 28);
     const bool ymm = osxsave && avx && (xcr0 & XCR0_YMM) == XCR0_YMM;
     const bool zmm = ymm && (xcr0 & XCR0_ZMM) == XCR0_ZMM && BIT(features->ebx, 16);
-    return BIT(features->ebx, 9) * CPU_ERMS | BIT(features->edx, 4) * CPU_FSRM |
-           BIT(features->ebx, 8) * CPU_BMI2 | (ymm ? BIT(features->ebx, 5) * CPU_AVX2 : 0) |
+    const bool rtm = BIT(features->ebx, 11) && !BIT(features->edx, 11);
+    return (rtm ? CPU_RTM : 0U) | BIT(features->ebx, 9) * CPU_ERMS |
+           BIT(features->edx, 4) * CPU_FSRM | BIT(features->ebx, 8) * CPU_BMI2 |
+           (ymm ? BIT(features->ebx, 5) * CPU_AVX2 : 0) |
            (zmm ? CPU_AVX512F | BIT(features->ebx, 30) * CPU_AVX512BW |
                       BIT(features->ebx, 31) * CPU_AVX512VL
                 : 0);

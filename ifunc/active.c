@@ -14,29 +14,39 @@ CHECK_OFFSET(plan, slow_min, PLAN_SLOW_MIN);
 CHECK_OFFSET(plan, slow_max, PLAN_SLOW_MAX);
 CHECK_OFFSET(plan, stream_min, PLAN_STREAM_MIN);
 CHECK_OFFSET(plan, prefetch_min, PLAN_PREFETCH_MIN);
+CHECK_OFFSET(plan, prefault_min, PLAN_PREFAULT_MIN);
+CHECK_OFFSET(plan, rep_stosb_min, PLAN_REP_STOSB_MIN);
+CHECK_OFFSET(plan, fill_stream_min, PLAN_FILL_STREAM_MIN);
 CHECK_OFFSET(plan, loop_width, PLAN_LOOP_WIDTH);
 CHECK_OFFSET(gate, long_min, GATE_LONG_MIN);
+CHECK_OFFSET(gate, unmasked_min, GATE_UNMASKED_MIN);
 CHECK_OFFSET(gate, ones, GATE_ONES);
 
 /* Until the constructor has run, copies take SSE2's plain loop. That needs no relocation, which a
  * preload may be called without. While the constructor writes, any mix of the two plans is safe. */
-struct plan smartcopy_active_plan = {.rep_movsb_min = PLAN_NEVER,
-                                     .stream_min = PLAN_NEVER,
-                                     .prefetch_min = PLAN_NEVER,
-                                     .loop_width = 16,
-                                     .kernel = KERNEL_SSE2};
+#define PLAIN_PLAN(id, width)                                                              \
+    {                                                                                      \
+        .rep_movsb_min = PLAN_NEVER, .stream_min = PLAN_NEVER, .prefetch_min = PLAN_NEVER, \
+        .prefault_min = PLAN_NEVER, .loop_width = (width), .kernel = KERNEL_##id,          \
+        .rep_stosb_min = PLAN_NEVER, .fill_stream_min = PLAN_NEVER                         \
+    }
 
-#define DEFINE_GATE(id, name, ...) struct gate smartcopy_##name##_gate;
-EACH_KERNEL(DEFINE_GATE, )
+struct plan smartcopy_active_plan = PLAIN_PLAN(SSE2, 16);
 
-static struct plan plans[KERNEL_COUNT];
+#define DEFINE_STATE(id, name, width, ...) \
+    struct gate smartcopy_##name##_gate;   \
+    struct plan smartcopy_##name##_plan = PLAIN_PLAN(id, width);
+EACH_KERNEL(DEFINE_STATE, )
+
 static bool configured;
 
 void smartcopy_gate_open(enum kernel kernel)
 {
     struct gate *const gate = KERNEL_PART(kernel, gate);
-    /* In this order, or a copy in between would be sent from the kernel to itself until the end. */
+    /* In this order, since a copy that finds one of these set counts on those before it. */
     gate->ones = UINT64_MAX;
+    atomic_signal_fence(memory_order_release);
+    gate->unmasked_min = smartcopy_kernel_width(kernel) + 1;
     atomic_signal_fence(memory_order_release);
     gate->long_min = SHORT_MAX + 1;
 }
@@ -52,9 +62,9 @@ __attribute__((constructor(101))) static void configure(void)
     smartcopy_gate_open(smartcopy_active_plan.kernel);
 
     tunables.given[TUNABLE_KERNEL] = true;
-    for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+    for (enum kernel kernel = 0; kernel < KERNEL_LIBC; kernel++) {
         tunables.value[TUNABLE_KERNEL] = kernel;
-        plans[kernel] = smartcopy_plan_make(&cpu, &tunables);
+        *KERNEL_PART(kernel, plan) = smartcopy_plan_make(&cpu, &tunables);
     }
     configured = true;
 }
@@ -69,9 +79,4 @@ EARLY enum kernel smartcopy_kernel_to_bind(void)
 const struct plan *smartcopy_plan_active(void)
 {
     return &smartcopy_active_plan;
-}
-
-const struct plan *smartcopy_plan_for(enum kernel kernel)
-{
-    return configured ? &plans[kernel] : &smartcopy_active_plan;
 }

@@ -7,15 +7,13 @@
 
 planned_copy_fn *smartcopy_plan_copier(enum kernel kernel)
 {
-    return KERNEL_PART(kernel, planned);
+    return KERNEL_PART(kernel, memmove_planned);
 }
 
-#define DEFINE_DIRECT(id, name, ...)                                                     \
-    static void *direct_##name(void *dst, const void *src, size_t n)                     \
-    {                                                                                    \
-        return smartcopy_##name##_planned(dst, src, n, smartcopy_plan_for(KERNEL_##id)); \
-    }
-EACH_KERNEL(DEFINE_DIRECT, )
+planned_fill_fn *smartcopy_plan_filler(enum kernel kernel)
+{
+    return KERNEL_PART(kernel, memset_planned);
+}
 
 const char *smartcopy_kernel_name(void)
 {
@@ -32,12 +30,10 @@ const char *smartcopy_kernel_list(size_t index)
 
 smartcopy_copy_fn *smartcopy_kernel_find(const char *name)
 {
-#define DIRECT_ROW(id, name, ...) direct_##name,
-    static smartcopy_copy_fn *const direct[KERNEL_COUNT] = {EACH_KERNEL(DIRECT_ROW, )};
     for (enum kernel kernel = 0; name && kernel < KERNEL_COUNT; kernel++)
-        if (text_is((struct text){name, name + strlen(name)}, smartcopy_kernel_label(kernel)))
-            return smartcopy_kernel_runs_on(kernel, smartcopy_cpu_identify()) ? direct[kernel]
-                                                                              : NULL;
+        if (text_is((struct text){name, name + strlen(name)}, smartcopy_kernel_label(kernel)) &&
+            smartcopy_kernel_runs_on(kernel, smartcopy_cpu_identify()))
+            return KERNEL_PART(kernel, memmove_direct);
     return NULL;
 }
 

@@ -20,6 +20,11 @@ void *(smartcopy_mempcpy)(void *dst, const void *src, size_t n)
     return n ? (char *)memmove(dst, src, n) + n : dst;
 }
 
+void *(smartcopy_memset)(void *dst, int byte, size_t n)
+{
+    return n ? memset(dst, byte, n) : dst;
+}
+
 void smartcopy_stream_fence(void)
 {
     atomic_thread_fence(memory_order_release);
@@ -50,7 +55,7 @@ const char *smartcopy_explain(const void *dst, const void *src, size_t n, const 
 
 const struct plan *smartcopy_plan_active(void)
 {
-    static const struct plan plan = {.kernel = KERNEL_LIBC};
+    static const struct plan plan = {.prefault_min = PLAN_NEVER, .kernel = KERNEL_LIBC};
     return &plan;
 }
 
@@ -64,4 +69,16 @@ planned_copy_fn *smartcopy_plan_copier(enum kernel kernel)
 {
     (void)kernel;
     return copy_by_plan;
+}
+
+static void *fill_by_plan(void *dst, int byte, size_t n, const struct plan *plan)
+{
+    (void)plan;
+    return (smartcopy_memset)(dst, byte, n);
+}
+
+planned_fill_fn *smartcopy_plan_filler(enum kernel kernel)
+{
+    (void)kernel;
+    return fill_by_plan;
 }

@@ -3,44 +3,54 @@
 #include "ifunc/tunables.h"
 
 /* A size in the table may be one of these, which depend on the CPU's caches. */
-enum { ALL_OF_L2 = 1, PAST_THE_CACHE };
+enum { ALL_OF_L2 = 1, EIGHTH_OF_L3, THIRD_OF_L3, HALF_OF_L3, ALL_OF_L3, UNTIL_STREAMING };
 
-/* What suits one kind of CPU. A rep_movsb_max of PAST_THE_CACHE ends where streaming starts. */
+#define NEVER PLAN_NEVER
+
+/* What suits one kind of CPU. */
 struct defaults {
     size_t rep_movsb_min, rep_movsb_max, prefetch_min, stream_min;
+    size_t rep_stosb_min, fill_stream_min;
     uint32_t widest_loop;
 };
 
-enum { ZEN3, ZEN4, SKYLAKE_SP, INTEL_FSRM, INTEL, OTHER };
+enum { ZEN3, ZEN4, ZEN5, SKYLAKE_SP, OTHER_FSRM, OTHER };
 
+/* Where a warm and a cold destination disagree, the method that saves more nanoseconds wins. */
 /* clang-format off */
 static const struct defaults table[] = {
-    /* Measured. `rep movsb` at best ties with the loop. Prefetching gains 6% within L3. */
-    [ZEN3]       = {PLAN_NEVER, PAST_THE_CACHE, 1 * MIB,    PAST_THE_CACHE, 32},
-    /* Measured. Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6% faster.
-     * Prefetching gains 2% at most, and loses 30% where the buffers alias. */
-    [ZEN4]       = {PLAN_NEVER, PAST_THE_CACHE, PLAN_NEVER, PAST_THE_CACHE, 32},
+    /* Measured. `rep movsb` at best ties with the loop, warm or cold. Prefetching gains 6% warm and
+     * loses 10% cold. `rep stosb` ties too, until a fill outgrows L3. Zen 2, measured warm, agrees. */
+    [ZEN3]       = {NEVER,   UNTIL_STREAMING, NEVER,     EIGHTH_OF_L3, ALL_OF_L3, HALF_OF_L3, 32},
+    /* Copies measured warm: Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6%
+     * faster. Streaming is as on Zen 3, and fills are as in glibc. */
+    [ZEN4]       = {NEVER,   UNTIL_STREAMING, NEVER,     EIGHTH_OF_L3, 2 * KIB,   HALF_OF_L3, 32},
+    /* From probes on that CPU: `rep movsb` wins from 1 KiB into a cold destination, and from 32 KiB
+     * to 8 MiB into a warm one. Fills are as in glibc. */
+    [ZEN5]       = {2 * KIB, UNTIL_STREAMING, NEVER,     THIRD_OF_L3,  2 * KIB,   HALF_OF_L3, 64},
     /* From probes on that CPU, in which non-temporal stores lose to prefetching at every size. */
-    [SKYLAKE_SP] = {8 * KIB,    ALL_OF_L2,      ALL_OF_L2,  PLAN_NEVER,     64},
-    /* Not measured: Skylake-SP's, but `rep movsb` and non-temporal stores go on as in glibc. */
-    [INTEL_FSRM] = {4 * KIB,    PAST_THE_CACHE, ALL_OF_L2,  PAST_THE_CACHE, 64},
-    [INTEL]      = {8 * KIB,    PAST_THE_CACHE, ALL_OF_L2,  PAST_THE_CACHE, 64},
-    /* Zen 4's, with whole vectors. Measured on Zen 2 alone, where no other method gains. */
-    [OTHER]      = {PLAN_NEVER, PAST_THE_CACHE, PLAN_NEVER, PAST_THE_CACHE, 64},
+    [SKYLAKE_SP] = {8 * KIB, ALL_OF_L2,       ALL_OF_L2, NEVER,        2 * KIB,   NEVER,      64},
+    /* Not measured: the methods that glibc takes there, from about the same sizes. */
+    [OTHER_FSRM] = {2 * KIB, UNTIL_STREAMING, NEVER,     THIRD_OF_L3,  2 * KIB,   HALF_OF_L3, 64},
+    [OTHER]      = {8 * KIB, UNTIL_STREAMING, NEVER,     THIRD_OF_L3,  2 * KIB,   HALF_OF_L3, 64},
 };
 /* clang-format on */
 
 static const struct defaults *defaults_of(const struct cpu *cpu)
 {
-    if (cpu->uarch == UARCH_ZEN3)
+    switch (cpu->uarch) {
+    case UARCH_ZEN2:
+    case UARCH_ZEN3:
         return &table[ZEN3];
-    if (cpu->uarch == UARCH_ZEN4)
+    case UARCH_ZEN4:
         return &table[ZEN4];
-    if (cpu->uarch == UARCH_SKYLAKE_SP)
+    case UARCH_ZEN5:
+        return &table[ZEN5];
+    case UARCH_SKYLAKE_SP:
         return &table[SKYLAKE_SP];
-    if (cpu->vendor == VENDOR_INTEL)
-        return &table[CPU_HAS(cpu, CPU_FSRM) ? INTEL_FSRM : INTEL];
-    return &table[OTHER];
+    default:
+        return &table[CPU_HAS(cpu, CPU_FSRM) ? OTHER_FSRM : OTHER];
+    }
 }
 
 static size_t clamp(uint64_t value, size_t low, size_t high)
@@ -48,14 +58,22 @@ static size_t clamp(uint64_t value, size_t low, size_t high)
     return value > high ? high : larger((size_t)value, low);
 }
 
-/* The bounds are for hypervisors, which report caches of no bytes, or the whole host's. */
+/* The bounds are for hypervisors, which report caches of no bytes, or the whole host's. Other cores
+ * and other guests use L3 too, so a copy can count on a part of it only. */
 static size_t in_bytes(size_t size, const struct cpu *cpu)
 {
+    const size_t l3 = clamp(cpu->l3, 8 * MIB, 96 * MIB);
     switch (size) {
     case ALL_OF_L2:
         return clamp(cpu->l2, 256 * KIB, 4 * MIB);
-    case PAST_THE_CACHE: /* where source and destination together no longer fit */
-        return clamp(cpu->l3 / 2, 4 * MIB, 48 * MIB);
+    case EIGHTH_OF_L3:
+        return larger(l3 / 8, 4 * MIB);
+    case THIRD_OF_L3:
+        return clamp(l3 / 3 / MIB, 4, 16) * MIB;
+    case HALF_OF_L3:
+        return l3 / 2;
+    case ALL_OF_L3:
+        return l3;
     default:
         return size;
     }
@@ -76,7 +94,7 @@ static void plan_rep_movsb(struct plan *plan, const struct cpu *cpu,
 {
     /* The ERMS kernel has only 16-byte vectors to set against it. */
     const size_t min = plan->kernel == KERNEL_ERMS ? 2 * KIB : defaults->rep_movsb_min;
-    const size_t max = defaults->rep_movsb_max == PAST_THE_CACHE
+    const size_t max = defaults->rep_movsb_max == UNTIL_STREAMING
                            ? plan->stream_min - 1
                            : in_bytes(defaults->rep_movsb_max, cpu);
     plan->rep_movsb_min = threshold(tunables, TUNABLE_REP_MOVSB_MIN, min);
@@ -88,14 +106,14 @@ static void plan_rep_movsb(struct plan *plan, const struct cpu *cpu,
     }
 }
 
-/* Tunables can widen AMD's window, never narrow it. */
+/* Tunables can widen the guard around the cliff, never narrow it. */
 static void plan_slow_distances(struct plan *plan, const struct cpu *cpu,
                                 const struct tunables *tunables)
 {
     plan->slow_min = tuned(tunables, TUNABLE_SLOW_MIN, 1);
     plan->slow_max =
         tuned(tunables, TUNABLE_SLOW_MAX, tunables->given[TUNABLE_SLOW_MIN] ? PAGE_BYTES - 1 : 0);
-    if (cpu->vendor == VENDOR_AMD || cpu->vendor == VENDOR_HYGON) {
+    if (cpu_may_have_cliff(cpu)) {
         plan->slow_min = smaller(plan->slow_min, CLIFF_MIN_DISTANCE);
         plan->slow_max = larger(plan->slow_max, CLIFF_GUARD_DISTANCE);
     }
@@ -111,8 +129,14 @@ struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tu
         .stream_min = threshold(tunables, TUNABLE_STREAM_MIN, in_bytes(defaults->stream_min, cpu)),
         .prefetch_min =
             threshold(tunables, TUNABLE_PREFETCH_MIN, in_bytes(defaults->prefetch_min, cpu)),
+        .prefault_min = threshold(tunables, TUNABLE_PREFAULT_MIN, PLAN_NEVER),
         .loop_width = (uint32_t)smaller(smartcopy_kernel_width(kernel), defaults->widest_loop),
         .kernel = kernel,
+        .rep_stosb_min = CPU_HAS(cpu, CPU_ERMS) ? threshold(tunables, TUNABLE_REP_STOSB_MIN,
+                                                            in_bytes(defaults->rep_stosb_min, cpu))
+                                                : PLAN_NEVER,
+        .fill_stream_min =
+            threshold(tunables, TUNABLE_FILL_STREAM_MIN, in_bytes(defaults->fill_stream_min, cpu)),
     };
     plan_rep_movsb(&plan, cpu, defaults, tunables);
     plan_slow_distances(&plan, cpu, tunables);

@@ -16,8 +16,13 @@ struct plan {
     size_t slow_min, slow_max;           /* ...unless (dst - src) mod 4096 is in this range */
     size_t stream_min;                   /* non-temporal stores from this size up */
     size_t prefetch_min;                 /* ordinary stores with prefetching from this size up */
-    uint32_t loop_width;                 /* bytes a move in the loops: the kernel's, or fewer */
+    size_t prefault_min; /* from this size up, any method and any fill prefaults dst first */
+    uint32_t loop_width; /* bytes a move in the loops: the kernel's, or fewer */
     enum kernel kernel;
+
+    /* Likewise for fills. */
+    size_t rep_stosb_min;
+    size_t fill_stream_min;
 };
 
 struct tunables;
@@ -28,8 +33,11 @@ struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tu
 /* The plan of this process. */
 const struct plan *smartcopy_plan_active(void);
 
-/* memmove by any plan, with no cost but that of its kernel, which must run on this CPU. */
+/* memmove and memset by any plan, with no cost but that of its kernel, which must run on this CPU.
+ */
 typedef void *planned_copy_fn(void *dst, const void *src, size_t n, const struct plan *plan);
+typedef void *planned_fill_fn(void *dst, int byte, size_t n, const struct plan *plan);
 planned_copy_fn *smartcopy_plan_copier(enum kernel kernel);
+planned_fill_fn *smartcopy_plan_filler(enum kernel kernel);
 
 #endif

@@ -6,6 +6,11 @@ static bool within(size_t value, size_t min, size_t max)
     return min <= value && value <= max;
 }
 
+static bool is_short(const struct plan *plan, size_t n)
+{
+    return n <= (smartcopy_kernel_width(plan->kernel) == 16 ? SHORT_MAX_SSE2 : SHORT_MAX);
+}
+
 /* Why a copy between separate buffers does not get `rep movsb`, or NULL when it does. */
 static const char *why_vectors(const struct plan *plan, uintptr_t dst, uintptr_t src, size_t n)
 {
@@ -22,7 +27,7 @@ static const char *why_vectors(const struct plan *plan, uintptr_t dst, uintptr_t
 
 struct route smartcopy_route(const struct plan *plan, uintptr_t dst, uintptr_t src, size_t n)
 {
-    if (n <= (smartcopy_kernel_width(plan->kernel) == 16 ? SHORT_MAX_SSE2 : SHORT_MAX))
+    if (is_short(plan, n))
         return (struct route){PATH_SHORT, "a few moves cover it, with no loop"};
     if (dst == src)
         return (struct route){PATH_NONE, "the destination is the source"};
@@ -45,12 +50,23 @@ struct route smartcopy_route(const struct plan *plan, uintptr_t dst, uintptr_t s
         within(distance_between(dst, src), 1, ALIASING_MAX) ? PATH_BACKWARD : PATH_FORWARD, why};
 }
 
+enum path smartcopy_fill_path(const struct plan *plan, size_t n)
+{
+    if (is_short(plan, n))
+        return PATH_SHORT;
+    if (n < PLAN_MIN_THRESHOLD)
+        return PATH_FORWARD;
+    if (n >= plan->rep_stosb_min)
+        return PATH_REP_STOSB;
+    return n >= plan->fill_stream_min ? PATH_STREAM : PATH_FORWARD;
+}
+
 const char *smartcopy_path_name(enum path path)
 {
     static const char names[PATH_COUNT][12] = {
         [PATH_SHORT] = "short",       [PATH_NONE] = "none",           [PATH_FORWARD] = "forward",
         [PATH_BACKWARD] = "backward", [PATH_REP_MOVSB] = "rep_movsb", [PATH_PREFETCH] = "prefetch",
-        [PATH_STREAM] = "stream",
+        [PATH_STREAM] = "stream",     [PATH_REP_STOSB] = "rep_stosb",
     };
     return names[path];
 }

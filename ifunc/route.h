@@ -12,6 +12,7 @@ enum path {
     PATH_REP_MOVSB,
     PATH_PREFETCH,
     PATH_STREAM,
+    PATH_REP_STOSB,
     PATH_COUNT
 };
 
@@ -20,8 +21,10 @@ struct route {
     const char *reason;
 };
 
-/* What a kernel does with a copy. tests/copy/route_test.c holds this to the machine code. */
+/* What a kernel does with a copy or a fill. tests/copy/route_test.c holds these to the machine
+ * code. */
 struct route smartcopy_route(const struct plan *plan, uintptr_t dst, uintptr_t src, size_t n);
+enum path smartcopy_fill_path(const struct plan *plan, size_t n);
 
 const char *smartcopy_path_name(enum path path); /* as smartcopy_explain gives it */
 

@@ -16,6 +16,10 @@ EARLY enum kernel smartcopy_kernel_select(const struct cpu *cpu, const char **re
         *reason = "this CPU runs AVX-512 at its full clock";
         return KERNEL_AVX512;
     }
+    if (smartcopy_kernel_runs_on(KERNEL_AVX2RTM, cpu)) {
+        *reason = "this CPU has AVX2, and transactions that plain AVX2 code would abort";
+        return KERNEL_AVX2RTM;
+    }
     if (smartcopy_kernel_runs_on(KERNEL_AVX2, cpu)) {
         *reason = "AVX2 is the widest that this CPU and the OS support";
         return KERNEL_AVX2;

@@ -15,6 +15,9 @@ const char *smartcopy_tunable_key(enum tunable tunable)
         [TUNABLE_SLOW_MAX] = "slow_distance_max",
         [TUNABLE_STREAM_MIN] = "stream_min",
         [TUNABLE_PREFETCH_MIN] = "prefetch_min",
+        [TUNABLE_PREFAULT_MIN] = "prefault_min",
+        [TUNABLE_REP_STOSB_MIN] = "rep_stosb_min",
+        [TUNABLE_FILL_STREAM_MIN] = "fill_stream_min",
     };
     return keys[tunable];
 }
@@ -63,9 +66,10 @@ static const char *parse_value(enum tunable tunable, struct text text, const str
         return "the value is not a size such as 4096, 4K or 0x1000, nor \"never\"";
     if ((tunable == TUNABLE_SLOW_MIN || tunable == TUNABLE_SLOW_MAX) && *value >= PAGE_BYTES)
         return "a distance must be below 4096";
-    const bool allows_rep_movsb = (tunable == TUNABLE_REP_MOVSB_MIN && *value != PLAN_NEVER) ||
-                                  (tunable == TUNABLE_REP_MOVSB_MAX && *value != 0);
-    if (allows_rep_movsb && !CPU_HAS(cpu, CPU_ERMS))
+    const bool needs_erms = tunable == TUNABLE_REP_MOVSB_MIN || tunable == TUNABLE_REP_STOSB_MIN
+                                ? *value != PLAN_NEVER
+                                : tunable == TUNABLE_REP_MOVSB_MAX && *value != 0;
+    if (needs_erms && !CPU_HAS(cpu, CPU_ERMS))
         return "this CPU has no ERMS";
     return NULL;
 }
@@ -102,6 +106,11 @@ static bool names_another_cpu(struct text line, const struct cpu *cpu)
     return false;
 }
 
+static bool holds_on_any_cpu(struct text item)
+{
+    return text_is(text_take(&item, '='), smartcopy_tunable_key(TUNABLE_PREFAULT_MIN));
+}
+
 struct tunables smartcopy_tunables_parse(const char *line, const struct cpu *cpu,
                                          tunable_ignored_fn *ignored, void *context)
 {
@@ -112,18 +121,20 @@ struct tunables smartcopy_tunables_parse(const char *line, const struct cpu *cpu
     enum { EXCERPT_LENGTH = 32 };
     const size_t length = strnlen(line, TUNABLES_MAX_LENGTH + 1);
     struct text rest = {line, line + length};
-    const bool too_long = length > TUNABLES_MAX_LENGTH;
-    if (too_long || names_another_cpu(rest, cpu)) {
+    if (length > TUNABLES_MAX_LENGTH) {
         if (ignored)
-            ignored(context, line, too_long ? EXCERPT_LENGTH : length,
-                    too_long ? "the line is longer than 4096 bytes"
-                             : "the line was made for another CPU");
+            ignored(context, line, EXCERPT_LENGTH, "the line is longer than 4096 bytes");
         return tunables;
     }
+    const bool foreign = names_another_cpu(rest, cpu);
+    if (foreign && ignored)
+        ignored(context, line, length, "the line was made for another CPU");
 
     while (rest.start < rest.end) {
         const struct text item = text_take(&rest, ':');
-        const char *const why = text_length(item) ? apply(&tunables, item, cpu) : NULL;
+        if (!text_length(item) || (foreign && !holds_on_any_cpu(item)))
+            continue;
+        const char *const why = apply(&tunables, item, cpu);
         if (why && ignored)
             ignored(context, item.start, text_length(item), why);
     }

@@ -17,6 +17,9 @@ enum tunable {
     TUNABLE_SLOW_MAX,
     TUNABLE_STREAM_MIN,
     TUNABLE_PREFETCH_MIN,
+    TUNABLE_PREFAULT_MIN,
+    TUNABLE_REP_STOSB_MIN,
+    TUNABLE_FILL_STREAM_MIN,
     TUNABLE_COUNT
 };
 
@@ -30,7 +33,8 @@ struct tunables {
 typedef void tunable_ignored_fn(void *context, const char *item, size_t length, const char *why);
 
 /* The usable items of `line`, which may be NULL, as may `ignored`. The last of a key wins. With
- * cpu=VENDOR-FAMILY-MODEL (AuthenticAMD-25-17) anywhere in it, the line holds on that CPU alone. */
+ * cpu=VENDOR-FAMILY-MODEL (AuthenticAMD-25-17) anywhere in it, the line holds on that CPU alone,
+ * but for prefault_min, which is no property of a CPU. */
 struct tunables smartcopy_tunables_parse(const char *line, const struct cpu *cpu,
                                          tunable_ignored_fn *ignored, void *context);
 

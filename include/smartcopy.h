@@ -1,10 +1,15 @@
-/* smartcopy: memory copies tuned to the CPU at load time. See smartcopy(3). */
+/* smartcopy: memory copies and fills tuned to the CPU at load time. See smartcopy(3). */
 #ifndef SMARTCOPY_H
 #define SMARTCOPY_H
 
 #include <stddef.h>
 
+/* The static library and the amalgamation export nothing from the program that embeds them. */
+#ifdef SMARTCOPY_EMBEDDED_
+#define SMARTCOPY_API __attribute__((__visibility__("hidden")))
+#else
 #define SMARTCOPY_API __attribute__((__visibility__("default")))
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,6 +23,15 @@ SMARTCOPY_API void *smartcopy_memcpy(void *dst, const void *src, size_t n);
 SMARTCOPY_API void *smartcopy_memmove(void *dst, const void *src, size_t n);
 SMARTCOPY_API void *smartcopy_mempcpy(void *dst, const void *src, size_t n);
 
+/* Sets `n` bytes to `byte`, as memset does, with the guarantees of the copies. Returns dst. */
+SMARTCOPY_API void *smartcopy_memset(void *dst, int byte, size_t n);
+
+/* Says that all `n` bytes at `dst` are about to be overwritten, so that Linux can supply the absent
+ * pages at once, as huge pages where it may. Only advice: it changes no byte and not errno, and
+ * takes any range. Safe in threads and signal handlers. It makes system calls: use it from about 1
+ * MiB. */
+SMARTCOPY_API void smartcopy_prefault(void *dst, size_t n);
+
 /* Copies past the cache, for payloads of a few KiB that go into a ring far larger than it. Returns
  * dst. The buffers must not overlap. The calling thread sees the bytes at once; another thread or a
  * device may read them only after this thread has called smartcopy_stream_fence. */
@@ -26,7 +40,8 @@ SMARTCOPY_API void smartcopy_stream_fence(void);
 
 /* The functions below are thread-safe, and the strings that they return are static. */
 
-/* The kernel in use: "sse2", "avx2", "evex", "avx512", "erms", or "libc" off x86-64. */
+/* The kernel in use: "sse2", "erms", "avx2", "avx2rtm", "evex", "avx512", or "libc" off x86-64.
+ * Later releases may add more. */
 SMARTCOPY_API const char *smartcopy_kernel_name(void);
 
 /* The name of each kernel that this CPU can run, from index 0; NULL past the last. */
@@ -46,8 +61,9 @@ SMARTCOPY_API const char *smartcopy_explain(const void *dst, const void *src, si
 }
 #endif
 
-/* The three copies are also macros. They inline a constant size of up to 256 bytes, and keep the
- * checks of _FORTIFY_SOURCE and the sanitizers. (smartcopy_memcpy)(...) is always a plain call. */
+/* The three copies and the fill are also macros. They inline a constant size of up to 256 bytes,
+ * and keep the checks of _FORTIFY_SOURCE and the sanitizers. (smartcopy_memcpy)(...) is always a
+ * plain call. */
 #include <smartcopy/inline.h>
 
 #endif

@@ -1,8 +1,9 @@
 /* What every assembly file starts from.
  *
- * Throughout the kernels:  %rdi dst   %rsi src   %rdx n   %rax the result, set on entry
- *                          %rcx the plan, in a long copy
- * They call nothing and hold no pointer, so they work at any stage of loading. */
+ * Throughout the kernels:  %rdi dst   %rsi src, or a fill's byte   %rdx n
+ *                          %rax the result, set on entry   %rcx the plan, on the long path
+ * They hold no pointer and call nothing outside the library, so they work at any stage of loading.
+ */
 #include "ifunc/kernels/layout.h"
 #include "ifunc/kernels/list.h"
 
@@ -37,28 +38,32 @@
 	.size \name, . - \name
 .endm
 
-.macro try_gate gate, begin, turn, now
+.macro try_gate kernel, routine, turn, now
 .if \turn == \now
-	cmpq $0, \gate + GATE_LONG_MIN(%rip)
-	jne \begin
+	cmpq $0, \kernel\()_gate + GATE_LONG_MIN(%rip)
+	jne \kernel\()_\routine\()_begin
 .endif
 .endm
 
-#define TRY_GATE(id, name, width, needs, turn, now) \
-	try_gate smartcopy_##name##_gate, smartcopy_##name##_begin, turn, now;
+#define TRY_GATE(id, name, width, needs, turn, routine, now) \
+	try_gate smartcopy_##name, routine, turn, now;
 #define COUNT_ONE(...) +1
 
-/* Goes on in the kernel whose gate is open. Before the constructor has run, none is. */
-.macro dispatch
-	.set .Lturn, 1
-.rept 0 EACH_KERNEL(COUNT_ONE, )
-	EACH_KERNEL(TRY_GATE, .Lturn)
-	.set .Lturn, .Lturn + 1
-.endr
-	jmp smartcopy_sse2_begin
+/* Goes on in `routine` of the kernel whose turn it is, if its gate is open. */
+.macro try_turn routine, now
+	EACH_KERNEL(TRY_GATE, \routine, \now)
 .endm
 
-/* A public copy function for where there can be no ifunc. It returns the address `result`. */
+/* Goes on in the kernel whose gate is open. Before the constructor has run, none is. */
+.macro dispatch routine=memmove
+	.set .Lturn, 1
+.rept 0 EACH_KERNEL(COUNT_ONE, )
+	try_turn \routine, .Lturn
+	.set .Lturn, .Lturn + 1
+.endr
+	jmp smartcopy_sse2_\routine\()_begin
+.endm
+
 .macro dispatching name, result
 	function \name
 	lea \result, %rax

@@ -1,6 +1,6 @@
 /* AVX-512 at its full width. */
-#define NAME(part) smartcopy_avx512_##part
+#define KERNEL smartcopy_avx512
 #define VEC 64
 #define ENCODING EVEX
-#define NARROW_LONG smartcopy_evex_long
+#define NARROWER smartcopy_evex
 #include "ifunc/kernels/body.inc"

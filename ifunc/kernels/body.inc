@@ -1,9 +1,10 @@
 /* The one body of every kernel. The file that includes it defines:
  *
- *   NAME(part)   the kernel's symbol for `part`
- *   VEC          the bytes in a vector: 16, 32 or 64
- *   ENCODING     SSE, VEX or EVEX
- *   NARROW_LONG  optionally, whose loops to use when the plan's are narrower than VEC
+ *   KERNEL              what its symbols start with
+ *   VEC                 the bytes in a vector: 16, 32 or 64
+ *   ENCODING            SSE, VEX or EVEX
+ *   NARROWER            optionally, whose loops to use when the plan's are narrower than VEC
+ *   SPARE_TRANSACTIONS  optionally, to run no vzeroupper inside a transaction
  */
 #include "ifunc/kernels/asm.inc"
 #include "ifunc/kernels/vectors.inc"
@@ -11,58 +12,83 @@
 #include "ifunc/kernels/long.inc"
 #include "ifunc/kernels/short.inc"
 
-#if ENCODING == EVEX
-#define SHORT_COPY masked_short
-#else
-#define SHORT_COPY unmasked_short
-#endif
-
-/* SSE2 is where a copy ends up when all other gates are shut. */
+/* SSE2 is where a call ends up when all other gates are shut. */
 #if ENCODING == SSE
-#define GATE .Lopen_gate
+#define GATE(kernel) .Lopen_gate
 #else
-#define GATE NAME(gate)
+#define GATE(kernel) kernel\()_gate
 #endif
 
-/* What the resolver binds. */
-	hidden_function NAME(memmove)
+#ifndef NARROWER
+#define NARROWER
+#endif
+
+/* What the resolver binds, and the same by any plan. */
+.macro routine kernel, name, narrower
+	hidden_function \kernel\()_\name
 	mov %rdi, %rax
-	shared NAME(begin)
-	SHORT_COPY GATE, .Llong_or_shut
+	shared \kernel\()_\name\()_begin
+	short_\name GATE(\kernel), .L\name\()_long_or_shut
 
 	.p2align 6
-.Llong_or_shut:				/* The gate may have opened since, so test n again. */
-	mov GATE + GATE_LONG_MIN(%rip), %rcx
+	shared \kernel\()_\name\()_long_or_shut
+.L\name\()_long_or_shut:		/* The gate may have opened since, so test n again. */
+	mov GATE(\kernel) + GATE_LONG_MIN(%rip), %rcx
 	dec %rcx			/* if shut, the largest n */
 	cmp %rcx, %rdx
-	jbe .Lshut
+	jbe .L\name\()_shut
 	lea smartcopy_active_plan(%rip), %rcx
-	shared NAME(long)
-#ifdef NARROW_LONG
+	shared \kernel\()_\name\()_long
+.ifnb \narrower
 	cmpl $VEC, PLAN_LOOP_WIDTH(%rcx)
-	jb NARROW_LONG
-#endif
-	long_copy
-.Lshut:
-	dispatch
-	end NAME(memmove)
+	jb \narrower\()_\name\()_long
+.endif
+	long_\name
+.L\name\()_shut:
+	dispatch \name
+	end \kernel\()_\name
 
-	hidden_function NAME(mempcpy)
-	lea (%rdi,%rdx), %rax
-	jmp NAME(begin)
-	end NAME(mempcpy)
-
-/* Takes the plan as a fourth argument, and runs whichever kernel is in use. */
-	hidden_function NAME(planned)
+	hidden_function \kernel\()_\name\()_planned
 	mov %rdi, %rax
-	SHORT_COPY .Lopen_gate, NAME(long)
-	end NAME(planned)
+	short_\name .Lopen_gate, \kernel\()_\name\()_long
+	end \kernel\()_\name\()_planned
+.endm
 
-	hidden_function NAME(stream_lines)
+.macro other_copies kernel
+	hidden_function \kernel\()_mempcpy
+	lea (%rdi,%rdx), %rax
+	jmp \kernel\()_memmove_begin
+	end \kernel\()_mempcpy
+
+	/* Laid out like memmove, so that a race between kernels is fair. */
+	hidden_function \kernel\()_memmove_direct
+	mov %rdi, %rax
+	short_memmove .Lopen_gate, .Lby_own_plan
+.Lby_own_plan:
+	lea \kernel\()_plan(%rip), %rcx
+	jmp \kernel\()_memmove_long
+	end \kernel\()_memmove_direct
+
+#if ENCODING == EVEX
+	hidden_function \kernel\()_unmasked
+.Lunmasked:
+	up_to_64 whole_words
+	end \kernel\()_unmasked
+#endif
+
+	hidden_function \kernel\()_stream_lines
 	stream_lines
-	end NAME(stream_lines)
+	end \kernel\()_stream_lines
+.endm
+
+	copying
+	routine KERNEL, memmove, NARROWER
+	other_copies KERNEL
+
+	filling
+	routine KERNEL, memset, NARROWER
 
 	.section .rodata
-	.p2align 4
+	.p2align 5
 .Lopen_gate:
-	.quad LONGEST_SHORT + 1, -1
+	.quad LONGEST_SHORT + 1, VEC + 1, -1

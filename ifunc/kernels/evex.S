@@ -1,5 +1,5 @@
 /* AVX-512's masks and registers at 256 bits, which leaves the clock alone. */
-#define NAME(part) smartcopy_evex_##part
+#define KERNEL smartcopy_evex
 #define VEC 32
 #define ENCODING EVEX
 #include "ifunc/kernels/body.inc"

@@ -14,6 +14,7 @@
 struct gate {
     /* A cache line to itself, since every copy in every thread reads it. */
     _Alignas(64) size_t long_min; /* one past the longest short copy */
+    size_t unmasked_min;          /* one past the longest masked move */
     uint64_t ones;                /* the source of a masked move's mask */
 };
 
@@ -22,17 +23,20 @@ extern struct plan smartcopy_active_plan;
 /* Other threads may be copying meanwhile. */
 void smartcopy_gate_open(enum kernel kernel);
 
+typedef void *fill_fn(void *dst, int byte, size_t n);
+
 /* Copies whole cache lines with non-temporal stores, and does not fence. */
 typedef void stream_lines_fn(void *dst, const void *src, size_t n);
 
 #define DECLARE_ROUTINE(routine, type, name) type smartcopy_##name##_##routine;
-#define DECLARE_KERNEL(id, name, ...)           \
-    extern struct gate smartcopy_##name##_gate; \
+#define DECLARE_KERNEL(id, name, ...)                                                     \
+    extern struct gate smartcopy_##name##_gate;                                           \
+    extern struct plan smartcopy_##name##_plan; /* as if this process used that kernel */ \
     EACH_ROUTINE(DECLARE_ROUTINE, name)
 EACH_KERNEL(DECLARE_KERNEL, )
 
-/* The address of that part of an enum kernel: a routine, or its gate. No table, since a resolver
- * cannot count on relocations. KERNEL_LIBC has no parts. */
+/* The address of that part of an enum kernel: a routine, its gate or its plan. No table, since a
+ * resolver cannot count on relocations. KERNEL_LIBC has no parts. */
 #define PART_IF_CHOSEN(id, name, width, needs, turn, kernel, part) \
     (kernel) == KERNEL_##id ? &smartcopy_##name##_##part:
 #define KERNEL_PART(kernel, part) \
@@ -40,9 +44,6 @@ EACH_KERNEL(DECLARE_KERNEL, )
 
 /* The kernel in use, or before the constructor has run, this CPU's default. For the resolvers. */
 enum kernel smartcopy_kernel_to_bind(void);
-
-/* The plan that this process would have if it used `kernel`. */
-const struct plan *smartcopy_plan_for(enum kernel kernel);
 
 #pragma GCC visibility pop
 

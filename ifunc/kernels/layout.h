@@ -2,11 +2,11 @@
 #ifndef IFUNC_KERNELS_LAYOUT_H
 #define IFUNC_KERNELS_LAYOUT_H
 
-/* The longest copy with no loop. */
+/* The longest copy or fill with no loop. */
 #define SHORT_MAX_SSE2 128
 #define SHORT_MAX 256
 
-/* From here up a copy consults the plan. Below, the questions cost more than any answer saves:
+/* From here up they consult the plan. Below, the questions cost more than any answer saves:
  * measured on Zen 3, 10% at 1 KiB. */
 #define PLAN_MIN_THRESHOLD 2048
 
@@ -26,10 +26,14 @@
 #define PLAN_SLOW_MAX 24
 #define PLAN_STREAM_MIN 32
 #define PLAN_PREFETCH_MIN 40
-#define PLAN_LOOP_WIDTH 48
+#define PLAN_PREFAULT_MIN 48
+#define PLAN_LOOP_WIDTH 56
+#define PLAN_REP_STOSB_MIN 64
+#define PLAN_FILL_STREAM_MIN 72
 
 /* struct gate */
 #define GATE_LONG_MIN 0
-#define GATE_ONES 8
+#define GATE_UNMASKED_MIN 8
+#define GATE_ONES 16
 
 #endif

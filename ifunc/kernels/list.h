@@ -9,21 +9,26 @@
  *   turn   when `dispatch` tries its gate, the commonest first; 0 for SSE2 code, which has none
  */
 /* clang-format off */
-#define EACH_KERNEL(X, ...)                           \
-    X(SSE2,   sse2,   16, 0,          0, __VA_ARGS__) \
-    X(ERMS,   erms,   16, CPU_ERMS,   0, __VA_ARGS__) \
-    X(AVX2,   avx2,   32, CPU_AVX2,   2, __VA_ARGS__) \
-    X(EVEX,   evex,   32, NEEDS_EVEX, 3, __VA_ARGS__) \
-    X(AVX512, avx512, 64, NEEDS_EVEX, 1, __VA_ARGS__)
+#define EACH_KERNEL(X, ...)                                     \
+    X(SSE2,    sse2,    16, 0,                  0, __VA_ARGS__) \
+    X(ERMS,    erms,    16, CPU_ERMS,           0, __VA_ARGS__) \
+    X(AVX2,    avx2,    32, CPU_AVX2,           2, __VA_ARGS__) \
+    X(EVEX,    evex,    32, NEEDS_EVEX,         3, __VA_ARGS__) \
+    X(AVX512,  avx512,  64, NEEDS_EVEX,         1, __VA_ARGS__) \
+    X(AVX2RTM, avx2rtm, 32, CPU_AVX2 | CPU_RTM, 4, __VA_ARGS__)
+
+/* Calls X(routine, type, ...) for each function smartcopy_name_routine of a kernel. The resolvers
+ * bind the first three. The others run even while another kernel is in use. */
+#define EACH_ROUTINE(X, ...)                                                                 \
+    X(memmove,         smartcopy_copy_fn, __VA_ARGS__)                                       \
+    X(mempcpy,         smartcopy_copy_fn, __VA_ARGS__)                                       \
+    X(memset,          fill_fn,           __VA_ARGS__)                                       \
+    X(memmove_direct,  smartcopy_copy_fn, __VA_ARGS__) /* by the kernel's own plan */        \
+    X(memmove_planned, planned_copy_fn,   __VA_ARGS__) /* by the plan in a 4th argument */   \
+    X(memset_planned,  planned_fill_fn,   __VA_ARGS__)                                       \
+    X(stream_lines,    stream_lines_fn,   __VA_ARGS__)
 /* clang-format on */
 
 #define NEEDS_EVEX (CPU_AVX2 | CPU_BMI2 | CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW)
-
-/* Calls X(routine, type, ...) for each function smartcopy_name_routine of a kernel. */
-#define EACH_ROUTINE(X, ...)                                                           \
-    X(memmove, smartcopy_copy_fn, __VA_ARGS__) /* these are what the resolvers bind */ \
-    X(mempcpy, smartcopy_copy_fn, __VA_ARGS__)                                         \
-    X(planned, planned_copy_fn, __VA_ARGS__) /* memmove by any plan */                 \
-    X(stream_lines, stream_lines_fn, __VA_ARGS__)
 
 #endif

@@ -1,4 +1,4 @@
-/* Copies of more than LONGEST_SHORT bytes, by the plan in %rcx. route.c mirrors the choices. */
+/* Copies and fills of more than LONGEST_SHORT bytes, by the plan in %rcx. route.c mirrors the choices. */
 
 /* What one turn of the plain loops moves. */
 #if VEC == 16
@@ -23,8 +23,8 @@
  * store and stored after the last, which is safe if dst lies on the side that the loop leaves.
  * Only the outermost two stores are unaligned: on Zen each of those takes the time of two. */
 .macro forward
-	MOVE (%rsi), FIRST
-	MOVE -VEC(%rsi,%rdx), LAST
+	load VEC, 0, (%rsi), FIRST
+	load VEC, -VEC, "(%rsi,%rdx)", LAST
 	lea VEC(%rdi), %rcx
 	lea -1 - EDGE(%rdi,%rdx), %r8
 	and $-VEC, %rcx
@@ -38,15 +38,15 @@
 	sub $-BLOCK, %rcx
 	cmp %r8, %rcx
 	jb .L\@_block
-	MOVE FIRST, (%rdi)
-	MOVE LAST, -VEC(%rdi,%rdx)
+	store VEC, 0, (%rdi), FIRST
+	store VEC, -VEC, "(%rdi,%rdx)", LAST
 	store EDGE, 0, (%r8), BACK
 	finish
 .endm
 
 .macro backward
-	MOVE -VEC(%rsi,%rdx), LAST
-	MOVE (%rsi), FIRST
+	load VEC, -VEC, "(%rsi,%rdx)", LAST
+	load VEC, 0, (%rsi), FIRST
 	lea -1 - BLOCK(%rdi,%rdx), %rcx
 	lea VEC(%rdi), %r8
 	and $-VEC, %rcx
@@ -60,8 +60,8 @@
 	add $-BLOCK, %rcx
 	cmp %r8, %rcx
 	jae .L\@_block
-	MOVE LAST, -VEC(%rdi,%rdx)
-	MOVE FIRST, (%rdi)
+	store VEC, -VEC, "(%rdi,%rdx)", LAST
+	store VEC, 0, (%rdi), FIRST
 	store EDGE, 0, (%r8), BACK
 	finish
 .endm
@@ -81,13 +81,13 @@
 	and $-64, %rdi
 .endm
 
-.macro end_bulk
+.macro end_bulk forward
 	add %rdi, %rsi
 	sub %rdi, %rdx
-	jmp .Lforward
+	jmp \forward
 .endm
 
-.macro prefetching
+.macro prefetching forward
 	begin_bulk
 	lea -PREFETCH_DISTANCE - BLOCK(%rdx), %rcx
 	jmp .L\@_test
@@ -101,10 +101,10 @@
 .L\@_test:
 	cmp %rcx, %rdi
 	jl .L\@_block
-	end_bulk
+	end_bulk \forward
 .endm
 
-.macro streaming
+.macro streaming forward
 	begin_bulk
 	lea -STREAM_PREFETCH_DISTANCE(%rdx), %r8
 	sub %rdi, %r8
@@ -132,10 +132,10 @@
 	sfence
 	lea (%r8,%r8,2), %rcx
 	add %rcx, %rdi
-	end_bulk
+	end_bulk \forward
 .endm
 
-.macro long_copy
+.macro long_memmove
 	mov %rdi, %r8
 	sub %rsi, %r8			/* dst - src */
 	cmp %rdx, %r8
@@ -152,6 +152,9 @@
 	cmp %rdx, %r9
 	jb .Lforward			/* src starts inside dst */
 	and $4095, %r8d			/* the distance */
+	cmp PLAN_PREFAULT_MIN(%rcx), %rdx
+	jae .Lprefault
+.Lprefaulted:
 	cmp PLAN_REP_MOVSB_MIN(%rcx), %rdx
 	jae .Lperhaps_rep_movsb
 .Lvectors:
@@ -180,19 +183,63 @@
 	jb .Lrep_movsb
 	cmp PLAN_SLOW_MAX(%rcx), %r8
 	jbe .Lvectors
-.Lrep_movsb:				/* fastest when dst starts a cache line */
-	begin_bulk
+.Lrep_movsb:
+	/* It is fastest when dst starts a cache line. The bytes before that are stored afterwards, so
+	 * that it need not wait while a cold line arrives. */
+	load 64, 0, (%rsi), FRONT
+	mov %rdi, %r8
+	lea (%rdi,%rdx), %rcx
+	sub %rdi, %rsi
+	add $63, %rdi
+	and $-64, %rdi
 	add %rdi, %rsi
-	mov %rdx, %rcx
 	sub %rdi, %rcx
 	rep movsb
+	store 64, 0, (%r8), FRONT
 	finish
+
+.Lprefault:
+	call smartcopy_kernel_prefault
+	jmp .Lprefaulted
 
 	.p2align 4
 .Lprefetching:
-	prefetching
+	prefetching .Lforward
 .Lstreaming:
-	streaming
+	streaming .Lforward
+.endm
+
+.macro long_memset
+	cmp $PLAN_MIN_THRESHOLD, %rdx
+	jae .Lfill_planned
+.Lfill_plain:
+	broadcast
+.Lfill_forward:
+	forward
+
+	.p2align 4
+.Lfill_planned:
+	cmp PLAN_PREFAULT_MIN(%rcx), %rdx
+	jae .Lfill_prefault
+.Lfill_prefaulted:
+	cmp PLAN_REP_STOSB_MIN(%rcx), %rdx
+	jae .Lrep_stosb
+	cmp PLAN_FILL_STREAM_MIN(%rcx), %rdx
+	jb .Lfill_plain
+	broadcast
+	streaming .Lfill_forward
+
+	.p2align 4
+.Lrep_stosb:
+	mov %rdx, %rcx
+	xchg %rax, %rsi
+	rep stosb
+	mov %rsi, %rax
+	ret
+
+.Lfill_prefault:
+	call smartcopy_kernel_prefault
+	jmp .Lfill_prefaulted
 .endm
 
 /* dst starts a cache line, and n is a multiple of 64 above 0. Not fenced. */

@@ -1,81 +1,20 @@
-/* Copies with no loop. Each shape loads all before it stores any, so overlap is safe.
+/* Copies and fills with no loop: which shape serves which size. Each way in leaves for `long` when n
+ * is, or when `gate` is shut.
  *
  * Real sizes are short and erratic, and a mispredicted branch costs more than the copy. So a class
  * spans a factor of four where it can, and the tests peel off the rarest class first.
  *
  * The layout is why this is assembly. Measured on Zen 3 and 4: each further 64-byte line of code or
  * taken branch on the way adds 12-15% to a call, and the same shapes in C are that much slower. */
+#include "ifunc/kernels/shapes.inc"
 
-/* `size` <= n <= 2 * `size`: the first move and the last. */
-.macro halves size, move, a, b
-	\move (%rsi), \a
-	\move -\size(%rsi,%rdx), \b
-	\move \a, (%rdi)
-	\move \b, -\size(%rdi,%rdx)
-.endm
-
-/* `size` <= n <= 4 * `size`: those two, and two that repeat them until n needs them further in. */
-.macro quarters size, move, a, b, c, d
-	lea -1(%rdx), %ecx
-	and $2 * \size, %ecx
-	shr %ecx
-	\move (%rsi), \a
-	\move -\size(%rsi,%rdx), \d
-	mov %edx, %r8d
-	sub %ecx, %r8d
-	\move (%rsi,%rcx), \b
-	\move -\size(%rsi,%r8), \c
-	\move \a, (%rdi)
-	\move \b, (%rdi,%rcx)
-	\move \c, -\size(%rdi,%r8)
-	\move \d, -\size(%rdi,%rdx)
-.endm
-
-/* `size` <= n <= 2 * `size`: that many bytes from each end, in whole vectors. */
-.macro ends size
-	load \size, 0, (%rsi), FRONT
-	load \size, -\size, "(%rsi,%rdx)", BACK
-	store \size, 0, (%rdi), FRONT
-	store \size, -\size, "(%rdi,%rdx)", BACK
-.endm
-
-/* 4 <= n <= 16, with n - 4 in %rdx: words at 0, q, 2q and n - 4. With q = 3(n - 4) / 8 no gap
- * exceeds a word. */
-.macro words
-	lea (%rdx,%rdx,2), %ecx
-	shr $3, %ecx
-	mov (%rsi), %r8d
-	mov (%rsi,%rcx), %r9d
-	mov (%rsi,%rcx,2), %r10d
-	mov (%rsi,%rdx), %esi
-	mov %r9d, (%rdi,%rcx)
-	mov %r10d, (%rdi,%rcx,2)
-	mov %r8d, (%rdi)
-	mov %esi, (%rdi,%rdx)
-.endm
-
-/* 1 <= n <= 3: the first byte, the middle one and the last. */
-.macro bytes
-	mov %edx, %ecx
-	shr %ecx
-	movzbl (%rsi), %r8d
-	movzbl (%rsi,%rcx), %r9d
-	movzbl -1(%rsi,%rdx), %esi
-	mov %r8b, (%rdi)
-	mov %r9b, (%rdi,%rcx)
-	mov %sil, -1(%rdi,%rdx)
-.endm
-
-/* The way in for SSE2 and AVX2. Leaves for `long` when n is, or when `gate` is shut.
- * Up to 64 bytes the two are the same SSE2 code, which therefore needs no gate. */
-.macro unmasked_short gate, long
-	cmp $64, %rdx
-	ja .L\@_over_64
+/* A copy of up to 64 bytes in SSE2 code, which needs no gate. */
+.macro up_to_64 shape_4_to_16
 	cmp $16, %edx
 	ja .L\@_17_to_64
 	sub $4, %edx
 	jb .L\@_0_to_3
-	words
+	\shape_4_to_16
 	ret
 
 	.p2align 6
@@ -84,13 +23,18 @@
 	ret
 
 	.p2align 6
-.L\@_0_to_3:	/* No bytes are copied as three, in the red zone: that saves a branch. */
-	lea -8(%rsp), %rcx
+.L\@_0_to_3:
 	add $4, %edx
-	cmovz %rsp, %rsi
-	cmovz %rcx, %rdi
-	bytes
+	bytes %r8b, %r9b
 	ret
+.endm
+
+#if ENCODING != EVEX
+
+.macro short_memmove gate, long, shape_4_to_16=dwords
+	cmp $64, %rdx
+	ja .L\@_over_64
+	up_to_64 \shape_4_to_16
 
 #if VEC == 32
 	.p2align 6
@@ -112,71 +56,91 @@
 	finish
 .endm
 
-/* The way in for AVX-512, where one masked move serves 1 <= n <= VEC, all in one line of code.
- *
- * A masked move takes 40 to 500 ns when a byte that it leaves out lies in an absent page. So it
- * is used only where the whole vector lies in one page, and that page holds a byte to copy. */
-.macro masked_short gate, long
-	cmp $VEC, %rdx
-	ja .L\@_over_vec
-	bzhi %rdx, \gate + GATE_ONES(%rip), %rcx
-	jz .L\@_empty_mask
-	kmovq %rcx, %k1
-	lea VEC - 1(%rsi), %ecx
-	lea VEC - 1(%rdi), %r8d
-	xor %esi, %ecx
-	xor %edi, %r8d
-	or %r8d, %ecx
-	test $4096 >> 8, %ch
-	jnz .L\@_near_page_end
-	vmovdqu8 (%rsi), V0{%k1}{z}
-	vmovdqu8 V0, (%rdi){%k1}
+/* Up to 32 bytes a fill uses no vector, and needs no gate. */
+.macro short_memset gate, long
+	cmp $32, %rdx
+	ja .L\@_over_32
+	cmp $4, %edx
+	jb .L\@_0_to_3
+	movzbl %sil, %esi
+	movabs $0x0101010101010101, %rcx
+	imul %rcx, %rsi
+	choose_width 8
+	mov %esi, (%r8)
+	mov %esi, -4(%r8,%rdx)
+	quarters 8, mov, %rsi, %rsi, %rsi, %rsi
+	ret
+
+.L\@_0_to_3:
+	test %edx, %edx
+	bytes %sil, %sil
 	ret
 
 	.p2align 6
-.L\@_near_page_end:	/* 1..VEC */
-	lea -8(%rdx), %ecx
-	cmp $8, %ecx
-	ja .L\@_not_8_to_16
-	halves 8, mov, %rcx, %rsi
-	ret
+.L\@_over_32:
+	cmp \gate + GATE_LONG_MIN(%rip), %rdx
+	jae \long
+	broadcast
+	cmp $64, %edx
+	ja .L\@_over_64
+	ends 32
+	finish
 
-	.p2align 5
-.L\@_empty_mask:	/* So is the copy, or else the gate is shut. */
-	test %edx, %edx
-	jnz \long
+	.p2align 6
+.L\@_over_64:
+#if VEC == 32
+	cmp $128, %edx
+	ja .L\@_129_to_256
+#endif
+	ends 64
+	finish
+
+#if VEC == 32
+	.p2align 6
+.L\@_129_to_256:
+	ends 128
+	finish
+#endif
+.endm
+
+#else
+
+.macro short_memmove gate, long
+	cmp \gate + GATE_UNMASKED_MIN(%rip), %rdx
+	jae .L\@_over_vec
+	broadcast
+	masked \gate+GATE_ONES(%rip), .L\@_no_safe_place
 	ret
+.if .Lcopying
+.L\@_no_safe_place:
+	lea VEC(%r9), %rdx
+	jmp .Lunmasked
+.endif
 
 	.p2align 6
 .L\@_over_vec:
 	cmp \gate + GATE_LONG_MIN(%rip), %rdx
 	jae \long
+	cmp $VEC, %edx
+	jbe \long			/* the gate opened between the two tests */
+	broadcast
+#if VEC == 32
 	cmp $128, %edx
 	ja .L\@_129_to_256
-#if VEC == 64
-	ends 64
-#else
-	quarters 32, MOVE, FRONT
 #endif
+	vector_quarters
 	ret
 
+#if VEC == 32
 	.p2align 6
 .L\@_129_to_256:
 	ends 128
 	ret
-
-	.p2align 6
-.L\@_not_8_to_16:	/* still near the end of a page */
-	cmp $16, %edx
-	ja .L\@_17_to_vec
-	cmp $4, %edx
-	jb .L\@_1_to_3
-	halves 4, mov, %ecx, %esi
-	ret
-.L\@_1_to_3:
-	bytes
-	ret
-.L\@_17_to_vec:
-	quarters 16, MOVE, %xmm16, %xmm17, %xmm18, %xmm19
-	ret
+#endif
 .endm
+
+.macro short_memset gate, long
+	short_memmove \gate, \long
+.endm
+
+#endif

@@ -1,5 +1,5 @@
 /* Every x86-64. */
-#define NAME(part) smartcopy_sse2_##part
+#define KERNEL smartcopy_sse2
 #define VEC 16
 #define ENCODING SSE
 #include "ifunc/kernels/body.inc"

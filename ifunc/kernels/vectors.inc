@@ -35,8 +35,41 @@
 #define MOVE_PAST_CACHE vmovntps
 #endif
 
+/* A fill is a copy's shape with no loads, whose every vector is V0. These say which comes next. */
+.macro copying
+	.set .Lcopying, 1
+.endm
+
+.macro filling
+	.set .Lcopying, 0
+.endm
+
+/* A fill's byte, all over V0. */
+.macro broadcast
+.ifeq .Lcopying
+#if ENCODING == EVEX
+	vpbroadcastb %esi, V0
+#elif ENCODING == VEX
+	vmovd %esi, %xmm0
+	vpbroadcastb %xmm0, V0
+#else
+	movd %esi, V0
+	punpcklbw V0, V0
+	punpcklwd V0, V0
+	pshufd $0, V0, V0
+#endif
+.endif
+.endm
+
 /* Returns from a path that used whole vectors. */
 .macro finish
+#ifdef SPARE_TRANSACTIONS
+	xtest
+	jz .L\@_no_transaction
+	vzeroall
+	ret
+.L\@_no_transaction:
+#endif
 #if ENCODING == VEX
 	vzeroupper
 #endif
@@ -47,7 +80,7 @@
 .macro load size, offset, base, a, b, c, d, step=VEC
 	.set .Lindex, 0
 .irp register, \a, \b, \c, \d
-.if .Lindex * VEC < \size
+.if .Lcopying && .Lindex * VEC < \size
 	MOVE \offset + .Lindex * \step \base, \register
 .endif
 	.set .Lindex, .Lindex + 1
@@ -58,7 +91,11 @@
 	.set .Lindex, 0
 .irp register, \a, \b, \c, \d
 .if .Lindex * VEC < \size
+.if .Lcopying
 	\move \register, \offset + .Lindex * \step \base
+.else
+	\move V0, \offset + .Lindex * \step \base
+.endif
 .endif
 	.set .Lindex, .Lindex + 1
 .endr
@@ -66,7 +103,7 @@
 
 .macro fetch_ahead size, offset, base
 .irp line, 0, 1, 2, 3
-.if \line * 64 < \size
+.if .Lcopying && \line * 64 < \size
 	prefetcht0 \offset + \line * 64 \base
 .endif
 .endr

@@ -23,22 +23,25 @@ constant_sizes_cost_no_call() {
         for function in memcpy memmove mempcpy; do
             source+="void *$function$n(void *d, void *s) { return smartcopy_$function(d, s, $n); }"
         done
+        source+="void *memset$n(void *d, int c) { return smartcopy_memset(d, c, $n); }"
     done
     equal "$(calls "$1" <<<"$source")" ''
     equal "$(calls "$1" -D_FORTIFY_SOURCE=2 <<<"$source")" ''
     equal "$(calls "$1" -Os <<<"$source")" ''
-    lacks "$(objdump -d calls.o)" 'rep movs'
+    lacks "$(objdump -d calls.o)" 'rep (movs|stos)'
     equal "$(calls "$1" <<<'void f(void *d, void *s, size_t n) { smartcopy_memcpy(d, s, n); }')" smartcopy_memcpy
     equal "$(calls "$1" <<<'void f(void *d, void *s) { (smartcopy_memcpy)(d, s, 8); }')" smartcopy_memcpy
 }
 
-inlined_copies_may_overlap() {
+inlined_bytes_are_right() {
     need_plain_library
     compile "$1" -include string.h -o overlap -lsmartcopy <<'END'
 #define TRY(n, to, from) \
     for (int i = 0; i < 300; i++) a[i] = b[i] = (char)i; \
     memmove(b + to, b + from, n); \
-    if (smartcopy_mempcpy(a + to, a + from, n) != a + to + n || memcmp(a, b, 300)) return 1;
+    if (smartcopy_mempcpy(a + to, a + from, n) != a + to + n || memcmp(a, b, 300)) return 1; \
+    memset(b + to, from - 200, n); \
+    if (smartcopy_memset(a + to, from - 200, n) != a + to || memcmp(a, b, 300)) return 1;
 char a[300], b[300];
 #define BOTH(n) TRY(n, 1, 0) TRY(n, 0, 5)
 int main(void) {
@@ -53,18 +56,20 @@ END
 # overflows COMPILER MESSAGE BUFFER FLAGS...: copying 16 bytes is fine, and 17 stops the program.
 overflows() {
     need_plain_library
-    local function
-    for function in memcpy memmove mempcpy; do
+    local function from
+    for function in memcpy memmove mempcpy memset; do
+        from='"aaaaaaaaaaaaaaaaaaaa"'
+        [[ $function != memset ]] || from="'a'"
         compile "$1" "${@:4}" -include stdio.h -include stdlib.h -o overflow -lsmartcopy <<END
 int main(int argc, char **argv) {
     volatile size_t room = 16;
     $3;
-    smartcopy_$function(buffer, "0123456789abcdefghij", argc > 2 ? 17 : argc + 15);
+    smartcopy_$function(buffer, $from, argc > 2 ? 17 : argc + 15);
     return fwrite(buffer, 16, 1, stdout) != 1;
 }
 END
         exits 0 setarch -R ./overflow
-        equal "$out" 0123456789abcdef
+        equal "$out" aaaaaaaaaaaaaaaa
         matches "$(setarch -R ./overflow more 2>&1 || echo stopped)" "$2.*stopped"
         matches "$(setarch -R ./overflow constant size 2>&1 || echo stopped)" "$2.*stopped"
     done
@@ -85,13 +90,14 @@ header_is_clean() {
             int f(const void *s) { int i; smartcopy_memcpy(&i, s, sizeof i); return i; }
             void use(char *);
             void g(const void *s, size_t n) { char b[64]; smartcopy_mempcpy(b, s, n); use(b); }
+            void z(int c, size_t n) { char b[64]; smartcopy_memset(b, c, n); use(b); }
             inline void h(void *d, const void *s, size_t n) { smartcopy_memmove(d, s, n); }'
     done
 }
 
 for cc in gcc clang; do
     check "$cc: small constant sizes cost no call" constant_sizes_cost_no_call $cc
-    check "$cc: inlined copies may overlap" inlined_copies_may_overlap $cc
+    check "$cc: inlined copies, which may overlap, and fills give the right bytes" inlined_bytes_are_right $cc
     check "$cc: _FORTIFY_SOURCE=2 stops an overflow" \
         overflows $cc 'buffer overflow detected' 'char buffer[16]' -D_FORTIFY_SOURCE=2
     check "$cc: _FORTIFY_SOURCE=3 stops one of a size known at run time" \

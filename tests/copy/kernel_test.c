@@ -24,6 +24,30 @@ static void *copy_by_plan(void *dst, const void *src, size_t n)
     return smartcopy_plan_copier(plan.kernel)(dst, src, n, &plan);
 }
 
+/* A fill is checked as a copy of its first source byte, with junk above it in the int. */
+static void *fill_by_plan(void *dst, const void *src, size_t n)
+{
+    return smartcopy_plan_filler(plan.kernel)(dst, n ? *(const uint8_t *)src - 0x5a00 : 0, n,
+                                              &plan);
+}
+
+static void *fill_in_public(void *dst, const void *src, size_t n)
+{
+    return (smartcopy_memset)(dst, n ? *(const uint8_t *)src - 0x5a00 : 0, n);
+}
+
+static bool filling(void)
+{
+    return copy == fill_by_plan || copy == fill_in_public;
+}
+
+static bool holds_right_bytes(const uint8_t *dst, const uint8_t *source_was, size_t n)
+{
+    if (filling())
+        return n == 0 || (*dst == *source_was && memcmp(dst, dst + 1, n - 1) == 0);
+    return memcmp(dst, source_was, n) == 0;
+}
+
 static void use_kernel(void *const *state)
 {
     plan = kernel_under_test(state);
@@ -62,8 +86,9 @@ static void check(uint8_t *dst, const uint8_t *src, size_t n)
     const size_t before = at_most(MARGIN, dst - area),
                  after = at_most(MARGIN, area + ROOM - (dst + n));
     const void *const result = copy(dst, src, n);
-    const char *const fault = result != (returns_end ? dst + n : dst)           ? "wrong result"
-                              : memcmp(dst, pristine + (src - mapped), n) != 0  ? "wrong bytes"
+    const char *const fault = result != (returns_end ? dst + n : dst) ? "wrong result"
+                              : !holds_right_bytes(dst, pristine + (src - mapped), n)
+                                  ? "wrong bytes"
                               : memcmp(dst - before, was - before, before) != 0 ? "wrote before dst"
                               : memcmp(dst + n, was + n, after) != 0            ? "wrote past dst"
                                                                                 : NULL;
@@ -77,7 +102,7 @@ static void check_every_alignment(size_t n)
     /* The shortest copies get every pair; the others every alignment of each buffer. */
     for (size_t to = 0; to < 64; to++)
         for (size_t from = 0; from < 64; from++)
-            if (n <= 65 || from == 0 || from == (to * 5 + n) % 64)
+            if (from == (to * 5 + n) % 64 || (!filling() && (n <= 65 || from == 0)))
                 check(high + PAGE_BYTES + to, low + MARGIN + from, n);
 }
 
@@ -134,12 +159,12 @@ TEST(overlaps_both_ways)
     check_sizes(check_overlaps);
 }
 
-TEST(follows_any_plan)
+static void check_random_plans(void)
 {
-    use_kernel(state);
     uint64_t seed = 2;
     for (int round = 0; round < 3000; round++) {
         randomise_plan(&plan, &seed);
+        plan.prefault_min = round % 50 ? PLAN_NEVER : PLAN_MIN_THRESHOLD;
         const size_t n = random_size(&plan, &seed);
         check_beside_guards(n);
         check(high + random_below(&seed, 8192), low + random_below(&seed, 8192), n);
@@ -147,16 +172,44 @@ TEST(follows_any_plan)
     }
 }
 
-/* The lanes' length steps with each 16 KiB, and what they leave takes every value in between. */
-TEST(streams_every_length_of_lane)
+TEST(follows_any_plan)
 {
     use_kernel(state);
-    plan.rep_movsb_min = PLAN_NEVER;
-    plan.stream_min = PLAN_MIN_THRESHOLD;
+    check_random_plans();
+}
+
+/* The lanes' length steps with each 16 KiB, and what they leave takes every value in between. */
+static void check_every_length_of_lane(void)
+{
+    plan.rep_movsb_min = plan.rep_stosb_min = PLAN_NEVER;
+    plan.stream_min = plan.fill_stream_min = PLAN_MIN_THRESHOLD;
     for (size_t n = plan.stream_min; n < ROOM - PAGE_BYTES; n += 61) {
         check(high + n % 67, low + n % 59, n);
         check(high + ROOM - n, low + ROOM - n, n);
     }
+}
+
+TEST(streams_every_length_of_lane)
+{
+    use_kernel(state);
+    check_every_length_of_lane();
+}
+
+TEST(fills_every_size_at_every_alignment_inside_guard_pages)
+{
+    use_kernel(state);
+    copy = fill_by_plan;
+    check_sizes(check_every_alignment);
+    check_sizes(check_beside_guards);
+    assert_null(copy(NULL, NULL, 0));
+}
+
+TEST(fills_by_any_plan)
+{
+    use_kernel(state);
+    copy = fill_by_plan;
+    check_random_plans();
+    check_every_length_of_lane();
 }
 
 static const uint8_t *middle;
@@ -199,6 +252,9 @@ TEST(sizes_past_4_gib_keep_their_upper_bits)
     for (size_t rest = 0; rest <= SHORT_MAX; rest = 4 * rest + 9) {
         assert_int_equal(status_of_copy(area, area + GAP, base + rest), FAULT_IN_FIRST_HALF);
         assert_int_equal(status_of_copy(area + GAP, area, base + rest), FAULT_IN_SECOND_HALF);
+        copy = fill_by_plan;
+        assert_int_not_equal(status_of_copy(area, area, base + rest), EXIT_SUCCESS);
+        copy = copy_by_plan;
     }
     munmap(area, size);
 }
@@ -224,6 +280,7 @@ TEST(public_functions_copy_and_return_the_right_pointer)
     check_public(smartcopy_memcpy);
     check_public(smartcopy_memmove);
     check_public(smartcopy_mempcpy);
+    check_public(fill_in_public);
     check_public(smartcopy_stream);
     smartcopy_stream_fence();
 }
@@ -265,6 +322,8 @@ int main(void)
         FOR_EACH_KERNEL(overlaps_both_ways)
         FOR_EACH_KERNEL(follows_any_plan)
         FOR_EACH_KERNEL(streams_every_length_of_lane)
+        FOR_EACH_KERNEL(fills_every_size_at_every_alignment_inside_guard_pages)
+        FOR_EACH_KERNEL(fills_by_any_plan)
         FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits)
         cmocka_unit_test(public_functions_copy_and_return_the_right_pointer),
         cmocka_unit_test(listed_kernels_can_be_called_and_no_others),

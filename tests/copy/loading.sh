@@ -22,7 +22,7 @@ build() {
 # runs [WRAPPER...]: silently, and with the kernel that the tunables ask for.
 runs() {
     exits 0 "$@" ./user
-    matches "$out" '^(sse2|erms|avx2|evex|avx512|libc)$'
+    matches "$out" '^(sse2|erms|avx2|avx2rtm|evex|avx512|libc)$'
     equal "$err" ''
     [[ $out != libc ]] || return 0
     SMARTCOPY_TUNABLES=kernel=sse2 LD_BIND_NOW=1 exits 0 "$@" ./user
@@ -38,7 +38,7 @@ built_with() {
 all_built_with() {
     need_x86_64
     need_flags "$@"
-    local sources=("$SRCDIR"/cpudetect/*.c "$SRCDIR"/ifunc/kernels/*.S "$SRCDIR/tests/copy/user.c") file
+    local sources=("$SRCDIR"/{base,cpudetect}/*.c "$SRCDIR"/ifunc/kernels/*.S "$SRCDIR/tests/copy/user.c") file
     for file in "$SRCDIR"/ifunc/*.c; do
         [[ $file == */libc.c ]] || sources+=("$file")
     done

@@ -23,14 +23,16 @@ enum {
 
 static const struct cpu zen3 = AMD(UARCH_ZEN3, 25, 33, WITH_AVX2 | CPU_FSRM);
 static const struct cpu zen4 = AMD(UARCH_ZEN4, 25, 17, WITH_AVX512 | CPU_FSRM);
+static const struct cpu zen5 = AMD(UARCH_ZEN5, 26, 2, WITH_AVX512 | CPU_FSRM);
 static const struct cpu future_amd = AMD(UARCH_UNKNOWN, 30, 0, WITH_AVX512 | CPU_FSRM);
 static const struct cpu masked_zen3 = AMD(UARCH_ZEN3, 25, 1, CPU_ERMS);
 static const struct cpu nehalem = INTEL(UARCH_NEHALEM, 0);
 static const struct cpu goldmont = INTEL(UARCH_ATOM, CPU_ERMS);
 static const struct cpu haswell = INTEL(UARCH_HASWELL, WITH_AVX2);
+static const struct cpu broadwell_ep = INTEL(UARCH_HASWELL, WITH_AVX2 | CPU_RTM);
 static const struct cpu masked_haswell = INTEL(UARCH_HASWELL, CPU_ERMS);
 static const struct cpu xeon_phi = INTEL(UARCH_UNKNOWN, WITH_AVX2 | CPU_AVX512F);
-static const struct cpu skylake_sp = INTEL(UARCH_SKYLAKE_SP, WITH_AVX512);
+static const struct cpu skylake_sp = INTEL(UARCH_SKYLAKE_SP, WITH_AVX512 | CPU_RTM);
 static const struct cpu sapphire_rapids = INTEL(UARCH_SAPPHIRE_RAPIDS, WITH_AVX512 | CPU_FSRM);
 
 static char ignored[256];
@@ -53,7 +55,7 @@ static bool uses_rep_movsb(struct plan plan, size_t n)
     return plan.rep_movsb_min <= n && n <= plan.rep_movsb_max;
 }
 
-TEST(each_cpu_gets_its_kernel_and_only_intel_gets_rep_movsb)
+TEST(each_cpu_gets_its_kernel_and_none_with_the_cliff_gets_rep_movsb)
 {
     static const struct {
         const struct cpu *cpu;
@@ -61,11 +63,12 @@ TEST(each_cpu_gets_its_kernel_and_only_intel_gets_rep_movsb)
         bool rep_movsb;
     } cases[] = {
         {&zen3, KERNEL_AVX2, false},          {&zen4, KERNEL_AVX512, false},
-        {&future_amd, KERNEL_AVX512, false},  {&masked_zen3, KERNEL_SSE2, false},
+        {&future_amd, KERNEL_AVX512, true},   {&masked_zen3, KERNEL_SSE2, false},
         {&nehalem, KERNEL_SSE2, false},       {&goldmont, KERNEL_ERMS, true},
         {&haswell, KERNEL_AVX2, true},        {&xeon_phi, KERNEL_AVX2, true},
         {&skylake_sp, KERNEL_EVEX, true},     {&sapphire_rapids, KERNEL_AVX512, true},
-        {&masked_haswell, KERNEL_SSE2, true},
+        {&masked_haswell, KERNEL_SSE2, true}, {&broadwell_ep, KERNEL_AVX2RTM, true},
+        {&zen5, KERNEL_AVX512, true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct plan plan = plan_for(cases[i].cpu, NULL);
@@ -88,13 +91,34 @@ TEST(tunables_widen_amds_window_but_cannot_narrow_it)
     assert_true(plan.slow_min > plan.slow_max);
 }
 
+TEST(only_zen5_among_amds_has_no_guard)
+{
+    struct plan plan = plan_for(&zen5, NULL);
+    assert_true(uses_rep_movsb(plan, 2 * KIB) && uses_rep_movsb(plan, 8 * MIB));
+    assert_true(plan.slow_min > plan.slow_max);
+    plan = plan_for(&future_amd, NULL);
+    assert_true(plan.slow_min == 1 && plan.slow_max == 127);
+}
+
+TEST(fills_and_prefaulting_have_thresholds_of_their_own)
+{
+    assert_int_equal(plan_for(&zen3, NULL).prefault_min, PLAN_NEVER);
+    assert_int_equal(plan_for(&nehalem, NULL).rep_stosb_min, PLAN_NEVER);
+    const struct plan plan =
+        plan_for(&zen3, "prefault_min=1M:rep_stosb_min=4K:fill_stream_min=never");
+    assert_int_equal(plan.prefault_min, MIB);
+    assert_int_equal(plan.rep_stosb_min, 4 * KIB);
+    assert_int_equal(plan.fill_stream_min, PLAN_NEVER);
+}
+
 TEST(absurd_caches_and_tunables_give_sane_thresholds)
 {
     struct cpu cpu = sapphire_rapids;
     cpu.l1d = cpu.l2 = cpu.l3 = 0;
     assert_int_equal(plan_for(&cpu, NULL).stream_min, 4 * MIB);
     cpu.l1d = cpu.l2 = cpu.l3 = (uint64_t)1 << 40;
-    assert_int_equal(plan_for(&cpu, NULL).stream_min, 48 * MIB);
+    assert_int_equal(plan_for(&cpu, NULL).stream_min, 16 * MIB);
+    assert_int_equal(plan_for(&cpu, NULL).fill_stream_min, 48 * MIB);
 
     const struct plan plan =
         plan_for(&zen3, "rep_movsb_min=0:rep_movsb_max=1M:stream_min=1:prefetch_min=0");
@@ -119,10 +143,11 @@ TEST(a_line_works_as_people_type_it)
 TEST(a_bad_item_is_named_and_the_rest_holds)
 {
     static const char *const cases[][2] = {
-        {"kernel=avx2", "this CPU cannot run"}, {"kernel=libc", "this CPU cannot run"},
-        {"kernel=neon", "the kernels are"},     {"kernel", "the kernels are"},
-        {"colour=red", "there is no such key"}, {"stream_min=-1", "the value is not a size"},
-        {"rep_movsb_min=4K", "has no ERMS"},    {"slow_distance_max=4096", "below 4096"},
+        {"kernel=avx2", "this CPU cannot run"},   {"kernel=libc", "this CPU cannot run"},
+        {"kernel=neon", "the kernels are"},       {"kernel", "the kernels are"},
+        {"colour=red", "there is no such key"},   {"stream_min=-1", "the value is not a size"},
+        {"rep_movsb_min=4K", "has no ERMS"},      {"rep_stosb_min=4K", "has no ERMS"},
+        {"slow_distance_max=4096", "below 4096"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char line[128];
@@ -135,12 +160,13 @@ TEST(a_bad_item_is_named_and_the_rest_holds)
     }
 }
 
-TEST(a_line_for_another_cpu_is_ignored_whole)
+TEST(a_line_for_another_cpu_is_ignored_but_for_prefault_min)
 {
     static const char line[] = "kernel=sse2:cpu=authenticamd-25-17";
     assert_int_equal(plan_for(&zen4, line).kernel, KERNEL_SSE2);
     assert_int_equal(plan_for(&zen3, line).kernel, KERNEL_AVX2);
     assert_non_null(strstr(ignored, "another CPU"));
+    assert_int_equal(plan_for(&zen3, "prefault_min=1M:cpu=authenticamd-25-17").prefault_min, MIB);
 }
 
 TEST(a_line_past_the_limit_is_ignored_whole)
@@ -176,12 +202,14 @@ TEST(sizes_parse_or_are_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_cpu_gets_its_kernel_and_only_intel_gets_rep_movsb),
+        cmocka_unit_test(each_cpu_gets_its_kernel_and_none_with_the_cliff_gets_rep_movsb),
         cmocka_unit_test(tunables_widen_amds_window_but_cannot_narrow_it),
+        cmocka_unit_test(only_zen5_among_amds_has_no_guard),
+        cmocka_unit_test(fills_and_prefaulting_have_thresholds_of_their_own),
         cmocka_unit_test(absurd_caches_and_tunables_give_sane_thresholds),
         cmocka_unit_test(a_line_works_as_people_type_it),
         cmocka_unit_test(a_bad_item_is_named_and_the_rest_holds),
-        cmocka_unit_test(a_line_for_another_cpu_is_ignored_whole),
+        cmocka_unit_test(a_line_for_another_cpu_is_ignored_but_for_prefault_min),
         cmocka_unit_test(a_line_past_the_limit_is_ignored_whole),
         cmocka_unit_test(sizes_parse_or_are_refused),
     };

@@ -5,6 +5,10 @@
 #include "ifunc/tunables.h"
 #include "tests/unit.h"
 
+#if X86_64
+#include "tests/copy/xtest.h"
+#endif
+
 #include <string.h>
 
 /* Runs `test` once for each kernel. It begins with kernel_under_test(state). */
@@ -17,6 +21,10 @@ static inline struct plan kernel_under_test(void *const *state)
 {
     struct cpu cpu;
     smartcopy_cpu_detect(&cpu);
+#if X86_64
+    emulate_xtest();
+    cpu.features |= CPU_RTM;
+#endif
     enum kernel kernel = 0;
     while (strcmp(smartcopy_kernel_label(kernel), *state) != 0)
         kernel++;
@@ -43,6 +51,8 @@ static inline void randomise_plan(struct plan *plan, uint64_t *seed)
     plan->slow_max = random_below(seed, 400);
     plan->stream_min = random_threshold(seed);
     plan->prefetch_min = random_threshold(seed);
+    plan->rep_stosb_min = random_threshold(seed);
+    plan->fill_stream_min = random_threshold(seed);
     plan->loop_width = smartcopy_kernel_width(plan->kernel) >> random_below(seed, 2);
 }
 
@@ -51,7 +61,7 @@ static inline size_t random_size(const struct plan *plan, uint64_t *seed)
 {
     const size_t thresholds[] = {SHORT_MAX_SSE2,      SHORT_MAX,           PLAN_MIN_THRESHOLD,
                                  plan->rep_movsb_min, plan->rep_movsb_max, plan->stream_min,
-                                 plan->prefetch_min};
+                                 plan->prefetch_min,  plan->rep_stosb_min, plan->fill_stream_min};
     const size_t threshold = thresholds[random_below(seed, COUNT_OF(thresholds))];
     return threshold == PLAN_NEVER || random_below(seed, 2) ? random_below(seed, 5000)
                                                             : threshold - 1 + random_below(seed, 3);

@@ -10,16 +10,24 @@
 static _Alignas(PAGE_BYTES) uint8_t area[8 * PAGE_BYTES];
 static struct plan plan;
 static planned_copy_fn *copier;
+static planned_fill_fn *filler;
 
 static void *copy_by_plan(void *dst, const void *src, size_t n)
 {
     return copier(dst, src, n, &plan);
 }
 
+static void *fill_by_plan(void *dst, const void *src, size_t n)
+{
+    (void)src;
+    return filler(dst, 1, n, &plan);
+}
+
 static void use_kernel(void *const *state)
 {
     plan = kernel_under_test(state);
     copier = smartcopy_plan_copier(plan.kernel);
+    filler = smartcopy_plan_filler(plan.kernel);
 }
 
 static struct trace trace_or_skip(smartcopy_copy_fn *copy, void *dst, const void *src, size_t n)
@@ -35,6 +43,7 @@ static const char *traced_path(smartcopy_copy_fn *copy, void *dst, const void *s
     const struct trace trace = trace_or_skip(copy, dst, src, n);
     assert_false(trace.unfenced);
     return trace.rep_movsb    ? "rep_movsb"
+           : trace.rep_stosb  ? "rep_stosb"
            : trace.streamed   ? "stream"
            : trace.prefetched ? "prefetch"
            : trace.backward   ? "backward"
@@ -60,8 +69,6 @@ TEST(any_plan_takes_the_path_that_it_names)
     for (int round = 0; round < 150; round++) {
         randomise_plan(&plan, &seed);
         const size_t n = random_size(&plan, &seed);
-        if (n > SHORT_MAX_SSE2 && n < 512) /* one turn of a loop does not show as a loop */
-            continue;
         const size_t edges[] = {0, plan.slow_min, plan.slow_max, ALIASING_MAX,
                                 random_below(&seed, 4096)};
         const size_t distance =
@@ -71,6 +78,49 @@ TEST(any_plan_takes_the_path_that_it_names)
         if (dst == src) /* which a trace cannot tell from a short copy */
             continue;
         expect_path(named_path(dst, src, n), dst, src, n);
+    }
+}
+
+static void expect_fill_path(uint8_t *dst, size_t n)
+{
+    assert_string_equal(traced_path(fill_by_plan, dst, NULL, n),
+                        smartcopy_path_name(smartcopy_fill_path(&plan, n)));
+}
+
+TEST(any_plan_fills_by_the_path_that_it_names)
+{
+    use_kernel(state);
+    uint64_t seed = 5;
+    for (int round = 0; round < 100; round++) {
+        randomise_plan(&plan, &seed);
+        expect_fill_path(area + random_below(&seed, PAGE_BYTES), random_size(&plan, &seed));
+    }
+}
+
+/* Where the loops begin, and make a single turn. */
+TEST(sizes_129_to_511_take_the_path_that_is_named)
+{
+    use_kernel(state);
+    for (size_t n = SHORT_MAX_SSE2; n < 512; n++) {
+        uint8_t *const src = area + PAGE_BYTES + n % 64;
+        uint8_t *const places[] = {src + 1, src - 1, src + PAGE_BYTES + 16};
+        uint8_t *const dst = places[n % COUNT_OF(places)];
+        expect_path(named_path(dst, src, n), dst, src, n);
+        expect_fill_path(dst, n);
+    }
+}
+
+TEST(only_a_plan_that_prefaults_calls_linux)
+{
+    enum { SIZE = 3 * PAGE_BYTES };
+    use_kernel(state);
+    smartcopy_copy_fn *const routines[] = {copy_by_plan, fill_by_plan};
+    for (size_t i = 0; i < COUNT_OF(routines); i++) {
+        uint8_t *const dst = area + 4 * PAGE_BYTES;
+        plan.prefault_min = SIZE + 1;
+        assert_false(trace_or_skip(routines[i], dst, area, SIZE).called_linux);
+        plan.prefault_min = SIZE;
+        assert_true(trace_copy(routines[i], dst, area, SIZE).called_linux);
     }
 }
 
@@ -117,44 +167,6 @@ TEST(a_long_copy_onto_itself_touches_nothing)
     munmap(absent, sizeof area);
 }
 
-static void shut_gates(void)
-{
-#define SHUT(id, name, ...) smartcopy_##name##_gate = (struct gate){0};
-    EACH_KERNEL(SHUT, )
-}
-
-static size_t opening_step;
-
-static void open_gate_in_time(size_t steps)
-{
-    if (steps == opening_step)
-        smartcopy_gate_open(plan.kernel);
-}
-
-/* A thread that another library started may be in a copy while our constructor runs. */
-TEST(a_gate_may_open_at_any_point_of_a_copy)
-{
-    enum { STEPS_TO_A_COPY = 24, ROOM = 512 };
-    static const uint8_t zeros[ROOM];
-    use_kernel(state);
-    trace_or_skip(copy_by_plan, area, area, 0);
-    uint8_t *const dst = area + PAGE_BYTES;
-    memset(area, 1, ROOM);
-    trace_between = open_gate_in_time;
-    for (size_t n = 1; n < ROOM; n = 2 * n + 1)
-        for (opening_step = 1; opening_step <= STEPS_TO_A_COPY; opening_step++) {
-            shut_gates();
-            memset(dst - ROOM, 0, 3 * ROOM);
-            trace_copy(KERNEL_PART(plan.kernel, memmove), dst, area, n);
-            assert_memory_equal(dst - ROOM, zeros, ROOM);
-            assert_memory_equal(dst, area, n);
-            assert_memory_equal(dst + n, zeros, ROOM);
-        }
-    trace_between = NULL;
-    shut_gates();
-    smartcopy_gate_open(smartcopy_active_plan.kernel);
-}
-
 static void *copy_nothing(void *dst, const void *src, size_t n)
 {
     (void)src, (void)n;
@@ -191,6 +203,25 @@ TEST(leaves_the_upper_vector_state_clean)
         randomise_plan(&plan, &seed);
         uint8_t *const dst = area + random_below(&seed, 3 * PAGE_BYTES);
         assert_false(dirties_upper_halves(copy_by_plan, dst, area + PAGE_BYTES, n));
+        assert_false(dirties_upper_halves(fill_by_plan, dst, NULL, n));
+    }
+}
+
+TEST(runs_no_vzeroupper_in_a_transaction)
+{
+    use_kernel(state);
+    uint64_t seed = 6;
+    for (int round = 0; round < 60; round++) {
+        randomise_plan(&plan, &seed);
+        plan.rep_movsb_min = plan.rep_stosb_min = PLAN_NEVER; /* which would end the trace */
+        const size_t n =
+            round % 3 ? 65 + random_below(&seed, 300) : 2048 + random_below(&seed, 2000);
+        smartcopy_copy_fn *const routine = round % 2 ? copy_by_plan : fill_by_plan;
+        trace_in_transaction = true;
+        const struct trace inside = trace_or_skip(routine, area + 2 * PAGE_BYTES, area, n);
+        trace_in_transaction = false;
+        assert_false(inside.vzeroupper);
+        assert_true(trace_copy(routine, area + 2 * PAGE_BYTES, area, n).vzeroupper);
     }
 }
 
@@ -217,11 +248,14 @@ int main(void)
     /* clang-format off */
     const struct CMUnitTest tests[] = {
         FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
+        FOR_EACH_KERNEL(any_plan_fills_by_the_path_that_it_names)
+        FOR_EACH_KERNEL(sizes_129_to_511_take_the_path_that_is_named)
+        FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
         FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
         FOR_EACH_KERNEL(rep_movsb_avoids_intels_cliff)
         FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing)
-        FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_copy)
         FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean)
+        FOR_KERNEL(AVX2RTM, avx2rtm, , , , runs_no_vzeroupper_in_a_transaction)
         cmocka_unit_test(explain_describes_the_public_copy),
         cmocka_unit_test(stream_goes_past_the_cache_and_leaves_the_fence_to_the_caller),
     };

@@ -1,4 +1,5 @@
-/* Copies from many threads into adjacent bytes, from a signal handler, and across fork. */
+/* Copies and fills from many threads into adjacent bytes, from a signal handler, and across fork.
+ */
 #include "tests/unit.h"
 
 #include <pthread.h>
@@ -27,6 +28,9 @@ static void verify(const uint8_t *slot, size_t n, size_t pattern)
 
 static void copy_and_verify(uint8_t *slot, size_t n, size_t pattern)
 {
+    (smartcopy_memset)(slot, (int)pattern, n);
+    if (slot[0] != (uint8_t)pattern || memcmp(slot, slot + 1, n - 1) != 0)
+        faults++;
     (smartcopy_memcpy)(slot, patterns + pattern % 256, n);
     verify(slot, n, pattern);
 }

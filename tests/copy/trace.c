@@ -1,5 +1,7 @@
 #include "tests/copy/trace.h"
 
+#include "tests/copy/xtest.h"
+
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
@@ -7,28 +9,22 @@
 
 enum { TRAP_FLAG = 0x100 };
 enum { OPCODE_STORE = 0x11, OPCODE_PREFETCH = 0x18, OPCODE_STREAM = 0x2b, OPCODE_FENCE = 0xae };
-enum { MAX_STORES = 64 };
+enum { OPCODE_SYSCALL = 0x05, OPCODE_VZERO = 0x77 };
 
 void (*trace_between)(size_t steps);
+bool trace_in_transaction;
 
 static struct trace seen;
-static struct {
-    greg_t address, cursor;
-} stores[MAX_STORES];
-static size_t store_count;
+static size_t step_of_store;
+static greg_t cursor_at_store;
 
-/* The plain loops keep their place in %rcx. */
-static void note_store(const greg_t *registers)
+/* A plain loop keeps its place in %rcx, and moves it straight after its last store. */
+static void follow_loop(const greg_t *registers)
 {
-    for (size_t i = 0; i < store_count; i++)
-        if (stores[i].address == registers[REG_RIP]) {
-            seen.looped = true;
-            seen.backward |= registers[REG_RCX] < stores[i].cursor;
-            return;
-        }
-    if (store_count < MAX_STORES) {
-        stores[store_count].address = registers[REG_RIP];
-        stores[store_count++].cursor = registers[REG_RCX];
+    const greg_t cursor = registers[REG_RCX];
+    if (step_of_store && seen.steps == step_of_store + 2 && cursor != cursor_at_store) {
+        seen.looped = true;
+        seen.backward |= cursor < cursor_at_store;
     }
 }
 
@@ -59,17 +55,25 @@ __attribute__((force_align_arg_pointer)) static void on_step(int signal, siginfo
 {
     (void)signal, (void)info;
     greg_t *const registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    const uint8_t *const code = (const uint8_t *)registers[REG_RIP];
+    answer_xtest(registers, trace_in_transaction);
+    const uint8_t *code = (const uint8_t *)registers[REG_RIP];
+    while (*code == 0x2e) /* how the assembler pads before a jump */
+        code++;
     seen.steps++;
     if (trace_between)
         trace_between(seen.steps);
-    if (code[0] == 0xf3 && code[1] == 0xa4) {
-        seen.rep_movsb = true;
+    if (code[0] == 0xf3 && (code[1] == 0xa4 || code[1] == 0xaa)) {
+        *(code[1] == 0xa4 ? &seen.rep_movsb : &seen.rep_stosb) = true;
         registers[REG_EFL] &= ~TRAP_FLAG; /* or it would trap on every byte */
     }
     const int opcode = vector_opcode(code);
-    if (opcode == OPCODE_STORE)
-        note_store(registers);
+    follow_loop(registers);
+    if (opcode == OPCODE_STORE) {
+        step_of_store = seen.steps;
+        cursor_at_store = registers[REG_RCX];
+    }
+    seen.called_linux |= opcode == OPCODE_SYSCALL;
+    seen.vzeroupper |= opcode == OPCODE_VZERO && !(code[1] & 4); /* else it is vzeroall */
     seen.prefetched |= opcode == OPCODE_PREFETCH;
     seen.streamed |= opcode == OPCODE_STREAM;
     seen.unfenced = opcode == OPCODE_STREAM || (seen.unfenced && opcode != OPCODE_FENCE);
@@ -88,7 +92,7 @@ struct trace trace_copy(smartcopy_copy_fn *copy, void *dst, const void *src, siz
     const struct sigaction action = {.sa_sigaction = on_step, .sa_flags = SA_SIGINFO};
     sigaction(SIGTRAP, &action, NULL);
     memset(&seen, 0, sizeof seen);
-    store_count = 0;
+    step_of_store = 0;
     CHANGE_FLAGS("orq", TRAP_FLAG);
     copy(dst, src, n);
     CHANGE_FLAGS("andq", ~TRAP_FLAG);

@@ -8,16 +8,20 @@
 
 struct trace {
     size_t steps;
-    bool rep_movsb; /* tracing stops at the first */
+    bool rep_movsb, rep_stosb; /* tracing stops at the first */
+    bool called_linux, vzeroupper;
     bool prefetched, streamed;
     bool unfenced; /* no sfence followed the last non-temporal store */
-    bool looped;   /* some store ran twice */
-    bool backward; /* of two stores by one instruction, the second went lower */
+    bool looped;   /* a plain loop made a turn */
+    bool backward; /* and it went down */
     bool vex, evex, zmm;
 };
 
 /* If set, runs between instructions, as another thread might. */
 extern void (*trace_between)(size_t steps);
+
+/* If set, xtest answers that a transaction is running. */
+extern bool trace_in_transaction;
 
 struct trace trace_copy(smartcopy_copy_fn *copy, void *dst, const void *src, size_t n);
 

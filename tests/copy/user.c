@@ -27,7 +27,7 @@ static void copy_every_way(void)
         src[i] = (char)(i % 127 + 1);
     for (size_t n = 0; n < sizeof src; n = n * 2 + 1)
         for (size_t i = 0; i < 4; i++) {
-            memset(dst, 0, n + 1);
+            FUNCTION(smartcopy_memset)(dst, 0, n + 1);
             if (copies[i](dst, src, n) != dst + (i == 3 ? n : 0) || memcmp(dst, src, n) != 0 ||
                 dst[n])
                 abort();

@@ -13,8 +13,10 @@ static inline void check_plan(const struct cpu *cpu, const struct tunables *tuna
     assert(plan.loop_width <= smartcopy_kernel_width(plan.kernel));
     assert(plan.rep_movsb_min >= PLAN_MIN_THRESHOLD);
     assert(plan.stream_min >= PLAN_MIN_THRESHOLD && plan.prefetch_min >= PLAN_MIN_THRESHOLD);
+    assert(plan.fill_stream_min >= PLAN_MIN_THRESHOLD && plan.prefault_min >= PLAN_MIN_THRESHOLD);
+    assert(CPU_HAS(cpu, CPU_ERMS) || plan.rep_stosb_min == PLAN_NEVER);
     assert(plan.slow_min < PAGE_BYTES && plan.slow_max < PAGE_BYTES);
-    if (cpu->vendor == VENDOR_AMD)
+    if (cpu->vendor == VENDOR_AMD && cpu->uarch != UARCH_ZEN5)
         assert(plan.slow_min <= 1 && plan.slow_max >= 127);
 
     const bool asked = tunables->given[TUNABLE_REP_MOVSB_MIN] || plan.kernel == KERNEL_ERMS;

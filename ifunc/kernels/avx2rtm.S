@@ -1,0 +1,7 @@
+/* AVX2 for CPUs with transactional memory, where vzeroupper aborts the caller's transaction
+ * (reported in glibc bug 27457). */
+#define KERNEL smartcopy_avx2rtm
+#define VEC 32
+#define ENCODING VEX
+#define SPARE_TRANSACTIONS
+#include "ifunc/kernels/body.inc"
