@@ -31,7 +31,7 @@ static const char HELP[] =
     "\n"
     "Exit status:\n"
     "  0  programs here hit no cliff\n"
-    "  1  libc's memcpy, a read() into a buffer from malloc, or a peer hits one\n"
+    "  1  libc's memcpy, a long read() into a block from malloc, or a peer hits one\n"
     "  2  a wrong call or a failure\n"
     "  3  the machine was too noisy to tell\n"
     "\n"

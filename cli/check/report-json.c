@@ -104,7 +104,7 @@ void print_survey_json(const struct survey *survey)
 
     json_object(&json, "malloc");
     json_uint(&json, "page_offset", survey->malloc_offset);
-    json_bool(&json, "on_cliff", reads->on_cliff[survey->malloc_offset]);
+    json_bool(&json, "on_cliff", malloc_is_on_cliff(survey, reads));
     write_tenths(&json, "read_slowdown", survey->malloc_slowdown);
     json_end(&json);
 

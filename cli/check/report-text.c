@@ -57,10 +57,10 @@ static void print_routine(const struct findings *findings)
 static void print_malloc(const struct survey *survey, const struct findings *reads)
 {
     printf("%-*sa large block starts at page + %u", NAME_WIDTH, "malloc", survey->malloc_offset);
-    if (reads->window_count)
-        printf(", %s that window", reads->on_cliff[survey->malloc_offset] ? "inside" : "outside");
-    printf(":\n%*sread() into it takes %.1f times as long as into a well placed one\n", NAME_WIDTH,
-           "", survey->malloc_slowdown);
+    if (malloc_is_on_cliff(survey, reads))
+        printf(", inside that window");
+    printf(":\n%*sa long read() into it takes %.1f times as long as into a well placed one\n",
+           NAME_WIDTH, "", survey->malloc_slowdown);
 }
 
 static void print_agreement(const struct survey *survey)
@@ -86,7 +86,8 @@ static void advise_on_cliff(const struct findings *findings)
         break;
     case ROLE_READ:
         puts("- read() into a buffer from malloc hits it. Start programs with\n"
-             "  `smartcopy run -- PROGRAM`, or take the buffer from smartcopy_io_alloc.");
+             "  `smartcopy run -- PROGRAM`, whose io preload keeps long reads out of the window,\n"
+             "  or take the buffer from smartcopy_io_alloc.");
         break;
     default:
         fputs("- ", stdout);
@@ -97,18 +98,20 @@ static void advise_on_cliff(const struct findings *findings)
 
 static void advise(const struct survey *survey)
 {
+    const struct findings *const raw = survey_find(survey, ROLE_REP_MOVSB);
     for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++) {
         if (routine_verdict(survey, f) == VERDICT_CLIFF)
             advise_on_cliff(f);
-        else if (f->window_count && f->sweep->role == ROLE_READ)
-            puts("- A read() still meets its window when the buffer's address minus the file\n"
-                 "  offset falls in it. smartcopy_io_alloc places a buffer for any offset.");
+        else if (f->sweep->role == ROLE_READ && (f->window_count || (raw && raw->window_count)))
+            puts(
+                "- Linux's own copy may still meet the window, as in a short read() or a write().\n"
+                "  That depends on the buffer's place, which smartcopy_io_alloc chooses well.");
         else if (f->window_count && f->sweep->role == ROLE_SMARTCOPY)
             puts("- smartcopy itself has a slow window here. Try `smartcopy tune`.");
     }
     const enum agreement agreement = table_agreement(survey);
     if (agreement == TABLE_MISSES_CLIFF)
-        puts("- `smartcopy run` goes by the CPU table, so here add --malloc and --tunable.");
+        puts("- `smartcopy run` goes by the CPU table, so here add --io and --tunable.");
     if (agreement != TABLE_AGREES && agreement != TABLE_UNTESTED)
         puts("- The CPU table may be wrong: please send the output of `smartcopy check --json`\n"
              "  to smartcopy's maintainers. It holds no host or user name.");
@@ -120,8 +123,9 @@ static void print_verdict(enum verdict verdict)
         enum style style;
         const char *headline, *detail;
     } verdicts[] = {
-        [VERDICT_CLEAR] = {STYLE_GOOD,
-                           "Clear:", "programs that are started like this one hit no cliff."},
+        [VERDICT_CLEAR] =
+            {STYLE_GOOD,
+             "Clear:", "in programs started like this one, memcpy and long reads hit no cliff."},
         [VERDICT_NOISY] = {STYLE_WARN, "Too noisy to tell:", "try again when the machine is idle."},
         [VERDICT_CLIFF] = {STYLE_BAD, "Affected:", "programs here can hit a cliff."},
     };

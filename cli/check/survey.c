@@ -8,12 +8,20 @@ const struct findings *survey_find(const struct survey *survey, enum role role)
     return NULL;
 }
 
+bool malloc_is_on_cliff(const struct survey *survey, const struct findings *reads)
+{
+    if (!reads->on_cliff[survey->malloc_offset] || reads->sweep->cut_short)
+        return false;
+    const struct graded_row *const longest = &reads->rows[reads->sweep->row_count - 1];
+    return !longest->noisy && longest->grade[survey->malloc_offset] != GRADE_USUAL;
+}
+
 enum verdict routine_verdict(const struct survey *survey, const struct findings *findings)
 {
     const enum role role = findings->sweep->role;
     if (role == ROLE_REP_MOVSB || role == ROLE_SMARTCOPY)
         return VERDICT_CLEAR;
-    if (role == ROLE_READ ? findings->on_cliff[survey->malloc_offset] : findings->window_count > 0)
+    if (role == ROLE_READ ? malloc_is_on_cliff(survey, findings) : findings->window_count > 0)
         return VERDICT_CLIFF;
     return findings->noisy ? VERDICT_NOISY : VERDICT_CLEAR;
 }

@@ -16,6 +16,10 @@ struct survey {
 /* NULL when no routine had that role. */
 const struct findings *survey_find(const struct survey *survey, enum role role);
 
+/* Whether a large block from malloc starts in a window that slows even the longest read timed.
+ * Such a block is filled by long reads, and the io preload leaves short ones alone. */
+bool malloc_is_on_cliff(const struct survey *survey, const struct findings *reads);
+
 enum verdict { VERDICT_CLEAR, VERDICT_NOISY, VERDICT_CLIFF };
 
 /* Would programs hit a cliff: through this routine; through any? Programs do not run `rep movsb` or

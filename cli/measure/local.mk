@@ -10,7 +10,8 @@ TESTS += tests/cli/layers.sh
 EXTRA_DIST += tests/cli/layers.sh
 
 if CMOCKA
-check_PROGRAMS += tests/cli/measure_test
-TESTS += tests/cli/measure_test
+check_PROGRAMS += tests/cli/measure_test tests/cli/sweep_test
+TESTS += tests/cli/measure_test tests/cli/sweep_test
 tests_cli_measure_test_LDADD = libcli.a $(LDADD)
+tests_cli_sweep_test_LDADD = libcli.a $(LDADD)
 endif

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # smartcopy check on whatever machine this is. Nothing here assumes that it has the cliff or lacks
-# it, and a run that reports too much noise skips the one test that needs a timing.
+# it, or that it is quiet. sweep_test.c holds the sweep to exact results on a modelled clock.
 # shellcheck source=tests/tap.sh
 . "$SRCDIR/tests/tap.sh"
 
@@ -14,14 +14,17 @@ peer_status=$?
 "$SMARTCOPY" check >plain.txt 2>plain.err
 plain_status=$?
 
-finds_the_window_of_a_slow_peer() {
+a_slow_peer_is_never_cleared() {
     need jq
-    [[ $(jq '.routines[-1] | .noisy or (.samples | length < 2)' peer.json) == false ]] ||
-        skip "the machine was too noisy or too slow"
-    equal "$peer_status $(jq -r .verdict peer.json)" "1 cliff"
-    equal "$(jq -c '.routines[-1].windows[] | select(.first <= 3005 and .last >= 3005) |
-        [.first, .last, .size_min >= 1024, .size_max <= 65536, .depth >= 4]' peer.json)" \
-        "[3001,3009,true,true,true]"
+    local window
+    window=$(jq -c '.routines[-1].windows[] | select(.first <= 3005 and .last >= 3005) |
+        [.first, .last, .size_min >= 1024, .size_max <= 65536, .depth >= 4]' peer.json)
+    if [[ $(jq '.routines[-1].noisy' peer.json) == true && -z $window ]]; then
+        matches "$peer_status $(jq -r .verdict peer.json)" '^(1 cliff|3 noisy)$'
+    else
+        equal "$peer_status $(jq -r .verdict peer.json) $window" \
+            "1 cliff [3001,3009,true,true,true]"
+    fi
 }
 
 json_holds_the_cpu_and_every_sample() {
@@ -64,8 +67,8 @@ exit_status_matches_the_printed_verdict() {
 heat_map_reads_without_colour() {
     lacks "$(<plain.txt)" $'\033'
     matches "$(<plain.txt)" '\. under 2x +: 2-4x'
-    grep -q '^ *256 B ' plain.txt || skip "the machine was too slow for any row"
-    grep -Eq '^ +256 B [.:+#@?]{32}  [.:+#@?]{36}$' plain.txt
+    grep -Eq '^ +256 B [.:+#@?]{32}  [.:+#@?]{36}$' plain.txt ||
+        matches "$(<plain.txt)" 'too noisy or too slow'
 }
 
 refuses_wrong_calls() {
@@ -86,7 +89,7 @@ help_lists_the_exit_statuses() {
     matches "$out" "3  the machine was too noisy"
 }
 
-check "finds the window of a slow peer" finds_the_window_of_a_slow_peer
+check "a slow peer's window is found, or else the run is called noisy" a_slow_peer_is_never_cleared
 check "the JSON holds the CPU and every sample" json_holds_the_cpu_and_every_sample
 check "the JSON holds no name of host, user or folder" json_holds_no_name_of_host_user_or_folder
 check "the SVG has axes and a legend, and keeps names as text" \

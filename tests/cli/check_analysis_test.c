@@ -268,6 +268,20 @@ TEST(raw_rep_movsb_tests_the_cpu_table_and_leaves_the_verdict_alone)
     assert_int_equal(agreement_on(ZEN3), TABLE_UNTESTED);
 }
 
+/* As under the io preload. */
+static double cliff_in_short_reads(size_t size, unsigned distance)
+{
+    const double slowdown = size < 16 * KIB ? 3 : 1.6;
+    return (200 + (double)size / 16) * (cliff_window_holds(distance) ? slowdown : 1);
+}
+
+TEST(a_window_that_only_short_reads_meet_is_listed_but_spares_a_large_block)
+{
+    model_sweep(ROLE_READ, cliff_in_short_reads, 0, 1);
+    assert_window(0, CLIFF_MIN_DISTANCE, CLIFF_MAX_DISTANCE);
+    assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLEAR);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -284,6 +298,7 @@ int main(void)
         cmocka_unit_test(a_confirmed_window_outranks_noise_elsewhere),
         cmocka_unit_test(a_modelled_slow_read_counts_only_where_malloc_puts_its_buffers),
         cmocka_unit_test(raw_rep_movsb_tests_the_cpu_table_and_leaves_the_verdict_alone),
+        cmocka_unit_test(a_window_that_only_short_reads_meet_is_listed_but_spares_a_large_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
