@@ -6,8 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Both aligned; as from mmap to malloc; both misaligned; the source alone misaligned. */
-const struct placement PLACEMENTS[PLACEMENT_COUNT] = {{0, 0}, {0, 16}, {3, 2056}, {1000, 0}};
+/* Both aligned; as from mmap to malloc; both misaligned; the source alone misaligned. Cold copies
+ * lie anywhere, and nearly all of them take the path of the last. */
+const struct placement PLACEMENTS[CASE_COUNT] = {{0, 0}, {0, 16}, {3, 2056}, {1000, 0}, {0, 2048}};
 
 /* A change of method pays for itself above this gain, which is well clear of the noise. */
 static const double WORTHWHILE_GAIN = 1.05;
@@ -23,50 +24,79 @@ enum path method_for(const struct plan *plan, size_t size, struct placement plac
     return path == PATH_BACKWARD ? PATH_FORWARD : path;
 }
 
-double mean_speed(const struct ladder *ladder, size_t rung, enum path method)
+double weighed_ns(const double ns[CASE_COUNT])
 {
-    double product = 1, count = 0;
-    for (size_t i = 0; i < PLACEMENT_COUNT; i++)
-        if (ladder->speed[rung][i][method] > 0) {
-            product *= ladder->speed[rung][i][method];
-            count++;
-        }
-    return count > 0 ? pow(product, 1 / count) : 0;
+    double sum = 0;
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        if (ns[i] <= 0)
+            return 0;
+        sum += i == COLD_CASE ? ns[i] : ns[i] / WARM_CASES;
+    }
+    return sum / 2;
+}
+
+bool plans_differ_at(const struct plan *a, const struct plan *b, size_t size)
+{
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        if (method_for(a, size, PLACEMENTS[i]) != method_for(b, size, PLACEMENTS[i]))
+            return true;
+    return false;
+}
+
+static double plan_ns(const struct plan *plan, size_t size, const struct timings *timings)
+{
+    double ns[CASE_COUNT];
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        ns[i] = timings->ns[i][method_for(plan, size, PLACEMENTS[i])];
+    return weighed_ns(ns);
+}
+
+double plan_speed(const struct plan *plan, const struct plan *base, size_t size,
+                  const struct timings *timings)
+{
+    const double ns = plan_ns(plan, size, timings);
+    return ns > 0 ? plan_ns(base, size, timings) / ns : 0;
 }
 
 struct search {
     const struct cpu *cpu;
     const struct ladder *ladder;
     struct plan base;
+    bool confirming;
 };
 
-/* What `plan` gains at one size, going by the nearest rung; -INFINITY if it risks a loss. */
+/* What `plan` gains at one size; -INFINITY if it loses, or if we cannot tell. */
 static double score_size(const struct search *search, const struct plan *plan, size_t size,
-                         size_t rung)
+                         const struct timings *timings)
 {
+    if (!plans_differ_at(plan, &search->base, size))
+        return 0;
+    const double speed = plan_speed(plan, &search->base, size, timings);
+    return speed < MIN_SPEED ? -INFINITY : log(speed / WORTHWHILE_GAIN);
+}
+
+/* The same for the sizes from a rung up to the next. */
+static double score_step(const struct search *search, const struct plan *plan, size_t rung)
+{
+    static const struct timings unknown;
     const struct ladder *const ladder = search->ladder;
-    const bool known = ladder->leaves_cache || size < rung_size(ladder->rungs - 1);
-    double score = 0;
-    for (size_t i = 0; i < PLACEMENT_COUNT; i++) {
-        const enum path before = method_for(&search->base, size, PLACEMENTS[i]);
-        const enum path after = method_for(plan, size, PLACEMENTS[i]);
-        const double *const speed = ladder->speed[rung][i];
-        if (before == after)
-            continue;
-        if (!known || speed[before] <= 0 || speed[after] < speed[before])
-            return -INFINITY;
-        score += log(speed[after] / speed[before] / WORTHWHILE_GAIN);
-    }
-    return score;
+    const bool top = rung + 1 == ladder->rungs;
+    const struct timings *const low = top && !ladder->leaves_cache ? &unknown : &ladder->at[rung];
+    const double score = (score_size(search, plan, rung_size(rung), low) +
+                          score_size(search, plan, top ? PLAN_NEVER - 1 : rung_size(rung + 1) - 1,
+                                     top ? low : &ladder->at[rung + 1])) /
+                         2;
+    if (!search->confirming)
+        return score;
+    return fmin(score, score_size(search, plan, fresh_size(ladder, rung), &ladder->fresh[rung]));
 }
 
 static double score_tunables(const struct search *search, const struct tunables *tunables)
 {
     const struct plan plan = smartcopy_plan_make(search->cpu, tunables);
-    double score = score_size(search, &plan, PLAN_NEVER - 1, search->ladder->rungs - 1);
+    double score = 0;
     for (size_t rung = 0; rung < search->ladder->rungs && isfinite(score); rung++)
-        score += score_size(search, &plan, rung_size(rung) - 1, rung) +
-                 score_size(search, &plan, rung_size(rung), rung);
+        score += score_step(search, &plan, rung);
     for (enum tunable tunable = 0; tunable < TUNABLE_COUNT; tunable++)
         score -= tunables->given[tunable] * COST_OF_A_KEY;
     return score;
@@ -90,10 +120,10 @@ static bool set_candidate(struct tunables *tunables, size_t number, size_t rungs
     return number == 0;
 }
 
-struct tunables choose_thresholds(const struct cpu *cpu, const struct tunables *base,
-                                  const struct ladder *ladder)
+static struct tunables best_thresholds(const struct cpu *cpu, const struct tunables *base,
+                                       const struct ladder *ladder, bool confirming)
 {
-    const struct search search = {cpu, ladder, smartcopy_plan_make(cpu, base)};
+    const struct search search = {cpu, ladder, smartcopy_plan_make(cpu, base), confirming};
     struct tunables best = *base;
     double best_score = score_tunables(&search, base);
     for (size_t number = 0;; number++) {
@@ -106,6 +136,18 @@ struct tunables choose_thresholds(const struct cpu *cpu, const struct tunables *
             best_score = score;
         }
     }
+}
+
+struct tunables propose_thresholds(const struct cpu *cpu, const struct tunables *base,
+                                   const struct ladder *ladder)
+{
+    return best_thresholds(cpu, base, ladder, false);
+}
+
+struct tunables confirm_thresholds(const struct cpu *cpu, const struct tunables *base,
+                                   const struct ladder *ladder)
+{
+    return best_thresholds(cpu, base, ladder, true);
 }
 
 static char *format_value(enum tunable tunable, size_t value)

@@ -1,4 +1,4 @@
-/* From the speed of each method at each size to thresholds. Pure functions. */
+/* From the time of each method at each size to thresholds. Pure functions. */
 #ifndef CLI_TUNE_CHOOSE_H
 #define CLI_TUNE_CHOOSE_H
 
@@ -10,16 +10,29 @@
 static const enum path METHODS[] = {PATH_FORWARD, PATH_PREFETCH, PATH_REP_MOVSB, PATH_STREAM};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 
-/* Where in their pages the two buffers start. */
+/* Each size is timed warm, at four places in the buffers' pages, and then cold. */
+enum { WARM_CASES = 4, COLD_CASE = WARM_CASES, CASE_COUNT };
+
 struct placement {
     unsigned src, dst;
 };
 
-enum { PLACEMENT_COUNT = 4, MAX_RUNGS = 18 };
+extern const struct placement PLACEMENTS[CASE_COUNT];
 
-extern const struct placement PLACEMENTS[PLACEMENT_COUNT];
+enum path method_for(const struct plan *plan, size_t size, struct placement placement);
 
-/* The sizes that are measured form a ladder: 2 KiB, 4 KiB, ... 256 MiB. */
+/* The time of one copy, with warm and cold copies equally common. They are weighed by nanoseconds,
+ * not by ratio: a cold copy takes several times as long, and so has more to gain or lose. */
+double weighed_ns(const double ns[CASE_COUNT]);
+
+/* Of one size, by case and method; 0 if not measured. */
+struct timings {
+    double ns[CASE_COUNT][PATH_COUNT];
+};
+
+/* The sizes that are measured form a ladder, each rung twice the last, up to 256 MiB. */
+enum { MAX_RUNGS = 29 - __builtin_ctz(PLAN_MIN_THRESHOLD) };
+
 static inline size_t rung_size(size_t rung)
 {
     return (size_t)PLAN_MIN_THRESHOLD << rung;
@@ -28,18 +41,35 @@ static inline size_t rung_size(size_t rung)
 struct ladder {
     size_t rungs;
     bool leaves_cache; /* so that the top rung speaks for all larger sizes */
-    double speed[MAX_RUNGS][PLACEMENT_COUNT][PATH_COUNT]; /* over the loop's; 0 if not measured */
+    struct timings at[MAX_RUNGS];
+    struct timings
+        fresh[MAX_RUNGS]; /* of fresh_size(), taken after a choice was made, to test it */
 };
 
-enum path method_for(const struct plan *plan, size_t size, struct placement placement);
+/* Half way to the next rung, if there is one. */
+static inline size_t fresh_size(const struct ladder *ladder, size_t rung)
+{
+    return rung_size(rung) + (rung + 1 < ladder->rungs ? rung_size(rung) / 2 : 0);
+}
 
-/* The geometric mean over the placements at which the method was measured; 0 if there are none. */
-double mean_speed(const struct ladder *ladder, size_t rung, enum path method);
+/* A speed below this is a loss, and not noise. */
+static const double MIN_SPEED = 0.98;
+
+bool plans_differ_at(const struct plan *a, const struct plan *b, size_t size);
+
+/* How many times faster `plan` copies that size than `base`; 0 if a timing is missing. */
+double plan_speed(const struct plan *plan, const struct plan *base, size_t size,
+                  const struct timings *timings);
 
 /* Adds to `base` the thresholds that gain most. The sizes between two rungs change method only if
- * the new one loses at neither rung and at no placement, and a small gain changes nothing. */
-struct tunables choose_thresholds(const struct cpu *cpu, const struct tunables *base,
-                                  const struct ladder *ladder);
+ * the new one loses at neither rung, and a small gain changes nothing. */
+struct tunables propose_thresholds(const struct cpu *cpu, const struct tunables *base,
+                                   const struct ladder *ladder);
+
+/* The same, but each change must hold in the fresh timings too. Where it does not, those sizes keep
+ * their method, and the other changes stand. */
+struct tunables confirm_thresholds(const struct cpu *cpu, const struct tunables *base,
+                                   const struct ladder *ladder);
 
 static inline void tunable_set(struct tunables *tunables, enum tunable tunable, size_t value)
 {

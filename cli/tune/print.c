@@ -1,11 +1,12 @@
 /* What tuning found, on stdout. In the text all but the line is a comment, so that the whole can be
- * saved as an environment file. docs/check.md describes the JSON keys. */
+ * saved as an environment file. docs/tune.md describes the JSON keys. */
 #include "cli/host/host.h"
 #include "cli/tune/tuning.h"
 #include "cli/util/escape.h"
 #include "cli/util/units.h"
 
 #include <math.h>
+#include <string.h>
 
 static void print_kernels(const struct tuning *tuning)
 {
@@ -17,21 +18,39 @@ static void print_kernels(const struct tuning *tuning)
     puts("\n#");
 }
 
+/* A method's speed over the plain loop's, where it was measured; 0 if it was not. */
+static double method_speed(const struct timings *timings, enum path method, bool cold)
+{
+    double loop_ns = 0, ns = 0;
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        if ((i == COLD_CASE) == cold && timings->ns[i][method] > 0) {
+            loop_ns += timings->ns[i][PATH_FORWARD];
+            ns += timings->ns[i][method];
+        }
+    return ns > 0 ? loop_ns / ns : 0;
+}
+
+static void print_speeds(const struct timings *timings, bool cold)
+{
+    for (size_t m = 1; m < METHOD_COUNT; m++) {
+        const double speed = method_speed(timings, METHODS[m], cold);
+        if (speed > 0)
+            printf("%11.2f", speed);
+        else
+            printf("%11s", "-");
+    }
+}
+
 static void print_ladder(const struct tuning *tuning)
 {
-    printf("# Speed of each method over the plain loop's, in the %s kernel:\n#%10s",
-           smartcopy_kernel_label(tuning->kernel), "size");
-    for (size_t m = 1; m < METHOD_COUNT; m++)
-        printf("%11s", smartcopy_path_name(METHODS[m]));
+    printf("# Speed of each method over the plain loop's, in the %s kernel:\n#%21s%33s\n#%10s",
+           smartcopy_kernel_label(tuning->kernel), "warm:", "cold:", "size");
+    for (size_t column = 0; column < 2 * (size_t)(METHOD_COUNT - 1); column++)
+        printf("%11s", smartcopy_path_name(METHODS[1 + column % (METHOD_COUNT - 1)]));
     for (size_t rung = 0; rung < tuning->ladder.rungs; rung++) {
         printf("\n#%10s", size_label(rung_size(rung)).text);
-        for (size_t m = 1; m < METHOD_COUNT; m++) {
-            const double speed = mean_speed(&tuning->ladder, rung, METHODS[m]);
-            if (speed > 0)
-                printf("%11.2f", speed);
-            else
-                printf("%11s", "-");
-        }
+        print_speeds(&tuning->ladder.at[rung], false);
+        print_speeds(&tuning->ladder.at[rung], true);
     }
     puts("\n#");
     if (!tuning->ladder.leaves_cache)
@@ -46,23 +65,23 @@ static void print_window(const struct tuning *tuning)
     else if (tuning->window_state == WINDOW_NONE)
         puts("# rep movsb has no slow window.");
     else
-        puts("# The machine was too noisy to tell whether rep movsb has a slow window.");
+        puts("# The machine was too noisy to tell whether rep movsb has a slow window, so its\n"
+             "# sizes stay as they are.");
 }
 
 static void print_gain(const struct tuning *tuning)
 {
-    const struct comparison *const gain = &tuning->gain;
-    if (tuning->confirmed)
+    const struct gain *const gain = &tuning->gain;
+    if (strcmp(tuning->proposed, tuning->line) != 0)
+        printf("# Proposed, before it was measured afresh: %s\n", tuning->proposed);
+    if (gain->sizes)
         printf("# Gain over the defaults, measured afresh: %.2fx on the copies that change,\n"
                "# from %s to %s (%.2fx at worst), and %.2fx on the mix.\n",
                gain->mean, size_label(gain->size_min).text, size_label(gain->size_max).text,
                gain->worst, gain->mix);
-    else if (gain->cases)
-        printf("# No gain over the defaults: the best candidate did not hold up when measured\n"
-               "# afresh (%.2fx, %.2fx at worst, %.2fx on the mix). This line changes nothing.\n",
-               gain->mean, gain->worst, gain->mix);
     else
-        puts("# No gain over the defaults: nothing clearly beats them. This line changes nothing.");
+        printf("# No gain over the defaults: nothing clearly beats them. This line %s.\n",
+               strchr(tuning->line, ':') ? "avoids the window" : "changes nothing");
 }
 
 void print_tuning(const struct tuning *tuning)
@@ -82,7 +101,7 @@ static void write_speed(struct json *json, const char *key, double speed)
     json_number(json, key, speed > 0 ? round(speed * 1000) / 1000 : NAN);
 }
 
-static void write_gain(struct json *json, const struct comparison *gain)
+static void write_gain(struct json *json, const struct gain *gain)
 {
     json_object(json, "gain");
     write_speed(json, "mean", gain->mean);
@@ -106,13 +125,20 @@ static void write_window(struct json *json, const struct tuning *tuning)
     json_end(json);
 }
 
+static void write_speeds(struct json *json, const struct timings *timings, bool cold)
+{
+    for (size_t m = 1; m < METHOD_COUNT; m++)
+        write_speed(json, smartcopy_path_name(METHODS[m]), method_speed(timings, METHODS[m], cold));
+}
+
 void print_tuning_json(const struct tuning *tuning)
 {
     struct json json = {.out = stdout};
     json_object(&json, NULL);
     host_json(&json);
     json_string(&json, "tunables", tuning->line);
-    if (tuning->confirmed)
+    json_string(&json, "proposed", tuning->proposed);
+    if (tuning->gain.sizes)
         write_gain(&json, &tuning->gain);
     else
         json_null(&json, "gain");
@@ -129,9 +155,10 @@ void print_tuning_json(const struct tuning *tuning)
         json_object(&json, NULL);
         json_one_line(&json);
         json_uint(&json, "size", rung_size(rung));
-        for (size_t m = 1; m < METHOD_COUNT; m++)
-            write_speed(&json, smartcopy_path_name(METHODS[m]),
-                        mean_speed(&tuning->ladder, rung, METHODS[m]));
+        write_speeds(&json, &tuning->ladder.at[rung], false);
+        json_object(&json, "cold");
+        write_speeds(&json, &tuning->ladder.at[rung], true);
+        json_end(&json);
         json_end(&json);
     }
     json_end(&json);

@@ -9,7 +9,7 @@ enum { MAX_RACERS = KERNEL_COUNT, MIX_COUNT = 2 };
 
 struct rig {
     struct buffers buffers;
-    size_t rungs;      /* that the buffers have room for */
+    size_t rungs;      /* of the ladder */
     size_t cache_size; /* a copy of this size or more finds nothing in any cache */
     struct workload mixes[MIX_COUNT];
 };
@@ -17,12 +17,13 @@ struct rig {
 struct rig rig_open(const struct cpu *cpu);
 void rig_close(struct rig *rig);
 
-/* Each sets speeds[i] to how many times faster plans[i] is than plans[0]. */
-void race_on_size(const struct rig *rig, size_t size, struct placement placement,
-                  const struct plan *plans, size_t count, double *speeds);
+/* Sets ns[i] to the time of one copy by plans[i], in one of the cases of choose.h. */
+void race_on_size(const struct rig *rig, size_t size, size_t which_case, const struct plan *plans,
+                  size_t count, double *ns);
 
-/* Short copies of sizes that no branch predictor can learn. Sets the lower of the speeds on two
- * such mixes: in one the copies are independent, in the other each reads what the last wrote. */
+/* Short copies of sizes that no branch predictor can learn. Sets speeds[i] to how many times faster
+ * plans[i] is than plans[0], on the worse of two such mixes: in one the copies are independent, in
+ * the other each reads what the last wrote. */
 void race_on_mix(const struct rig *rig, const struct plan *plans, size_t count, double *speeds);
 
 #endif

@@ -11,12 +11,12 @@
 static const char HELP[] =
     "usage: smartcopy tune [--json]\n"
     "\n"
-    "Measures the kernels, the sizes at which rep movsb wins, its slow window and the\n"
-    "best way to copy beyond the cache. Takes under 30 seconds and up to 512 MiB.\n"
+    "Measures the kernels, the slow window of rep movsb, and the best way to copy each\n"
+    "size, both warm and cold. Takes under 30 seconds and about 512 MiB.\n"
     "\n"
-    "Prints one SMARTCOPY_TUNABLES= line, with its gain over the defaults as measured\n"
-    "afresh. The line names this CPU, and the library ignores it on any other. All\n"
-    "else is a # comment, so the output can be saved as an environment file.\n"
+    "Prints one SMARTCOPY_TUNABLES= line, with each change that held up when it was\n"
+    "measured afresh. The line names this CPU, and the library ignores it on any other.\n"
+    "All else is a # comment, so the output can be saved as an environment file.\n"
     "\n"
     "  --json      print the line and the measurements as JSON\n"
     "  -h, --help  print this text\n";
@@ -38,6 +38,7 @@ static int run_tune(int argc, char **argv)
         print_tuning_json(&tuning);
     else
         print_tuning(&tuning);
+    free(tuning.proposed);
     free(tuning.line);
     return 0;
 }

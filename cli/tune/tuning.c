@@ -12,7 +12,6 @@
 
 /* A forced kernel costs an eagerly bound program a few cycles a call, which no race here pays. */
 static const double MIN_KERNEL_GAIN = 1.10;
-static const double MIN_GAIN = 1.03, MIN_SPEED = 0.98;
 
 /* No rung is started after its step has run this long. The next could take as long again, and the
  * three limits add up so that tuning ends within 30 seconds. */
@@ -20,7 +19,6 @@ static const double WINDOW_SECONDS = 3, LADDER_SECONDS = 6;
 
 /* Non-temporal stores would rob the reader of a copy that fits any L2 cache, which no race sees. */
 #define MIN_STREAM_SIZE (2 * MIB)
-#define MIN_COMPARED_SIZE 8
 
 struct session {
     const struct cpu *cpu;
@@ -29,48 +27,40 @@ struct session {
     struct tuning *tuning;
 };
 
-bool is_clear_gain(const struct comparison *comparison)
+static void gain_add(struct gain *gain, size_t size, double speed)
 {
-    return comparison->mean >= MIN_GAIN && comparison->worst >= MIN_SPEED &&
-           comparison->mix >= MIN_SPEED;
+    if (!gain->sizes)
+        *gain = (struct gain){.size_min = size, .mean = 1, .worst = speed};
+    gain->sizes++;
+    gain->size_min = smaller(gain->size_min, size);
+    gain->size_max = larger(gain->size_max, size);
+    gain->mean *= pow(speed / gain->mean, 1 / (double)gain->sizes);
+    gain->worst = fmin(gain->worst, speed);
 }
 
-static void compare_case(const struct session *session, const struct plan pair[2], size_t size,
-                         struct placement placement, struct comparison *comparison)
+static double speed_on_mix(const struct session *session, struct plan plan)
 {
-    if (pair[0].kernel == pair[1].kernel &&
-        method_for(&pair[0], size, placement) == method_for(&pair[1], size, placement))
-        return;
     double speeds[2];
-    race_on_size(&session->rig, size, placement, pair, 2, speeds);
-    const double before = (double)comparison->cases++;
-    comparison->mean = exp((log(comparison->mean) * before + log(speeds[1])) / (before + 1));
-    comparison->worst = before > 0 ? fmin(comparison->worst, speeds[1]) : speeds[1];
-    comparison->size_min = before > 0 ? comparison->size_min : size;
-    comparison->size_max = size;
+    race_on_mix(&session->rig, (struct plan[]){session->defaults, plan}, 2, speeds);
+    return speeds[1];
 }
 
-/* Races a plan against the defaults on the rungs, half way between them, and on shorter copies. */
-static struct comparison compare(const struct session *session, struct plan plan, size_t max_size,
-                                 const char *purpose)
+/* Races another kernel against the default at 8, 12, 16, 24 and so on up to a MiB. */
+static struct gain try_kernel(const struct session *session, struct plan plan)
 {
-    const struct tuning *const tuning = session->tuning;
-    const struct plan pair[2] = {session->defaults, plan};
-    struct comparison comparison = {.mean = 1, .worst = 1, .mix = 1};
-    for (size_t size = MIN_COMPARED_SIZE; size <= max_size; size += size / (size % 3 ? 2 : 3)) {
-        progress_show(purpose, (size_t)log2((double)size), (size_t)log2((double)max_size));
-        for (size_t i = 0; i < PLACEMENT_COUNT; i++)
-            compare_case(session, pair, size, PLACEMENTS[i], &comparison);
-        if (tuning->window_state == WINDOW_FOUND)
-            compare_case(session, pair, size, (struct placement){0, tuning->window.last},
-                         &comparison);
+    struct gain gain = {0};
+    for (size_t size = 8; size <= MIB; size += size / (size % 3 ? 2 : 3)) {
+        progress_show("trying another kernel", (size_t)log2((double)size), (size_t)log2(MIB));
+        double before[CASE_COUNT], after[CASE_COUNT], ns[2];
+        for (size_t i = 0; i < CASE_COUNT; i++) {
+            race_on_size(&session->rig, size, i, (struct plan[]){session->defaults, plan}, 2, ns);
+            before[i] = ns[0];
+            after[i] = ns[1];
+        }
+        gain_add(&gain, size, weighed_ns(before) / weighed_ns(after));
     }
-    if (comparison.cases) {
-        double speeds[2];
-        race_on_mix(&session->rig, pair, 2, speeds);
-        comparison.mix = speeds[1];
-    }
-    return comparison;
+    gain.mix = speed_on_mix(session, plan);
+    return gain;
 }
 
 static struct plan plan_with_kernel(const struct cpu *cpu, enum kernel kernel)
@@ -99,8 +89,9 @@ static void choose_kernel(const struct session *session, struct tunables *tunabl
     session->tuning->kernel = session->defaults.kernel;
     if (speeds[best] < MIN_KERNEL_GAIN)
         return;
-    const struct comparison again = compare(session, plans[best], MIB, "trying another kernel");
-    if (again.mix >= MIN_KERNEL_GAIN && is_clear_gain(&again)) {
+    const struct gain gain = try_kernel(session, plans[best]);
+    if (gain.mix >= MIN_KERNEL_GAIN && gain.worst >= MIN_SPEED) {
+        session->tuning->gain = gain;
         session->tuning->kernel = plans[best].kernel;
         tunable_set(tunables, TUNABLE_KERNEL, plans[best].kernel);
     }
@@ -156,19 +147,24 @@ static struct plan plan_with_method(const struct cpu *cpu, struct tunables tunab
     return smartcopy_plan_make(cpu, &tunables);
 }
 
-static void race_methods(const struct session *session, const struct tunables *base, size_t size,
-                         struct placement placement, double speed[PATH_COUNT])
+/* Where its window is unknown, `rep movsb` is not timed, and so its sizes stay as they are. */
+static void time_methods(const struct session *session, const struct tunables *base, size_t size,
+                         struct timings *timings)
 {
-    struct plan plans[METHOD_COUNT];
-    size_t count = 0;
-    for (size_t m = 0; m < METHOD_COUNT; m++) {
-        plans[count] = plan_with_method(session->cpu, *base, METHODS[m]);
-        count += method_for(&plans[count], size, placement) == METHODS[m];
+    const bool window_known = session->tuning->window_state != WINDOW_UNKNOWN;
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        struct plan plans[METHOD_COUNT];
+        size_t count = 0;
+        for (size_t m = 0; m < METHOD_COUNT; m++) {
+            plans[count] = plan_with_method(session->cpu, *base, METHODS[m]);
+            count += method_for(&plans[count], size, PLACEMENTS[i]) == METHODS[m] &&
+                     (METHODS[m] != PATH_REP_MOVSB || window_known);
+        }
+        double ns[METHOD_COUNT];
+        race_on_size(&session->rig, size, i, plans, count, ns);
+        for (size_t k = 0; k < count; k++)
+            timings->ns[i][method_for(&plans[k], size, PLACEMENTS[i])] = ns[k];
     }
-    double speeds[METHOD_COUNT];
-    race_on_size(&session->rig, size, placement, plans, count, speeds);
-    for (size_t i = 0; i < count; i++)
-        speed[method_for(&plans[i], size, placement)] = speeds[i];
 }
 
 static void climb_ladder(const struct session *session, const struct tunables *base)
@@ -177,37 +173,51 @@ static void climb_ladder(const struct session *session, const struct tunables *b
     const double deadline = now_seconds() + LADDER_SECONDS;
     do {
         progress_show("racing the methods", ladder->rungs, session->rig.rungs);
-        for (size_t i = 0; i < PLACEMENT_COUNT; i++)
-            race_methods(session, base, rung_size(ladder->rungs), PLACEMENTS[i],
-                         ladder->speed[ladder->rungs][i]);
+        time_methods(session, base, rung_size(ladder->rungs), &ladder->at[ladder->rungs]);
     } while (++ladder->rungs < session->rig.rungs && now_seconds() < deadline);
     ladder->leaves_cache = rung_size(ladder->rungs - 1) > session->rig.cache_size;
 }
 
-/* It is the line that is tested, as the library will read it, and on timings that had no part in
- * choosing it: the best of many noisy timings always looks like a gain. */
-static void confirm(const struct session *session, const struct tunables *chosen)
+/* The best of many noisy timings always looks like a gain, so what the proposal changes is timed
+ * again, at other sizes. Returns the changes that hold up, and notes their gain. */
+static struct tunables confirm(const struct session *session, const struct tunables *base,
+                               const struct tunables *proposed)
 {
-    struct tuning *const tuning = session->tuning;
-    char *const line = tunables_line(session->cpu, chosen);
-    const struct tunables read = smartcopy_tunables_parse(line, session->cpu, NULL, NULL);
-    free(line);
-    tuning->gain = compare(session, smartcopy_plan_make(session->cpu, &read),
-                           rung_size(tuning->ladder.rungs - 1), "confirming the gain");
-    tuning->confirmed = is_clear_gain(&tuning->gain);
-    tuning->line = tunables_line(session->cpu, tuning->confirmed ? chosen : &(struct tunables){0});
+    struct ladder *const ladder = &session->tuning->ladder;
+    const struct plan before = smartcopy_plan_make(session->cpu, base);
+    const struct plan proposal = smartcopy_plan_make(session->cpu, proposed);
+    const double deadline = now_seconds() + LADDER_SECONDS;
+    for (size_t rung = 0; rung < ladder->rungs && now_seconds() < deadline; rung++) {
+        progress_show("confirming the gains", rung, ladder->rungs);
+        if (plans_differ_at(&proposal, &before, fresh_size(ladder, rung)))
+            time_methods(session, base, fresh_size(ladder, rung), &ladder->fresh[rung]);
+    }
+
+    const struct tunables confirmed = confirm_thresholds(session->cpu, base, ladder);
+    const struct plan after = smartcopy_plan_make(session->cpu, &confirmed);
+    struct gain *const gain = &session->tuning->gain;
+    for (size_t rung = 0; rung < ladder->rungs; rung++) {
+        const size_t size = fresh_size(ladder, rung);
+        if (plans_differ_at(&after, &before, size))
+            gain_add(gain, size, plan_speed(&after, &before, size, &ladder->fresh[rung]));
+    }
+    if (gain->sizes)
+        gain->mix = speed_on_mix(session, after);
+    return confirmed;
 }
 
 void tuning_run(struct tuning *tuning, const struct cpu *cpu)
 {
     *tuning = (struct tuning){0};
-    struct tunables tunables = {0};
-    struct session session = {cpu, rig_open(cpu), smartcopy_plan_make(cpu, &tunables), tuning};
-    choose_kernel(&session, &tunables);
-    find_window(&session, &tunables);
-    climb_ladder(&session, &tunables);
-    tunables = choose_thresholds(cpu, &tunables, &tuning->ladder);
-    confirm(&session, &tunables);
+    struct tunables base = {0};
+    struct session session = {cpu, rig_open(cpu), smartcopy_plan_make(cpu, &base), tuning};
+    choose_kernel(&session, &base);
+    find_window(&session, &base);
+    climb_ladder(&session, &base);
+    const struct tunables proposed = propose_thresholds(cpu, &base, &tuning->ladder);
+    const struct tunables confirmed = confirm(&session, &base, &proposed);
+    tuning->proposed = tunables_line(cpu, &proposed);
+    tuning->line = tunables_line(cpu, &confirmed);
     progress_clear();
     rig_close(&session.rig);
 }

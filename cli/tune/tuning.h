@@ -5,11 +5,11 @@
 #include "cli/measure/sweep.h"
 #include "cli/tune/choose.h"
 
-/* A plan's speed over the defaults'. */
-struct comparison {
-    size_t cases;              /* sizes and placements that the two copy differently */
+/* Speeds over the defaults', on timings that were taken after a change was proposed. */
+struct gain {
+    size_t sizes;              /* that were timed, and that the change copies differently */
     size_t size_min, size_max; /* among those */
-    double mean, worst;        /* over those; 1 when there are none */
+    double mean, worst;        /* over those */
     double mix;                /* on the mix of short copies */
 };
 
@@ -21,15 +21,12 @@ struct tuning {
     enum window_state window_state;
     struct span window; /* holds all of `rep movsb`'s slow distances, and never wraps */
     struct ladder ladder;
-    struct comparison gain; /* of the line that these suggested */
-    bool confirmed;         /* if not, `line` changes nothing */
-    char *line;             /* the value for SMARTCOPY_TUNABLES; the caller frees it */
+    char *proposed, *line; /* values for SMARTCOPY_TUNABLES, before and after confirmation */
+    struct gain gain;      /* of `line`; it has no sizes if nothing gains */
 };
 
+/* The caller frees the two lines. */
 void tuning_run(struct tuning *tuning, const struct cpu *cpu);
-
-/* Whether that is a gain, bought with no loss. */
-bool is_clear_gain(const struct comparison *comparison);
 
 void print_tuning(const struct tuning *tuning);
 void print_tuning_json(const struct tuning *tuning);

@@ -2,10 +2,15 @@
 # smartcopy tune on whatever machine this is: the form of its answer, and not its timings.
 # shellcheck source=tests/tap.sh
 . "$SRCDIR/tests/tap.sh"
+# shellcheck source=tests/cli/report.sh
+. "$SRCDIR/tests/cli/report.sh"
 
-# A run takes seconds, so the tests share one.
+# A run takes seconds, so the tests share two. They may disturb each other.
+"$SMARTCOPY" tune --json >tuned.json 2>json.err &
 "$SMARTCOPY" tune >tuned.env 2>tuned.err
 tune_status=$?
+wait $!
+json_status=$?
 
 prints_one_line_among_comments() {
     need_x86_64
@@ -17,7 +22,7 @@ prints_one_line_among_comments() {
 
 sets_keys_only_with_a_gain() {
     need_x86_64
-    if grep -q '^SMARTCOPY_TUNABLES=.*:' tuned.env; then
+    if grep -qE '^SMARTCOPY_TUNABLES=.*:(kernel|rep_movsb|stream|prefetch)' tuned.env; then
         matches "$(<tuned.env)" 'Gain over the defaults, measured afresh: [0-9.]+x'
     else
         matches "$(<tuned.env)" 'No gain over the defaults'
@@ -34,6 +39,24 @@ library_takes_the_line_on_this_cpu_alone() {
     matches "$out$err" 'another CPU'
 }
 
+json_holds_the_line_and_what_was_measured() {
+    need_x86_64
+    equal "$json_status $(<json.err)" "0 "
+    out=$(<tuned.json)
+    holds 'keys == ["cpu", "gain", "kernels", "methods", "proposed", "slow_window", "tunables"]'
+    holds '[.tunables, .proposed] | all(test("^cpu=[A-Za-z0-9]*-[0-9]+-[0-9]+(:[a-z_]+=\\w+)*$"))'
+    holds '(.gain != null) == (.tunables | test(":(kernel|rep_movsb|stream|prefetch)"))'
+    holds '.gain == null or (.gain | .worst >= 0.98 and .mean >= .worst and .mix > 0
+        and .size_min <= .size_max)'
+    holds '.kernels | has("sse2") and any(. == 1) and all(. > 0)'
+    holds '.slow_window | if .state == "found" then .first <= .last
+        else keys == ["state"] and (.state == "none" or .state == "noisy") end'
+    holds '.methods | length > 0 and all(.prefetch > 0 and .cold.prefetch > 0
+        and (.cold | keys) == (del(.size, .cold) | keys) and has("rep_movsb") and has("stream"))'
+    exits 0 env SMARTCOPY_TUNABLES="$(jq -r .tunables tuned.json)" "$SMARTCOPY" info
+    lacks "$out$err" '[Ii]gnored'
+}
+
 refuses_wrong_calls() {
     exits 2 "$SMARTCOPY" tune fast
     matches "$err" fast
@@ -44,4 +67,5 @@ refuses_wrong_calls() {
 check "prints one line among comments" prints_one_line_among_comments
 check "sets keys only with a gain, and says when there is none" sets_keys_only_with_a_gain
 check "the library takes the line on this CPU alone" library_takes_the_line_on_this_cpu_alone
+check "the JSON holds the line, and warm and cold speeds" json_holds_the_line_and_what_was_measured
 check "refuses wrong calls" refuses_wrong_calls

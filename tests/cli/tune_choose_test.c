@@ -2,13 +2,12 @@
  * it does not depend on the defaults. */
 #include "tests/unit.h"
 
-#include "cli/tune/tuning.h"
-#include "cli/util/units.h"
+#include "cli/tune/choose.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNGS = 16 }; /* up to 64 MiB */
+enum { RUNGS = MAX_RUNGS - 2 }; /* up to 64 MiB */
 
 static const struct cpu ZEN3 = {.vendor_id = "AuthenticAMD",
                                 .vendor = VENDOR_AMD,
@@ -21,12 +20,32 @@ static const char BASE[] = "rep_movsb_min=never:prefetch_min=1M:stream_min=16M";
 
 static struct ladder ladder;
 
+/* The plain loop copies this many bytes a nanosecond. */
+enum { WARM_RATE = 60, COLD_RATE = 10 };
+
+static void model_timings(struct timings *timings, size_t size, enum path method, double warm,
+                          double cold)
+{
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        timings->ns[i][method] =
+            (double)size / (i == COLD_CASE ? COLD_RATE * cold : WARM_RATE * warm);
+}
+
+/* Gives a method these speeds over the loop's, at the sizes `from` up to and including `to`. */
+static void model_speeds(enum path method, size_t from, size_t to, double warm, double cold)
+{
+    for (size_t rung = 0; rung < RUNGS; rung++) {
+        const size_t size = rung_size(rung), fresh = fresh_size(&ladder, rung);
+        if (from <= size && size <= to)
+            model_timings(&ladder.at[rung], size, method, warm, cold);
+        if (from <= fresh && fresh <= to)
+            model_timings(&ladder.fresh[rung], fresh, method, warm, cold);
+    }
+}
+
 static void model_method(enum path method, size_t from, size_t to, double speed)
 {
-    for (size_t rung = 0; rung < RUNGS; rung++)
-        for (size_t i = 0; i < PLACEMENT_COUNT; i++)
-            if (rung_size(rung) >= from && rung_size(rung) <= to)
-                ladder.speed[rung][i][method] = speed;
+    model_speeds(method, from, to, speed, speed);
 }
 
 /* A machine that BASE suits. */
@@ -49,7 +68,7 @@ static struct tunables parse(const char *line, const struct cpu *cpu)
 static struct plan chosen_plan(void)
 {
     const struct tunables base = parse(BASE, &ZEN3);
-    const struct tunables chosen = choose_thresholds(&ZEN3, &base, &ladder);
+    const struct tunables chosen = confirm_thresholds(&ZEN3, &base, &ladder);
     return smartcopy_plan_make(&ZEN3, &chosen);
 }
 
@@ -89,13 +108,59 @@ TEST(a_small_gain_or_one_at_a_lone_rung_changes_nothing)
     assert_unchanged();
 }
 
-TEST(a_loss_at_one_placement_vetoes_a_gain_at_the_others)
+TEST(a_cold_gain_outweighs_a_warm_loss_of_a_greater_ratio_but_fewer_nanoseconds)
+{
+    model_base();
+    model_speeds(PATH_REP_MOVSB, 4 * KIB, 16 * KIB, 0.62, 1.4);
+    assert_int_equal(chosen_plan().rep_movsb_min, 4 * KIB);
+}
+
+TEST(a_cold_loss_outweighs_a_warm_gain_of_a_greater_ratio_but_fewer_nanoseconds)
+{
+    model_base();
+    model_speeds(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.5, 0.85);
+    assert_unchanged();
+}
+
+/* After a Zen 5, on which `rep movsb` wins by 1.3 times from 32 KiB to 8 MiB. */
+TEST(a_gain_stands_though_one_size_and_another_change_do_not_hold_up)
+{
+    model_base();
+    model_method(PATH_REP_MOVSB, 32 * KIB, 8 * MIB, 1.3);
+    model_method(PATH_REP_MOVSB, 6 * MIB, 6 * MIB, 0.95);
+    model_method(PATH_STREAM, 8 * MIB, 8 * MIB, 1.5);
+
+    const struct tunables base = parse(BASE, &ZEN3);
+    const struct tunables proposed = propose_thresholds(&ZEN3, &base, &ladder);
+    const struct plan proposal = smartcopy_plan_make(&ZEN3, &proposed);
+    assert_int_equal(proposal.rep_movsb_max, 8 * MIB - 1);
+    assert_int_equal(proposal.stream_min, 8 * MIB);
+
+    const struct plan plan = chosen_plan();
+    assert_int_equal(plan.rep_movsb_min, 32 * KIB);
+    assert_int_equal(plan.rep_movsb_max, 4 * MIB - 1);
+    assert_int_equal(plan.stream_min, 16 * MIB);
+}
+
+TEST(a_change_that_was_not_timed_afresh_is_dropped)
 {
     model_base();
     model_method(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 2);
-    for (size_t rung = 0; rung < RUNGS; rung++)
-        ladder.speed[rung][PLACEMENT_COUNT - 1][PATH_REP_MOVSB] = 0.97;
+    memset(ladder.fresh, 0, sizeof ladder.fresh);
     assert_unchanged();
+}
+
+TEST(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it)
+{
+    model_base();
+    model_method(PATH_REP_MOVSB, 0, GIB, 3);
+    const struct plan plan = chosen_plan();
+    for (size_t rung = 0; rung < RUNGS; rung++) {
+        assert_int_equal(method_for(&plan, rung_size(rung), PLACEMENTS[COLD_CASE]), PATH_REP_MOVSB);
+        for (unsigned d = CLIFF_MIN_DISTANCE; d <= CLIFF_GUARD_DISTANCE; d++)
+            assert_int_not_equal(method_for(&plan, rung_size(rung), (struct placement){0, d}),
+                                 PATH_REP_MOVSB);
+    }
 }
 
 TEST(streaming_starts_earlier_or_never_as_the_machine_prefers)
@@ -112,7 +177,7 @@ TEST(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method)
 {
     model_base();
     model_method(PATH_STREAM, 2 * MIB, GIB, 0.5);
-    ladder.rungs = 12;
+    ladder.rungs = RUNGS - 4;
     ladder.leaves_cache = false;
     assert_unchanged();
 }
@@ -133,25 +198,22 @@ TEST(the_line_reads_back_on_its_cpu_and_on_no_other)
     free(line);
 }
 
-TEST(a_gain_counts_only_with_no_loss_beside_it)
-{
-    assert_true(is_clear_gain(&(struct comparison){.mean = 1.2, .worst = 0.99, .mix = 0.99}));
-    assert_false(is_clear_gain(&(struct comparison){.mean = 1.02, .worst = 1, .mix = 1}));
-    assert_false(is_clear_gain(&(struct comparison){.mean = 1.2, .worst = 0.97, .mix = 1}));
-    assert_false(is_clear_gain(&(struct comparison){.mean = 1.2, .worst = 1, .mix = 0.97}));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thresholds_that_suit_the_machine_stay),
         cmocka_unit_test(rep_movsb_gets_the_sizes_between_rungs_where_it_wins),
         cmocka_unit_test(a_small_gain_or_one_at_a_lone_rung_changes_nothing),
-        cmocka_unit_test(a_loss_at_one_placement_vetoes_a_gain_at_the_others),
+        cmocka_unit_test(
+            a_cold_gain_outweighs_a_warm_loss_of_a_greater_ratio_but_fewer_nanoseconds),
+        cmocka_unit_test(
+            a_cold_loss_outweighs_a_warm_gain_of_a_greater_ratio_but_fewer_nanoseconds),
+        cmocka_unit_test(a_gain_stands_though_one_size_and_another_change_do_not_hold_up),
+        cmocka_unit_test(a_change_that_was_not_timed_afresh_is_dropped),
+        cmocka_unit_test(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it),
         cmocka_unit_test(streaming_starts_earlier_or_never_as_the_machine_prefers),
         cmocka_unit_test(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method),
         cmocka_unit_test(the_line_reads_back_on_its_cpu_and_on_no_other),
-        cmocka_unit_test(a_gain_counts_only_with_no_loss_beside_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
