@@ -44,7 +44,7 @@ static uintptr_t after_header(struct block block)
     return (uintptr_t)block.start + sizeof block;
 }
 
-static void set_access(const char *from, const char *to, enum access access)
+static void mark_range(const char *from, const char *to, enum access access)
 {
     if (smartcopy_poison_enabled() && from < to)
         smartcopy_poison_set((uintptr_t)from, (uintptr_t)to, access);
@@ -52,13 +52,13 @@ static void set_access(const char *from, const char *to, enum access access)
 
 void smartcopy_io_poison(const char *from, const char *to)
 {
-    set_access(from, to, ACCESS_NONE);
+    mark_range(from, to, ACCESS_NONE);
 }
 
 /* ASan would remember the poison beyond the mapping's life. */
 static void unpoison(struct block block)
 {
-    set_access(block.start, block.start + block.length, ACCESS_DEFINED);
+    mark_range(block.start, block.start + block.length, ACCESS_DEFINED);
 }
 
 static bool program_recycles(void)

@@ -15,4 +15,5 @@ include preload/memcpy/local.mk
 include preload/io/local.mk
 include preload/malloc/local.mk
 include preload/profile/local.mk
+include preload/prefault/local.mk
 endif
