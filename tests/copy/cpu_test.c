@@ -95,6 +95,29 @@ TEST(signatures_name_their_microarchitecture)
     }
 }
 
+TEST(each_feature_has_its_own_bit)
+{
+    static const struct {
+        uint32_t ebx, edx, features;
+    } cases[] = {
+        {1U << 5, 0, CPU_AVX2},
+        {1U << 8, 0, CPU_BMI2},
+        {1U << 9, 0, CPU_ERMS},
+        {0, 1U << 4, CPU_FSRM},
+        {1U << 11, 0, CPU_RTM},
+        {1U << 11, 1U << 11, 0}, /* every transaction would abort */
+        {1U << 16, 0, CPU_AVX512F},
+        {1U << 16 | 1U << 30, 0, CPU_AVX512F | CPU_AVX512BW},
+        {1U << 16 | 1U << 31, 0, CPU_AVX512F | CPU_AVX512VL},
+        {1U << 30 | 1U << 31, 0, 0}, /* which mean nothing without AVX512F */
+    };
+    struct record record = made_up("GenuineIntel", 0x000806f8, 7);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        record.leaves[2].registers = (struct cpuid){0, cases[i].ebx, 0, cases[i].edx};
+        assert_int_equal(decode(&record, ALL_STATE).features, cases[i].features);
+    }
+}
+
 TEST(vector_features_need_the_os_too)
 {
     const uint32_t scalar = CPU_ERMS | CPU_FSRM | CPU_BMI2;
@@ -149,18 +172,18 @@ TEST(the_brand_loses_its_padding)
     assert_string_equal(brand, "Some CPU @ 2GHz");
 }
 
-static FILE *open_dump(const char *name)
+static FILE *open_dump(const char *folder, const char *name)
 {
     const char *const srcdir = getenv("SRCDIR");
     char path[4096];
-    snprintf(path, sizeof path, "%s/../shared/cpuid/%s", srcdir ? srcdir : ".", name);
+    snprintf(path, sizeof path, "%s/%s/%s", srcdir ? srcdir : ".", folder, name);
     return fopen(path, "r");
 }
 
 /* A dump has a line for each leaf: LEAF SUBLEAF EAX EBX ECX EDX. */
-static struct cpu decode_dump(const char *name)
+static struct cpu decode_dump(const char *folder, const char *name)
 {
-    FILE *const file = open_dump(name);
+    FILE *const file = open_dump(folder, name);
     assert_non_null(file);
     struct record record = {0};
     for (char line[512]; fgets(line, sizeof line, file);) {
@@ -169,7 +192,7 @@ static struct cpu decode_dump(const char *name)
         for (size_t i = 0; i < COUNT_OF(words); i++)
             words[i] = (uint32_t)strtoul(rest, &rest, 16);
         if (words[0] == 1 && (words[4] & XSAVE))
-            words[4] |= OSXSAVE; /* as a booted kernel does */
+            words[4] |= OSXSAVE; /* as Linux does when it boots */
         if (rest != line)
             add(&record, words[0], words[1],
                 (struct cpuid){words[2], words[3], words[4], words[5]});
@@ -178,37 +201,52 @@ static struct cpu decode_dump(const char *name)
     return decode(&record, ALL_STATE);
 }
 
-TEST(dumps_of_real_cpus_decode_as_expected)
+/* The folder's table has a row for each dump. Returns false if there is no table. */
+static bool check_dumps(const char *folder)
 {
-    FILE *const table = open_dump("expected.tsv");
+    FILE *const table = open_dump(folder, "expected.tsv");
     if (!table)
-        SKIP("there is no ../shared/cpuid");
+        return false;
     size_t rows = 0;
     for (char line[1024]; fgets(line, sizeof line, table);) {
         if (rows++ == 0)
             continue;
         char *expected = line, decoded[256];
-        const struct cpu cpu = decode_dump(strsep(&expected, "\t"));
+        const struct cpu cpu = decode_dump(folder, strsep(&expected, "\t"));
         const int length =
-            snprintf(decoded, sizeof decoded, "%s\t%u\t%u\t%d\t%d\t%d\t%d\t%u\t%u\t%u\t",
+            snprintf(decoded, sizeof decoded, "%s\t%u\t%u\t%d\t%d\t%d\t%d\t%u\t%u\t%u",
                      cpu.vendor_id, cpu.family, cpu.model, CPU_HAS(&cpu, CPU_ERMS),
                      CPU_HAS(&cpu, CPU_FSRM), CPU_HAS(&cpu, CPU_AVX2), CPU_HAS(&cpu, CPU_AVX512F),
                      (unsigned)(cpu.l1d / KIB), (unsigned)(cpu.l2 / KIB), (unsigned)(cpu.l3 / KIB));
-        if (strncmp(decoded, expected, (size_t)length) != 0)
+        if (strncmp(decoded, expected, (size_t)length) != 0 || !strchr("\t\n", expected[length]))
             fail_msg("%s decodes to %s", line, decoded);
     }
     fclose(table);
     assert_true(rows > 1);
+    return true;
+}
+
+TEST(the_fixtures_decode_as_expected)
+{
+    assert_true(check_dumps("tests/copy/cpuid"));
+}
+
+TEST(dumps_of_real_cpus_decode_as_expected)
+{
+    if (!check_dumps("../shared/cpuid"))
+        SKIP("there is no ../shared/cpuid");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signatures_name_their_microarchitecture),
+        cmocka_unit_test(each_feature_has_its_own_bit),
         cmocka_unit_test(vector_features_need_the_os_too),
         cmocka_unit_test(leaves_past_the_last_are_not_believed),
         cmocka_unit_test(amd_caches_are_one_cores_share_where_it_is_told),
         cmocka_unit_test(the_brand_loses_its_padding),
+        cmocka_unit_test(the_fixtures_decode_as_expected),
         cmocka_unit_test(dumps_of_real_cpus_decode_as_expected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
