@@ -6,19 +6,22 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 target=${1:?name a target: $(basename -s .c tests/fuzz/*.c | xargs)}
 shift
-work=${FUZZ_DIR:-build/fuzz}/$target
+[[ -f tests/fuzz/$target.c ]] || { echo "$0: there is no target '$target'" >&2 && exit 2; }
+: "${FUZZ_DIR:=build/fuzz}"
+work=$FUZZ_DIR/$target objects=$FUZZ_DIR/objects
+# Older sanitizers cannot cope with all of a newer Linux's randomisation, hence setarch.
+unrandomised=(setarch -R)
+flags='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-case $target in
-arena) sources=(arena/*.c base/pages.c ifunc/{libc,kernel}.c) ;; # libc's copies are the ones that ASan checks
-counters) sources=(cli/perf-stat/counters.c) ;;
-cpuid | tunables) sources=(cpudetect/{decode,uarch}.c base/size.c ifunc/{kernel,plan,select,tunables}.c) ;;
-escape) sources=(cli/util/escape.c) ;;
-histogram) sources=(cli/measure/histogram*.c base/size.c) ;;
-image) sources=(cli/host/image.c cli/host/elf-file.c) ;;
-size) sources=(base/size.c) ;;
-symbols) sources=(cli/profile/symbols.c cli/host/elf-file.c) ;;
-*) echo "$0: there is no target '$target'" >&2 && exit 2 ;;
-esac
+# All targets share one build of the project's archives.
+if [[ ! -f $objects/Makefile ]]; then
+    [[ -x configure && -f Makefile.in ]] || autoreconf --install
+    mkdir -p "$objects"
+    configure=$PWD/configure
+    (cd "$objects" && "${unrandomised[@]}" "$configure" -q --disable-shared --disable-ifunc CC=clang \
+        CFLAGS="$flags -fsanitize=fuzzer-no-link")
+fi
+make -s -C "$objects" -j"$(nproc)" V=0 libcli.a libcore.la
 
 mkdir -p "$work/corpus"
 # The ELF readers' seeds are made here, so that the source holds no binary.
@@ -29,9 +32,10 @@ symbols) clang -x c - -c -o "$work/corpus/seed" <<<"$seed" ;;
 *) cp "tests/fuzz/seeds/$target"/* "$work/corpus" ;;
 esac
 
-# --gc-sections drops what a source needs for its other jobs.
-clang -std=gnu11 -O1 -g -D_GNU_SOURCE -I. -Iinclude -ffunction-sections -Wl,--gc-sections \
-    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-    "tests/fuzz/$target.c" "${sources[@]}" -lm -o "$work/fuzzer"
-# Older sanitizers cannot cope with all of a newer kernel's randomisation, hence setarch.
-exec setarch -R "$work/fuzzer" -artifact_prefix="$work/" -max_len=8192 -timeout=60 "$@" "$work/corpus"
+# With ifunc/libc.c in the kernels' place, ASan checks the copies too.
+# shellcheck disable=SC2086 # several flags
+clang -std=gnu11 $flags -fsanitize=fuzzer -D_GNU_SOURCE -I. -Iinclude -I"$objects" \
+    "tests/fuzz/$target.c" ifunc/libc.c "$objects/libcli.a" "$objects/.libs/libcore.a" -lm \
+    -Wl,--allow-multiple-definition -o "$work/fuzzer"
+exec "${unrandomised[@]}" "$work/fuzzer" -artifact_prefix="$work/" -max_len=8192 -timeout=60 "$@" \
+    "$work/corpus"
