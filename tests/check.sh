@@ -6,6 +6,18 @@ set -euo pipefail
 cd "${1:?name the build directory}"
 shift
 
+# skips LOG RESULTS: a line "CASE: REASON" for each skip, even one that gives no reason.
+skips() {
+    awk '
+        function report(text) { print text; reported++; name = "" }
+        /^\[ RUN +\] / { name = substr($0, 14) }
+        /^skipped: / { report(name ": " substr($0, 10)) }
+        /^\[ +SKIPPED \] / && name == substr($0, 14) { report(name ": no reason given") }
+        /^ok [0-9]+ - .* # SKIP/ { sub(/^ok [0-9]+ - /, ""); sub(/ # SKIP */, ": "); report($0) }
+        /^:test-result: SKIP/ && !reported { report("all of it: no reason given") }
+    ' "$@"
+}
+
 mkdir -p tests
 find tests -name '*.trs' -delete
 status=0
@@ -20,10 +32,10 @@ while read -r results; do
     else
         passes=$(grep -c '^:test-result: PASS' "$results" || true)
     fi
-    mapfile -t skips < <(sed -nE 's/^ok [0-9]+ - (.*) # SKIP */\1: /p; s/^skipped: //p' "$log")
+    mapfile -t skips < <(skips "$log" "$results")
     failures=$(grep -cE '^:test-result: (FAIL|XPASS|ERROR)' "$results" || true)
 
-    ((${#skips[@]} == 0)) || printf "skipped $name: %s\n" "${skips[@]}" | sort -u
+    ((${#skips[@]} == 0)) || printf "skipped $name: %s\n" "${skips[@]}"
     if ((failures)); then
         echo "FAILED $name:"
         grep -avE '^(ok [0-9]|PASS: |SKIP: )' "$log" | sed 's/^/    /'

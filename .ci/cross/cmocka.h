@@ -61,6 +61,8 @@ static void cmocka_run_one(const struct CMUnitTest *test, void *group_state)
     if (!setjmp(cmocka_skipped)) {
         test->run(&state);
         print_message("[       OK ] %s\n", test->name);
+    } else {
+        print_message("[  SKIPPED ] %s\n", test->name);
     }
     assert_true(!test->teardown || test->teardown(&state) == 0);
 }
