@@ -29,9 +29,9 @@ static const char help[] =
     "  ring       smartcopy_stream beside memcpy: throughput, and the harm to a hot working set\n"
     "\n"
     "  --quick            fewer rows and rounds\n"
-    "  --peer ROUTINE     also race LIB.so:SYMBOL, or a kernel that 'smartcopy info' lists\n"
-    "  --first ROUTINE    race this in smartcopy's place, such as "
-    "libsmartcopy.so:smartcopy_memcpy\n"
+    "  --memset           race fills in place of copies: not in read, move or ring\n"
+    "  --peer ROUTINE     also race this routine\n"
+    "  --first ROUTINE    race this in smartcopy's place, such as the shared library's copy\n"
     "  --sizes FILE       replay the mix in FILE, as saved by 'smartcopy profile'\n"
     "  --chain            also replay each mix with every copy reading what the last one wrote\n"
     "  --working-set SIZE spread the sources of mix or cold over SIZE, and the destinations too\n"
@@ -43,12 +43,12 @@ static const char help[] =
     "  --json             print JSON\n"
     "  --svg FILE         also draw a chart\n"
     "  -h, --help         print this help\n"
-    "--peer, --sizes and --size may be repeated.\n"
+    "--peer, --sizes and --size may be repeated. A ROUTINE is smartcopy, libc, rep_movsb, stream,\n"
+    "a kernel that 'smartcopy info' lists, LIB.so:SYMBOL, or with --memset, rep_stosb.\n"
     "\n"
     "The second form runs one routine and next to nothing else, for 'perf stat' to count.\n"
     "\n"
-    "  --routine NAME     copies: smartcopy, libc, rep_movsb, stream, a kernel or LIB.so:SYMBOL\n"
-    "                     reads: read (at --dst-offset), read_malloc or read_file\n"
+    "  --routine NAME     a ROUTINE; for a file: read (at --dst-offset), read_malloc, read_file\n"
     "  --file FILE        what the reads read\n"
     "  --count N          the number of calls (default: about 1 GiB of them)\n";
 
@@ -62,6 +62,7 @@ static const struct option options[] = {
     {"ring", required_argument, NULL, OPTION_RING},
     {"peer", required_argument, NULL, OPTION_PEER},
     {"first", required_argument, NULL, OPTION_FIRST},
+    {"memset", no_argument, NULL, OPTION_MEMSET},
     {"quick", no_argument, NULL, OPTION_QUICK},
     {"rounds", required_argument, NULL, OPTION_ROUNDS},
     {"svg", required_argument, NULL, OPTION_SVG},
@@ -92,7 +93,7 @@ static const struct {
     const char *name;
     void (*run)(struct bench *bench);
     unsigned options; /* that it heeds, besides those that all do */
-    bool shows_rep;   /* whether a bare `rep movsb` has a column */
+    bool shows_rep;   /* whether a bare `rep movsb` or `rep stosb` has a column */
 } suites[SUITE_COUNT] = {
     [SUITE_MIX] = {"mix", suite_mix,
                    OPTION_ROUTINES | OPTION_HISTOGRAM | OPTION_CHAIN | OPTION_WORKING_SET, true},
@@ -107,6 +108,12 @@ static const struct {
     [SUITE_EDGE] = {"edge", suite_edge, OPTION_ROUTINES, false},
     [SUITE_RING] = {"ring", suite_ring,
                     OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING, true},
+};
+
+/* As bits: the suites that run when none is called for, and those that make no sense for fills. */
+enum {
+    USUAL_SUITES = 1 << SUITE_MIX | 1 << SUITE_SIZES | 1 << SUITE_DISTANCES | 1 << SUITE_READ,
+    COPYING_SUITES = 1 << SUITE_READ | 1 << SUITE_MOVE | 1 << SUITE_RING,
 };
 
 static enum suite suite_named(const char *name)
@@ -126,7 +133,9 @@ static unsigned implied_suites(unsigned given)
         chosen |= 1U << SUITE_RING;
     else if (given & (OPTION_SIZE | OPTION_OFFSETS))
         chosen |= 1U << SUITE_SIZES;
-    return chosen ? chosen : (1U << SUITE_GRID) - 1;
+    if (chosen)
+        return chosen;
+    return given & OPTION_MEMSET ? USUAL_SUITES & ~COPYING_SUITES : USUAL_SUITES;
 }
 
 /* The index of one more use of an option that may be repeated. */
@@ -159,6 +168,9 @@ static void take_option(struct bench *bench, int option)
         break;
     case OPTION_WORKING_SET:
         bench->working_set = option_size("--working-set", optarg, 1, MAX_BUFFER);
+        break;
+    case OPTION_MEMSET:
+        bench->operation = OPERATION_FILL;
         break;
     case OPTION_FIRST:
         bench->first = optarg;
@@ -212,6 +224,8 @@ static void refuse_unheeded(unsigned given, unsigned heeded, const char *by)
 static unsigned options_of_suites(unsigned chosen)
 {
     unsigned heeded = OPTION_QUICK | OPTION_ROUNDS | OPTION_SVG | OPTION_JSON;
+    if (!(chosen & COPYING_SUITES))
+        heeded |= OPTION_MEMSET;
     for (enum suite suite = 0; suite < SUITE_COUNT; suite++)
         if (chosen & 1U << suite)
             heeded |= suites[suite].options;
@@ -228,10 +242,12 @@ static size_t usual_rounds(const struct bench *bench, unsigned chosen)
 static struct columns line_up(const struct bench *bench, bool with_rep, struct routine first,
                               const struct routine *peers)
 {
-    struct columns columns = {.count = 2, .routines = {first, routine_libc()}};
+    struct columns columns = {.count = 2,
+                              .routines = {first, routine_named("libc", bench->operation)}};
     if (with_rep && X86_64) {
         columns.reference = columns.count++;
-        columns.routines[columns.reference] = routine_rep_movsb();
+        columns.routines[columns.reference] = routine_named(
+            bench->operation == OPERATION_FILL ? "rep_stosb" : "rep_movsb", bench->operation);
     }
     for (size_t i = 0; i < bench->peer_count; i++)
         columns.routines[columns.count++] = peers[i];
@@ -240,10 +256,10 @@ static struct columns line_up(const struct bench *bench, bool with_rep, struct r
 
 static void run_suites(struct bench *bench, unsigned chosen)
 {
-    const struct routine first = routine_named(bench->first);
+    const struct routine first = routine_named(bench->first, bench->operation);
     struct routine peers[MAX_PEERS] = {0};
     for (size_t i = 0; i < bench->peer_count; i++)
-        peers[i] = routine_named(bench->peers[i]);
+        peers[i] = routine_named(bench->peers[i], bench->operation);
     if (!bench->rounds)
         bench->rounds = usual_rounds(bench, chosen);
 
@@ -275,6 +291,9 @@ static int run_bench(int argc, char **argv)
 {
     struct bench bench;
     const unsigned named = read_command_line(&bench, argc, argv);
+    if (bench.operation == OPERATION_FILL)
+        refuse_unheeded(bench.given, ~(unsigned)(OPTION_SRC_OFFSET | OPTION_CHAIN | OPTION_RING),
+                        "--memset");
     pin_to_core();
     if (bench.routine_name) {
         if (named)

@@ -26,12 +26,14 @@ enum bench_option {
     OPTION_WORKING_SET = 1 << 13,
     OPTION_CHAIN = 1 << 14,
     OPTION_FIRST = 1 << 15,
+    OPTION_MEMSET = 1 << 16,
     OPTION_ROUTINES = OPTION_FIRST | OPTION_PEER,
     OPTION_OFFSETS = OPTION_SRC_OFFSET | OPTION_DST_OFFSET,
 };
 
 struct bench {
     unsigned given; /* of enum bench_option */
+    enum operation operation;
     size_t sizes[MAX_SIZES], size_count;
     size_t src_offset, dst_offset; /* from a page boundary */
     const char *histograms[MAX_HISTOGRAMS];

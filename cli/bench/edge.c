@@ -1,4 +1,4 @@
-/* Short copies where a masked move is slow: beside an absent page, at NULL, and when a load must
+/* Short calls where a masked move is slow: beside an absent page, at NULL, and when a load must
  * wait for the store before it. */
 #include "base/pages.h"
 #include "cli/bench/bench.h"
@@ -22,16 +22,24 @@ void suite_edge(struct bench *bench)
     char *const pages = map_pages(page);
     const struct buffers plain = buffers_make(page);
     struct {
-        const char *label;
+        const char *labels[2]; /* by operation */
         char *src, *dst;
         size_t count;
         struct call calls[2];
     } rows[] = {
-        {"8 B from before an unmapped page", pages, plain.dst, 1, {{8, page - 8, 64}}},
-        {"8 B to before an untouched page", plain.src, pages, 1, {{8, 64, 3 * page - 8}}},
-        {"0 B from NULL", NULL, plain.dst, 1, {{0, 0, 64}}},
-        {"0 B from NULL to NULL", NULL, NULL, 1, {{0, 0, 0}}},
-        {"16 B there and back", plain.src, plain.src, 2, {{16, 64, 512}, {16, 512, 64}}},
+        {{"8 B from before an unmapped page", "8 B"}, pages, plain.dst, 1, {{8, page - 8, 64}}},
+        {{"8 B to before an untouched page", "8 B before an untouched page"},
+         plain.src,
+         pages,
+         1,
+         {{8, 64, 3 * page - 8}}},
+        {{"0 B from NULL", "0 B"}, NULL, plain.dst, 1, {{0, 0, 64}}},
+        {{"0 B from NULL to NULL", "0 B at NULL"}, NULL, NULL, 1, {{0, 0, 0}}},
+        {{"16 B there and back", "16 B here and there"},
+         plain.src,
+         plain.src,
+         2,
+         {{16, 64, 512}, {16, 512, 64}}},
     };
     struct table *table = bench_add_table(
         bench, (struct table){.name = "edge",
@@ -40,7 +48,7 @@ void suite_edge(struct bench *bench)
                               .unit = UNIT_NANOSECONDS,
                               .planned_rows = COUNT_OF(rows)});
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        table_add_calls(table, xasprintf("%s", rows[i].label),
+        table_add_calls(table, xasprintf("%s", rows[i].labels[bench->operation]),
                         (struct workload){.buffers = {.src = rows[i].src, .dst = rows[i].dst},
                                           .calls = rows[i].calls,
                                           .count = rows[i].count});

@@ -21,7 +21,10 @@ void suite_sizes(struct bench *bench)
     struct table *table = bench_add_table(
         bench,
         (struct table){.name = "sizes",
-                       .title = xasprintf("One size repeated, page + %zu to page + %zu", src, dst),
+                       .title =
+                           bench->operation == OPERATION_FILL
+                               ? xasprintf("One size repeated, at page + %zu", dst)
+                               : xasprintf("One size repeated, page + %zu to page + %zu", src, dst),
                        .axis = "size",
                        .planned_rows = sizes.count});
     for (size_t i = 0; i < sizes.count; i++) {
@@ -42,11 +45,12 @@ static void sweep_distances(struct bench *bench, size_t size)
     const struct list distances = quick_or_full(bench, LIST_OF(quick), LIST_OF(full));
     const size_t src = bench->src_offset;
     struct table *table = bench_add_table(
-        bench,
-        (struct table){.name = "distances",
-                       .title = xasprintf("%s at each (dst - src) mod 4096", size_label(size).text),
-                       .axis = "distance",
-                       .planned_rows = distances.count});
+        bench, (struct table){
+                   .name = "distances",
+                   .title = xasprintf("%s at each %s mod 4096", size_label(size).text,
+                                      bench->operation == OPERATION_FILL ? "dst" : "(dst - src)"),
+                   .axis = "distance",
+                   .planned_rows = distances.count});
     const struct buffers buffers = buffers_make(size + src + PAGE_BYTES);
     for (size_t i = 0; i < distances.count; i++)
         table_add_repeated(table, xasprintf("%zu", distances.values[i]), buffers,

@@ -72,6 +72,7 @@ void report_json(const struct bench *bench)
     struct json json = {.out = stdout};
     json_object(&json, NULL);
     setup_json(&json);
+    json_string(&json, "operation", operation_name(bench->operation));
     json_uint(&json, "rounds", bench->rounds);
     json_array(&json, "tables");
     for (const struct table *table = bench->tables; table; table = table->next)

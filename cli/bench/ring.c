@@ -174,9 +174,9 @@ void suite_ring(struct bench *bench)
 {
     static const size_t usual[] = {2 * KIB, 4 * KIB, 8 * KIB};
     const struct list payloads = sizes_or(bench, LIST_OF(usual), LIST_OF(usual));
-    struct columns writers = {
-        .count = 2,
-        .routines = {routine_named("stream"), {.name = "stream+fence", .copy = stream_and_fence}}};
+    struct columns writers = {.count = 2,
+                              .routines = {routine_named("stream", OPERATION_COPY),
+                                           {.name = "stream+fence", .copy = stream_and_fence}}};
     for (size_t i = 0; i < bench->routines.count; i++)
         writers.routines[writers.count++] = bench->routines.routines[i];
     struct table *table =

@@ -38,7 +38,7 @@ unsigned single_options(const struct bench *bench)
         return always | OPTION_FILE | (reader->run ? 0 : OPTION_DST_OFFSET);
     if (bench->size_count != 1)
         fatal("--routine %s needs one --size", bench->routine_name);
-    return always | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING;
+    return always | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING | OPTION_MEMSET;
 }
 
 static double time_copies(const struct bench *bench, struct routine routine, size_t count)
@@ -47,7 +47,7 @@ static double time_copies(const struct bench *bench, struct routine routine, siz
         return ring_seconds(bench, routine, count);
     struct call call = {bench->sizes[0], bench->src_offset, bench->dst_offset};
     struct calls_job job = {one_call(buffers_make(call.size + call.src + call.dst + 1), &call),
-                            routine, NULL};
+                            routine};
     const double seconds = seconds_of(run_calls, &job, count);
     buffers_free(job.workload.buffers);
     return seconds;
@@ -113,7 +113,7 @@ void single_run(const struct bench *bench)
                reader->run ? seconds_of(reader->run, (void *)bench->file, count)
                            : time_plain_reads(bench, size, count));
     } else {
-        const struct routine routine = routine_named(bench->routine_name);
+        const struct routine routine = routine_named(bench->routine_name, bench->operation);
         report(bench, routine.name, size, count, time_copies(bench, routine, count));
     }
 }

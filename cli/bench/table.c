@@ -22,6 +22,11 @@ struct table *bench_add_table(struct bench *bench, struct table heading)
     heading.has_peers = heading.columns.count == 0;
     if (heading.has_peers)
         heading.columns = bench->routines;
+    if (bench->operation == OPERATION_FILL) {
+        char *const title = heading.title;
+        heading.title = xasprintf("memset: %s", title);
+        free(title);
+    }
     heading.rounds = bench->rounds;
     heading.turn_seconds = TURN_SECONDS;
     heading.rows = xcalloc(heading.planned_rows, sizeof *heading.rows);
@@ -74,7 +79,7 @@ struct row *table_add_calls(struct table *table, char *label, struct workload wo
     row->calls = workload.count;
     for (size_t i = 0; i < table->columns.count; i++) {
         verify(table->columns.routines[i], workload);
-        row->jobs[i] = (struct calls_job){workload, table->columns.routines[i], NULL};
+        row->jobs[i] = (struct calls_job){workload, table->columns.routines[i]};
         row->contestants[i] =
             (struct contestant){.run = run_calls,
                                 .job = &row->jobs[i],

@@ -59,7 +59,7 @@ static struct request parse_request(int argc, char **argv)
         else if (request.peer_count == MAX_PEERS)
             fatal("--peer may be given at most %d times", MAX_PEERS);
         else
-            request.peers[request.peer_count++] = routine_peer(optarg);
+            request.peers[request.peer_count++] = routine_peer(optarg, OPERATION_COPY);
     }
     option_refuse_operands(argc, argv);
     if (request.svg_path)
@@ -103,11 +103,11 @@ static struct sweep *enter(struct sweep *next, enum role role, struct routine ro
 static size_t enter_routines(struct sweep sweeps[MAX_SWEEPS], const struct request *request)
 {
     struct sweep *next = sweeps;
-    if (routine_rep_movsb().copy)
-        next = enter(next, ROLE_REP_MOVSB, routine_rep_movsb());
-    next = enter(next, ROLE_LIBC, routine_libc());
-    next = enter(next, ROLE_SMARTCOPY, routine_smartcopy());
-    next = enter(next, ROLE_READ, (struct routine){"read()", NULL});
+    if (X86_64)
+        next = enter(next, ROLE_REP_MOVSB, routine_named("rep_movsb", OPERATION_COPY));
+    next = enter(next, ROLE_LIBC, routine_named("libc", OPERATION_COPY));
+    next = enter(next, ROLE_SMARTCOPY, routine_named("smartcopy", OPERATION_COPY));
+    next = enter(next, ROLE_READ, (struct routine){.name = "read()"});
     for (size_t i = 0; i < request->peer_count; i++)
         next = enter(next, ROLE_PEER, request->peers[i]);
     return (size_t)(next - sweeps);

@@ -26,21 +26,28 @@ static void *at(const char *buffer, size_t offset)
     return (void *)((uintptr_t)buffer + offset);
 }
 
+#define MAKE_CALLS(expression)                                    \
+    while (repeats--)                                             \
+        for (const struct call *call = first; call < end; call++) \
+    expression
+
 /* Aligned, so that an edit elsewhere does not move the loops and with them the figures. */
 __attribute__((aligned(64))) void run_calls(void *calls_job, size_t repeats)
 {
     const struct calls_job job = *(const struct calls_job *)calls_job;
     const struct call *const first = job.workload.calls, *const end = first + job.workload.count;
     const char *const src = job.workload.buffers.src, *const dst = job.workload.buffers.dst;
-    if (job.plan) {
-        planned_copy_fn *const copy = smartcopy_plan_copier(job.plan->kernel);
-        while (repeats--)
-            for (const struct call *call = first; call < end; call++)
-                copy(at(dst, call->dst), at(src, call->src), call->size, job.plan);
+    const struct plan *const plan = job.routine.plan;
+    if (job.routine.operation == OPERATION_COPY && !plan) {
+        MAKE_CALLS(job.routine.copy(at(dst, call->dst), at(src, call->src), call->size));
+    } else if (job.routine.operation == OPERATION_COPY) {
+        planned_copy_fn *const copy = smartcopy_plan_copier(plan->kernel);
+        MAKE_CALLS(copy(at(dst, call->dst), at(src, call->src), call->size, plan));
+    } else if (!plan) {
+        MAKE_CALLS(job.routine.fill(at(dst, call->dst), 0, call->size));
     } else {
-        while (repeats--)
-            for (const struct call *call = first; call < end; call++)
-                job.routine.copy(at(dst, call->dst), at(src, call->src), call->size);
+        planned_fill_fn *const fill = smartcopy_plan_filler(plan->kernel);
+        MAKE_CALLS(fill(at(dst, call->dst), 0, call->size, plan));
     }
 }
 

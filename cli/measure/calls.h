@@ -1,9 +1,8 @@
-/* Lists of calls to a copy routine, as jobs for the timing core. */
+/* Lists of calls to a routine, as jobs for the timing core. */
 #ifndef CLI_MEASURE_CALLS_H
 #define CLI_MEASURE_CALLS_H
 
 #include "cli/measure/routine.h"
-#include "ifunc/plan.h"
 
 struct call {
     size_t size, src, dst; /* the last two count from the start of the buffers */
@@ -26,11 +25,10 @@ struct workload {
     size_t src_span, dst_span; /* where that end of a call was drawn from; 0 if it is fixed */
 };
 
-/* One repeat makes each of the calls: by `plan` or, when that is NULL, through `routine`. */
+/* One repeat makes each of the calls. A fill writes zeros, and has no source. */
 struct calls_job {
     struct workload workload;
     struct routine routine;
-    const struct plan *plan;
 };
 
 void run_calls(void *calls_job, size_t repeats);

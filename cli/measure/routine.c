@@ -1,9 +1,9 @@
 #include "cli/measure/routine.h"
 
 #include "base/text.h"
+#include "cli/host/host.h"
 #include "cli/util/memory.h"
-#include "cli/util/units.h"
-#include "ifunc/plan.h"
+#include "ifunc/kernels/kernels.h"
 
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -12,16 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-struct routine routine_smartcopy(void)
-{
-    return (struct routine){"smartcopy", smartcopy_memcpy};
-}
-
-struct routine routine_libc(void)
-{
-    return (struct routine){"libc", memcpy};
-}
-
 #if X86_64
 static void *rep_movsb(void *dst, const void *src, size_t n)
 {
@@ -29,14 +19,14 @@ static void *rep_movsb(void *dst, const void *src, size_t n)
     __asm__ volatile("rep movsb" : "+D"(next), "+S"(src), "+c"(n) : : "memory");
     return dst;
 }
-#else
-#define rep_movsb NULL
-#endif
 
-struct routine routine_rep_movsb(void)
+static void *rep_stosb(void *dst, int byte, size_t n)
 {
-    return (struct routine){"rep_movsb", rep_movsb};
+    void *next = dst;
+    __asm__ volatile("rep stosb" : "+D"(next), "+c"(n) : "a"(byte) : "memory");
+    return dst;
 }
+#endif
 
 /* No short period, so that bytes taken from the wrong place differ. */
 static char pattern(size_t index)
@@ -44,7 +34,20 @@ static char pattern(size_t index)
     return (char)(index * UINT64_C(0x9e3779b97f4a7c15) >> 56);
 }
 
-void routine_verify(struct routine routine, char *dst, char *src, size_t size)
+static void verify_fill(struct routine routine, char *dst, size_t size)
+{
+    const char byte = pattern(size);
+    memset(dst, ~byte, size);
+    if (routine.plan)
+        smartcopy_plan_filler(routine.plan->kernel)(dst, byte, size, routine.plan);
+    else
+        routine.fill(dst, byte, size);
+    for (size_t i = 0; i < size; i++)
+        if (dst[i] != byte)
+            fatal("%s does not fill: byte %zu of %zu is wrong", routine.name, i, size);
+}
+
+static void verify_copy(struct routine routine, char *dst, char *src, size_t size)
 {
     const bool overlap =
         (uintptr_t)dst - (uintptr_t)src < size || (uintptr_t)src - (uintptr_t)dst < size;
@@ -59,13 +62,21 @@ void routine_verify(struct routine routine, char *dst, char *src, size_t size)
                   overlap ? " between buffers that overlap" : "", i, size);
 }
 
+void routine_verify(struct routine routine, char *dst, char *src, size_t size)
+{
+    if (routine.operation == OPERATION_FILL)
+        verify_fill(routine, dst, size);
+    else
+        verify_copy(routine, dst, src, size);
+}
+
 static void verify_between_guards(struct routine peer, char *dst, char *src, size_t size)
 {
     const char guard = 0x5a;
     dst[-1] = dst[size] = guard;
     routine_verify(peer, dst, src, size);
     if (dst[-1] != guard || dst[size] != guard)
-        fatal("%s writes outside its destination in a copy of %zu B", peer.name, size);
+        fatal("%s writes outside its destination in a call of %zu B", peer.name, size);
 }
 
 static void verify_peer(struct routine peer)
@@ -98,7 +109,7 @@ static void try_peer(struct routine peer)
     case SIGILL:
         fatal("%s uses an instruction that this CPU lacks", peer.name);
     default:
-        fatal("%s crashes when it is called as memcpy", peer.name);
+        fatal("%s crashes when it is called as %s", peer.name, operation_name(peer.operation));
     }
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], &(struct sigaction){.sa_handler = on_crash}, &before[i]);
@@ -118,7 +129,7 @@ static void *open_library(const char *name, int length)
     return library;
 }
 
-struct routine routine_peer(const char *spec)
+struct routine routine_peer(const char *spec, enum operation operation)
 {
     const char *colon = strrchr(spec, ':');
     if (!colon || colon == spec || !colon[1])
@@ -130,7 +141,8 @@ struct routine routine_peer(const char *spec)
         fatal("cannot load '%s': %s", spec, why ? why : "the symbol is null");
     }
     const char *slash = strrchr(spec, '/');
-    const struct routine peer = {slash ? slash + 1 : spec, (smartcopy_copy_fn *)(uintptr_t)symbol};
+    const struct routine peer = {slash ? slash + 1 : spec, operation,
+                                 .copy = (smartcopy_copy_fn *)(uintptr_t)symbol};
     try_peer(peer);
     return peer;
 }
@@ -143,20 +155,34 @@ bool routine_is_called(const char *typed, const char *name)
     return *typed == *name;
 }
 
-struct routine routine_named(const char *name)
+struct routine routine_named(const char *name, enum operation operation)
 {
     if (strchr(name, ':'))
-        return routine_peer(name);
+        return routine_peer(name, operation);
     const struct routine fixed[] = {
-        routine_smartcopy(), routine_libc(), routine_rep_movsb(), {"stream", smartcopy_stream}};
+        {"smartcopy", OPERATION_COPY, .copy = smartcopy_memcpy},
+        {"smartcopy", OPERATION_FILL, .fill = smartcopy_memset},
+        {"libc", OPERATION_COPY, .copy = memcpy},
+        {"libc", OPERATION_FILL, .fill = memset},
+        {"stream", OPERATION_COPY, .copy = smartcopy_stream},
+#if X86_64
+        {"rep_movsb", OPERATION_COPY, .copy = rep_movsb},
+        {"rep_stosb", OPERATION_FILL, .fill = rep_stosb},
+#endif
+    };
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        if (fixed[i].copy && routine_is_called(name, fixed[i].name))
+        if (fixed[i].operation == operation && routine_is_called(name, fixed[i].name))
             return fixed[i];
-    const char *kernel;
-    for (size_t i = 0; (kernel = smartcopy_kernel_list(i)); i++)
-        if (routine_is_called(name, kernel))
-            return (struct routine){kernel, smartcopy_kernel_find(kernel)};
-    fatal("no routine '%s' on this CPU; try smartcopy, libc, %sstream, LIB.so:SYMBOL or a kernel "
-          "that 'smartcopy info' lists",
-          name, X86_64 ? "rep_movsb, " : "");
+#if X86_64
+    for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        const char *const label = smartcopy_kernel_label(kernel);
+        if (routine_is_called(name, label) && smartcopy_kernel_runs_on(kernel, &host_get()->cpu))
+            return (struct routine){label, operation, .copy = smartcopy_kernel_find(label),
+                                    .plan = operation == OPERATION_FILL ? KERNEL_PART(kernel, plan)
+                                                                        : NULL};
+    }
+#endif
+    fatal("no routine '%s' on this CPU for %s; see 'smartcopy bench --help', and the kernels that "
+          "'smartcopy info' lists",
+          name, operation_name(operation));
 }

@@ -1,31 +1,41 @@
-/* The copy routines that can be timed. */
+/* The copies and fills that can be timed. */
 #ifndef CLI_MEASURE_ROUTINE_H
 #define CLI_MEASURE_ROUTINE_H
 
+#include "ifunc/plan.h"
+
 #include <smartcopy.h>
-#include <stdbool.h>
+
+enum operation { OPERATION_COPY, OPERATION_FILL };
+
+static inline const char *operation_name(enum operation operation)
+{
+    return operation == OPERATION_FILL ? "memset" : "memcpy";
+}
 
 struct routine {
     const char *name; /* a peer's is outside text */
-    smartcopy_copy_fn *copy;
+    enum operation operation;
+    union {
+        smartcopy_copy_fn *copy;
+        void *(*fill)(void *dst, int byte, size_t n);
+    };
+    const struct plan *plan; /* if set, our own code runs by this plan, in place of the function */
 };
 
-struct routine routine_smartcopy(void);
-struct routine routine_libc(void);      /* memcpy as programs get it, so a preload counts */
-struct routine routine_rep_movsb(void); /* `copy` is NULL off x86-64 */
-
-/* Loads LIB.so:SYMBOL and checks its bytes on copies that do not overlap. The name points into
+/* Loads LIB.so:SYMBOL and checks its bytes on buffers that do not overlap. The name points into
  * `spec`, past the library's directory. Any failure ends the command. */
-struct routine routine_peer(const char *spec);
+struct routine routine_peer(const char *spec, enum operation operation);
 
 /* Case does not matter in a typed name, nor does the difference between "_", "-" and " ". */
 bool routine_is_called(const char *typed, const char *name);
 
-/* "smartcopy", "libc", "rep_movsb", "stream", a kernel that this CPU runs, or a peer. Anything else
- * ends the command. */
-struct routine routine_named(const char *name);
+/* "smartcopy"; "libc", as programs get it, so that a preload counts; a kernel that this CPU runs; a
+ * peer; "stream" for copies; and on x86-64 "rep_movsb" or "rep_stosb". Anything else ends the
+ * command. */
+struct routine routine_named(const char *name, enum operation operation);
 
-/* Ends the command unless the routine copies these bytes right. It overwrites both buffers. */
+/* Ends the command unless the routine writes these bytes right. It overwrites both buffers. */
 void routine_verify(struct routine routine, char *dst, char *src, size_t size);
 
 #endif

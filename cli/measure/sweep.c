@@ -55,7 +55,7 @@ static double time_calls(const struct rig *rig, const struct trial *trial, unsig
     /* A short copy that straddles two pages has a cost of its own: move both buffers clear. */
     const unsigned shift = size <= KIB && distance + size > PAGE_BYTES ? PAGE_BYTES / 2 : 0;
     struct call call = {size, place + shift, place + wrap(distance + shift)};
-    struct calls_job copies = {one_call(rig->buffers, &call), trial->sweep->routine, NULL};
+    struct calls_job copies = {one_call(rig->buffers, &call), trial->sweep->routine};
     struct read_job reads = {rig->fd, rig->buffers.dst + call.dst, size};
     return trial->sweep->role == ROLE_READ ? seconds_of(run_reads, &reads, repeats)
                                            : seconds_of(run_calls, &copies, repeats);

@@ -76,7 +76,7 @@ static void race_plans(struct workload workload, size_t rounds, void (*prepare)(
     struct calls_job jobs[MAX_RACERS];
     struct contestant racers[MAX_RACERS];
     for (size_t i = 0; i < count; i++) {
-        jobs[i] = (struct calls_job){.workload = workload, .plan = &plans[i]};
+        jobs[i] = (struct calls_job){workload, {.plan = &plans[i]}};
         racers[i] = (struct contestant){
             .run = run_calls, .job = &jobs[i], .prepare = prepare, .repeats = prepare != warm_up};
     }

@@ -17,8 +17,9 @@ static const double MIN_KERNEL_GAIN = 1.10;
  * three limits add up so that tuning ends within 30 seconds. */
 static const double WINDOW_SECONDS = 3, LADDER_SECONDS = 6;
 
-/* Non-temporal stores would rob the reader of a copy that fits any L2 cache, which no race sees. */
-#define MIN_STREAM_SIZE (2 * MIB)
+/* Non-temporal stores leave the reader of a copy to fetch it from memory, which no race sees. So
+ * they are tried only from the least size at which any default uses them. */
+#define MIN_STREAM_SIZE (4 * MIB)
 
 struct session {
     const struct cpu *cpu;
@@ -116,7 +117,7 @@ static void find_window(const struct session *session, struct tunables *tunables
     struct tuning *const tuning = session->tuning;
     struct sweep *const sweep = xcalloc(1, sizeof *sweep);
     struct findings *const findings = xcalloc(1, sizeof *findings);
-    sweep->routine = routine_rep_movsb();
+    sweep->routine = routine_named("rep_movsb", OPERATION_COPY);
     sweep->role = ROLE_REP_MOVSB;
     sweeps_run(sweep, 1, WINDOW_SECONDS);
     analyse_sweep(findings, sweep);

@@ -147,6 +147,31 @@ first() {
 }
 check "--first takes smartcopy's place" first
 
+fills() {
+    need_peers
+    race --memset --quick --json
+    holds '.operation == "memset" and [.tables[].name] == ["mix", "sizes", "distances"]'
+    race --memset grid cold edge --size 777 --working-set 1M --peer peers.so:fill \
+        --peer "$(jq -r .kernel <<<"$out")" --json
+    holds '[.tables[].rows | length] == [5, 1, 5] and all(.tables[].title; startswith("memset"))'
+    holds 'all(.tables[].rows[].results; length == 4 and .[2].routine == "peers.so:fill")'
+    exits 0 "$SMARTCOPY" bench --memset --routine peers.so:fill --size 777 --count 3 --dst-offset 5
+    equal "$err" 'calls 3 src 0 dst 5 span 0'
+}
+check "--memset races fills, with peers and kernels" fills
+
+wrong_fills() {
+    need_peers
+    refused 'peers.so:half_fill does not fill' bench --memset --peer peers.so:half_fill
+    refused 'peers.so:forward crashes when it is called as memset' \
+        bench --memset --peer peers.so:forward
+    refused 'peers.so:fill does not copy' bench --peer peers.so:fill
+    refused "no routine 'stream' on this CPU for memset" bench --memset --peer stream
+    refused '--memset does not apply' bench grid move --memset
+    refused '--chain does not apply to --memset' bench --memset --chain
+}
+check "a fill is never mistaken for a copy, nor a copy for a fill" wrong_fills
+
 ring() {
     race --ring 4M --size 2K --json
     holds '[.tables[].name] == ["ring", "hot_set"]'

@@ -5,6 +5,8 @@
 
 typedef void *copy_fn(void *dst, const void *src, size_t n);
 copy_fn half, overrun, forward, wrong_at_777, spy;
+typedef void *fill_fn(void *dst, int byte, size_t n);
+fill_fn fill, half_fill;
 
 void *half(void *dst, const void *src, size_t n)
 {
@@ -32,11 +34,11 @@ void *wrong_at_777(void *dst, const void *src, size_t n)
     return n == 777 ? dst : memcpy(dst, src, n);
 }
 
-/* Says at exit what it saw of the copies of 777 bytes. */
+/* Says at exit what it saw of the calls of 777 bytes. */
 static size_t calls;
 static uintptr_t last_src, last_dst, lowest = UINTPTR_MAX, highest;
 
-void *spy(void *dst, const void *src, size_t n)
+static void note(const void *dst, const void *src, size_t n)
 {
     if (n == 777) {
         calls++;
@@ -45,7 +47,23 @@ void *spy(void *dst, const void *src, size_t n)
         lowest = last_dst < lowest ? last_dst : lowest;
         highest = last_dst > highest ? last_dst : highest;
     }
+}
+
+void *spy(void *dst, const void *src, size_t n)
+{
+    note(dst, src, n);
     return memcpy(dst, src, n);
+}
+
+void *fill(void *dst, int byte, size_t n)
+{
+    note(dst, NULL, n);
+    return memset(dst, byte, n);
+}
+
+void *half_fill(void *dst, int byte, size_t n)
+{
+    return memset(dst, byte, n / 2);
 }
 
 __attribute__((destructor)) static void report(void)
