@@ -16,6 +16,7 @@ libcore_la_LIBADD = libkernels.la
 lib_LTLIBRARIES = libsmartcopy.la
 # Not through libcore, which would give the archive the shared library's objects, and its exports.
 libsmartcopy_la_SOURCES = $(libkernels_la_SOURCES) $(libcore_la_SOURCES)
+libsmartcopy_la_LIBADD = $(THREAD_LIBS)
 libsmartcopy_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:1 \
 	-Wl,--version-script=$(srcdir)/smartcopy.map
 EXTRA_libsmartcopy_la_DEPENDENCIES = smartcopy.map
@@ -39,19 +40,22 @@ include cpudetect/local.mk
 include ifunc/local.mk
 include arena/local.mk
 include io/local.mk
+include dropin/local.mk
 include preload/local.mk
 include cli/local.mk
 include bench/local.mk
 include cmake/local.mk
+include amalgamation/local.mk
 include tests/link/local.mk
 
 # Distributions do not want libtool's .la files. Without them libtool cannot uninstall, so we do.
 install-exec-hook:
-	rm -f '$(DESTDIR)$(libdir)/libsmartcopy.la' '$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.la
+	rm -f '$(DESTDIR)$(libdir)/libsmartcopy.la' '$(DESTDIR)$(libdir)/libsmartcopy-dropin.la' \
+		'$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.la
 
 uninstall-hook:
 	rm -f '$(DESTDIR)$(libdir)'/libsmartcopy.a '$(DESTDIR)$(libdir)'/libsmartcopy.so* \
-		'$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.so
+		'$(DESTDIR)$(libdir)'/libsmartcopy-dropin.a '$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.so
 	for dir in '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(cmakedir)'; do \
 		rmdir "$$dir" 2>/dev/null || :; \
 	done

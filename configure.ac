@@ -63,18 +63,14 @@ AS_IF([test $x86_64$glibc = yesyes && test "x$enable_ifunc" != xno], [ifunc=yes]
 AM_CONDITIONAL([IFUNC], [test $ifunc = yes])
 AM_CONDITIONAL([PRELOADS], [test $x86_64$glibc$enable_shared = yesyesyes])
 
-dnl The drop-in's link flags, which dropin/linked.S explains.
-AS_IF([test $x86_64 = yes], [
-  AC_SUBST([DROPIN_FLAGS], [-Wl,-u,__interceptor_memcmp])
-  AC_SUBST([DROPIN_STATIC_FLAGS], [-Wl,-u,__wrap_memcpy])
-  for name in memcpy memmove mempcpy __mempcpy memset __memcpy_chk __memmove_chk __mempcpy_chk __memset_chk; do
-    DROPIN_STATIC_FLAGS=$DROPIN_STATIC_FLAGS,--wrap=$name
-  done])
+dnl What takes the drop-in out of its archive: see dropin/linked.S.
+AS_IF([test $x86_64 = yes], [AC_SUBST([DROPIN_FLAGS], [-Wl,-u,__interceptor_memcmp])])
 
 dnl Parts of libc that older glibcs keep in files of their own.
 libc_parts=$LIBS
-AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SUBST([THREAD_LIBS], ["${LIBS%"$libc_parts"}"])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_SUBST([SYSTEM_LIBS], ["$LIBS -lm"])
 LIBS=$libc_parts
 

@@ -7,4 +7,5 @@ CLEANFILES += $(cmake_DATA)
 $(cmake_DATA): %: %.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) cmake && sed -e 's|@libdir[@]|$(libdir)|' \
 		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' \
-		-e 's|@host_cpu[@]|$(host_cpu)|' -e 's|@POINTER_SIZE[@]|$(POINTER_SIZE)|' $< >$@
+		-e 's|@host_cpu[@]|$(host_cpu)|' -e 's|@POINTER_SIZE[@]|$(POINTER_SIZE)|' \
+		-e 's|@THREAD_LIBS[@]|$(strip $(THREAD_LIBS))|' -e 's|@DROPIN_FLAGS[@]|$(DROPIN_FLAGS)|' $< >$@

@@ -45,6 +45,24 @@ refuses_without() {
     answers refused "$2"
 }
 
+links_the_dropin() {
+    need_x86_64
+    install_in root
+    mkdir user
+    cat >user/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.10)
+project(user C)
+find_package(smartcopy 0.2 REQUIRED COMPONENTS dropin PATHS "$package" NO_DEFAULT_PATH)
+add_library(calls STATIC "$SRCDIR/tests/link/calls.c")
+target_link_libraries(calls PRIVATE smartcopy::dropin)
+add_executable(program "$SRCDIR/tests/link/whose.c")
+target_link_libraries(program c calls)
+END
+    CC=$CC cmake -S user -B user/build -DCMAKE_C_FLAGS="-D_GNU_SOURCE -I$SRCDIR"
+    cmake --build user/build
+    all_ours user/build/program user/build/program
+}
+
 for request in '' 0.1 "$version EXACT" "0.1...$version" '0.1...<99' 'OPTIONAL_COMPONENTS unheard-of'; do
     check "find_package(smartcopy $request) finds it" answers found "$request"
 done
@@ -56,3 +74,4 @@ check "a project for another system refuses it" answers refused '' -DCMAKE_SYSTE
 check "an install with no headers is refused" refuses_without smartcopy.h ''
 check "an install with no archive is refused if that is asked for" \
     refuses_without libsmartcopy.a 'COMPONENTS static'
+check "smartcopy::dropin takes effect, through a static library too" links_the_dropin

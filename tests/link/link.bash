@@ -8,9 +8,10 @@ export LC_ALL=C
 # cope with all of a newer Linux's randomisation, hence setarch.
 need_toolchain() {
     need "$1" nm readelf
-    if ! "$@" -x c - -o empty <<<'int main(void) { return 0; }' || ! setarch -R ./empty; then
+    local empty="./empty ${*//\//_}"
+    [[ -f $empty ]] || "$@" -x c - -o "$empty" <<<'int main(void) { return 0; }' ||
         skip "cannot build with $*"
-    fi
+    setarch -R "$empty" || skip "cannot run what $* builds"
 }
 
 # need_archive FILE: one that any compiler and linker of this machine can take.
@@ -25,4 +26,50 @@ need_archive() {
 exports_none() {
     exits 0 nm -D --defined-only "$1"
     lacks "$out" 'smartcopy|mem(cpy|move|pcpy|set|cmp)'
+}
+
+# compile COMPILER SOURCE [FLAG...]: a file of this folder, to SOURCE's name with .o. Many tests
+# differ only in how they link, so the objects are kept.
+compile() {
+    local flag flags=() kept
+    for flag in "${@:3}"; do
+        [[ $flag =~ ^-(Wl,|fuse-ld|static|no-pie) ]] || flags+=("$flag")
+    done
+    kept="${1//\//_} $2 ${flags[*]}.o"
+    [[ -f $kept ]] ||
+        "$1" -O2 -D_GNU_SOURCE -I"$SRCDIR" "${flags[@]}" -c "$SRCDIR/tests/link/$2" -o "$kept"
+    cp "$kept" "${2%.*}.o"
+}
+
+# owners FILE COMMAND...: runs a program that prints whose() lines, where FILE holds whose(). Leaves
+# a line for each in $out: "ours" or "theirs", then the name, then "rep_movsb" if that ran.
+owners() {
+    exits 0 "${@:2}"
+    equal "$(grep -v '^qemu.*warning' <<<"$err" || true)" ''
+    out=$(nm -n -t d --defined-only "$1" | awk -v lines="$out" '
+        { address[NR] = $1; name[NR] = $3 }
+        $3 == "whose" { base = $1 }
+        END {
+            for (i = 1; i <= split(lines, line, "\n"); i++) {
+                split(line[i], word)
+                for (at = NR; at && address[at] > base + word[2]; at--) {}
+                print (at < NR && name[at] ~ /^smartcopy_/ ? "ours" : "theirs"), word[1], word[3]
+            }
+        }')
+}
+
+# all_ours FILE COMMAND...
+all_ours() {
+    owners "$@"
+    matches "$out" ours
+    lacks "$out" theirs
+}
+
+# reports_overruns COMMAND...: overrun.c, under AddressSanitizer.
+reports_overruns() {
+    local name
+    for name in memcpy memmove memset; do
+        exits 1 setarch -R "$@" $name
+        matches "$err" 'heap-buffer-overflow.*WRITE of size 101'
+    done
 }

@@ -1,2 +1,3 @@
-TESTS += tests/link/archive.sh tests/link/cmake.sh tests/link/headers.sh
-EXTRA_DIST += tests/link/archive.sh tests/link/cmake.sh tests/link/headers.sh tests/link/link.bash
+TESTS += tests/link/amalgamation.sh tests/link/archive.sh tests/link/cmake.sh tests/link/dropin.sh \
+	tests/link/headers.sh
+EXTRA_DIST += tests/link

@@ -1,0 +1,41 @@
+#!/bin/sh
+# Usage: make.sh SOURCE_DIRECTORY VERSION OUTPUT_DIRECTORY
+# Writes the library as headers, one C file and one assembly file, which need no configure step.
+set -eu
+top=$1 version=$2 out=$3
+: "${AWK:=awk}"
+
+sources() {
+    "$AWK" -v top="$top" -v wanted="$*" -f "$top/amalgamation/sources.awk"
+}
+
+library=$(sources libsmartcopy_la_SOURCES)
+dropin=$(sources libsmartcopy_dropin_la_SOURCES | sed 's/$/ DROPIN/')
+
+# amalgamate SUFFIX
+amalgamate() {
+    cat <<END
+/* smartcopy $version, generated from its sources. The licence is MIT: see LICENSE.
+ *
+ * Compile smartcopy.c and smartcopy-kernels.S with gcc or clang, and link both. With
+ * -DSMARTCOPY_DROPIN, the program's own memcpy, memmove, mempcpy and memset come here too. */
+END
+    cat "$top/amalgamation/prologue.h"
+    # arena/inline.c turns its header's inline functions into definitions, so it must come first.
+    printf '%s\n' arena/inline.c "$library" "$dropin" |
+        "$AWK" -v top="$top" -v suffix="$1" -f "$top/amalgamation/join.awk"
+}
+
+mkdir -p "$out/smartcopy"
+amalgamate c >"$out/smartcopy.c"
+amalgamate S >"$out/smartcopy-kernels.S"
+cat "$top/LICENSE" >"$out/LICENSE"
+
+# The headers find each other with no -I.
+for header in $(sources include_HEADERS pkginclude_HEADERS); do
+    case $header in
+    include/smartcopy/*) up=../ ;;
+    *) up= ;;
+    esac
+    sed "s|^#include <\(smartcopy.*\)>|#include \"$up\1\"|" "$top/$header" >"$out/${header#include/}"
+done
