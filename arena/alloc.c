@@ -1,7 +1,20 @@
 /* Setting an arena up, and the allocations that the inline path leaves to us. */
+#include "arena/chunks.h"
 #include "arena/poison.h"
 
 #include <errno.h>
+
+/* Where a solo block starts in its page. At 0, a copy from it to a large block of malloc's, which
+ * starts at 16, would fall off the cliff in a memcpy that uses `rep movsb`. */
+enum { SOLO_OFFSET = 2 * LINE_BYTES };
+
+/* A tool that checks the heap sees all that it needs if chunks come from malloc and go to free. */
+static void look_for_tools(struct state *state)
+{
+    const bool checked = smartcopy_heap_checked();
+    state->own_heap = !state->allocate && !checked;
+    state->poisons = checked && smartcopy_poison_enabled();
+}
 
 static bool options_valid(const smartcopy_arena_options *options)
 {
@@ -32,27 +45,27 @@ int smartcopy_arena_init(smartcopy_arena *arena, const smartcopy_arena_options *
     struct state *state = state_of(arena);
     state->buffer = usable_part(options->buffer, options->buffer_size);
     state->first_chunk = options->first_chunk;
-    state->max_chunk =
-        options->max_chunk ? options->max_chunk : larger(options->first_chunk, MAX_CHUNK);
+    state->max_chunk = options->max_chunk;
     state->limit = options->limit;
     state->allocate = options->allocate;
     state->release = options->release;
     state->out_of_memory = options->out_of_memory;
     state->context = options->context;
     state->no_heap = options->flags & SMARTCOPY_ARENA_NO_HEAP;
-    state->poisons = smartcopy_poison_enabled();
+    look_for_tools(state);
     set_access(state, state->buffer.bottom, state->buffer.top, ACCESS_NONE);
     set_position(arena, state->buffer.top, 0);
     return 0;
 }
 
-void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t align)
+void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t align,
+                                enum purpose purpose)
 {
     struct state *state = state_of(arena);
     if (size > MAX_REQUEST || align > MAX_REQUEST)
         return NULL;
     if (!state->births) /* SMARTCOPY_ARENA_INIT could not ask */
-        state->poisons = smartcopy_poison_enabled();
+        look_for_tools(state);
     const size_t guarded = size + red_zone(state), used = bytes_used(arena);
     align = poisonable_align(state, align);
 
@@ -61,13 +74,17 @@ void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t alig
     if (!block) {
         smartcopy_chunk_retire_idle(arena);
         const struct span room = free_span(arena);
-        struct chunk *chunk = smartcopy_chunk_acquire(state, guarded, align);
+        struct chunk *chunk = smartcopy_chunk_acquire(state, guarded, align, purpose);
         if (!chunk)
             return NULL;
         source = span_of(chunk);
         top = block = place(source, guarded, align);
+        if (chunk->solo) {
+            block = smaller(block, round_up(source.bottom + SOLO_OFFSET, align));
+            source.top = block + size;
+        }
         /* Go on in whichever chunk has more room left. */
-        if (block - source.bottom >= room.top - room.bottom)
+        if (!chunk->solo && block - source.bottom >= room.top - room.bottom)
             state->current = chunk;
         else
             top = room.top;
@@ -75,6 +92,14 @@ void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t alig
     set_position(arena, top, used + (state->poisons ? size : source.top - block));
     set_access(state, block, block + size, ACCESS_UNDEFINED);
     return (void *)block;
+}
+
+void *smartcopy_arena_alloc_note(smartcopy_arena *arena, size_t size)
+{
+    const size_t used = bytes_used(arena);
+    void *note = smartcopy_arena_try_alloc(arena, size, _Alignof(struct record), TO_KEEP);
+    set_position(arena, (uintptr_t)arena->top_, used);
+    return note;
 }
 
 /* Pads the current chunk as if the block had come from it: the inline path counts on that. */
@@ -96,7 +121,7 @@ void *smartcopy_arena_alloc_slow_(smartcopy_arena *arena, size_t size, size_t al
     if (size == 0)
         return align_top(arena, (void *)align, align); /* aligned, not NULL, and never read */
     for (;;) {
-        void *block = smartcopy_arena_try_alloc(arena, size, align);
+        void *block = smartcopy_arena_try_alloc(arena, size, align, TO_KEEP);
         if (block)
             return align_top(arena, block, align);
         const bool retry =
@@ -106,6 +131,19 @@ void *smartcopy_arena_alloc_slow_(smartcopy_arena *arena, size_t size, size_t al
             return NULL;
         }
     }
+}
+
+void *smartcopy_arena_calloc_large_(smartcopy_arena *arena, size_t size, size_t align)
+{
+    const struct state *state = state_of(arena);
+    const uint64_t births = state->births;
+    void *block =
+        is_power_of_two(align) ? smartcopy_arena_try_alloc(arena, size, align, TO_KEEP) : NULL;
+    if (block && state->births != births && state->in_use->zeroed)
+        return block;
+    if (!block && !(block = smartcopy_arena_alloc_slow_(arena, size, align)))
+        return NULL;
+    return (smartcopy_memset)(block, 0, size);
 }
 
 size_t smartcopy_arena_bytes_used(const smartcopy_arena *arena)

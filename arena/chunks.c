@@ -1,7 +1,9 @@
-/* Where chunks come from and where they go.
- *
- * A request takes the oldest spare chunk that fits it, and a new chunk is the youngest of all. So a
+/* A request takes the oldest spare chunk that fits it, and a new chunk is the youngest of all. So a
  * sequence of calls that is repeated picks the same chunks again, and needs no new one. */
+#include "arena/chunks.h"
+
+#include "arena/cache.h"
+#include "arena/heap.h"
 #include "arena/poison.h"
 #include "arena/spares.h"
 
@@ -13,6 +15,13 @@ enum {
     WASTE_DIVISOR = 8,
     /* The header, at any address that a backing allocator may return. */
     OVERHEAD = sizeof(struct chunk) + _Alignof(struct chunk) + BOTTOM_ALIGN + LINE_BYTES,
+    /* A block that grows may take a cached mapping this many times its size, to grow into. */
+    GROWTH_HEADROOM = 8,
+    /* From here up, whole huge pages add no more than an eighth to a growing block. */
+    GROWTH_HUGE_MIN = WASTE_DIVISOR * HUGE_PAGE_BYTES,
+    /* Chunks outgrow a huge page once one is less than this fraction of the arena, lest a vast
+     * arena use up the mappings that Linux allows a process. */
+    VAST_DIVISOR = 64,
 };
 
 static struct chunk *take_spare(struct state *state, size_t size, size_t align)
@@ -25,12 +34,14 @@ static struct chunk *take_spare(struct state *state, size_t size, size_t align)
 
 static void release_spare(struct state *state)
 {
-    const struct chunk *chunk = take_spare(state, 0, 1);
+    struct chunk *chunk = take_spare(state, 0, 1);
     void *memory = chunk->memory;
     const size_t size = chunk->size;
     state->held -= size;
     set_access(state, (uintptr_t)memory, (uintptr_t)memory + size, ACCESS_UNDEFINED);
-    if (!state->allocate)
+    if (state->own_heap)
+        smartcopy_heap_free(chunk);
+    else if (!state->allocate)
         free(memory);
     else if (state->release)
         state->release(state->context, memory, size);
@@ -47,22 +58,34 @@ static size_t allowance(struct state *state, size_t least)
     return limit - state->held;
 }
 
-/* Asks for `size` bytes, then for half as many each time, down to `least`. */
-static struct chunk *allocate_chunk(struct state *state, size_t size, size_t least)
+/* A chunk of `size` bytes; from the cache, of up to `most`. */
+static struct chunk *ask_for_chunk(const struct state *state, size_t size, size_t most)
 {
+    struct chunk *chunk = state->own_heap ? smartcopy_cache_take(size, most) : NULL;
+    if (chunk)
+        return chunk;
     const int saved_errno = errno;
-    void *memory;
-    while (!(memory = state->allocate ? state->allocate(state->context, size) : malloc(size)) &&
-           size > least)
-        size = larger(size / 2, least);
+    if (!state->own_heap)
+        chunk =
+            chunk_in(state->allocate ? state->allocate(state->context, size) : malloc(size), size);
+    else if (!(chunk = smartcopy_heap_new(size)) && smartcopy_arena_cache_release())
+        chunk = smartcopy_heap_new(size);
     errno = saved_errno;
-    if (!memory)
-        return NULL;
+    return chunk;
+}
 
-    struct chunk *chunk = (struct chunk *)round_up((uintptr_t)memory, _Alignof(struct chunk));
-    *chunk = (struct chunk){.memory = memory, .size = size, .birth = ++state->births};
-    state->held += size;
-    set_access(state, (uintptr_t)(chunk + 1), (uintptr_t)memory + size, ACCESS_NONE);
+/* Asks for `size` bytes, then for half as many each time, down to `least`. */
+static struct chunk *allocate_chunk(struct state *state, size_t size, size_t least, size_t most)
+{
+    struct chunk *chunk;
+    while (!(chunk = ask_for_chunk(state, size, most))) {
+        if (size <= least)
+            return NULL;
+        most = size = larger(size / 2, least);
+    }
+    chunk->birth = ++state->births;
+    state->held += chunk->size;
+    set_access(state, (uintptr_t)(chunk + 1), (uintptr_t)chunk->memory + size, ACCESS_NONE);
     return chunk;
 }
 
@@ -83,41 +106,123 @@ static size_t regular_size(const struct state *state)
     return state->next_chunk ? smaller(state->next_chunk, first + state->held) : first;
 }
 
-static struct chunk *new_chunk(struct state *state, size_t size, size_t align)
+static size_t usual_cap(const struct state *state)
 {
-    const size_t cap = state->max_chunk ? state->max_chunk : MAX_CHUNK;
-    const size_t regular = smaller(regular_size(state), cap);
+    return state->max_chunk ? state->max_chunk : larger(state->first_chunk, MAX_CHUNK);
+}
+
+/* On our own heap the doubling goes on to huge pages. */
+static size_t regular_cap(const struct state *state)
+{
+    if (state->max_chunk || !state->own_heap)
+        return usual_cap(state);
+    size_t cap = HUGE_PAGE_BYTES;
+    while (cap < state->held / VAST_DIVISOR)
+        cap *= 2;
+    return larger(cap, state->first_chunk);
+}
+
+static bool is_big(const struct state *state, size_t size, size_t align)
+{
+    return size + align > usual_cap(state) / WASTE_DIVISOR;
+}
+
+static size_t with_headroom(size_t size, size_t allowed)
+{
+    return size < allowed / GROWTH_HEADROOM ? size * GROWTH_HEADROOM : allowed;
+}
+
+static struct chunk *new_chunk(struct state *state, size_t size, size_t align, bool growing)
+{
+    const size_t regular = smaller(regular_size(state), regular_cap(state));
     const size_t extra = align - 1 + OVERHEAD, least = size + extra;
     const size_t allowed = allowance(state, least);
     if (!allowed)
         return NULL;
 
-    const bool big = size + align > cap / WASTE_DIVISOR;
+    const bool big = is_big(state, size, align);
     const bool alone = big || least > regular;
     const size_t guard = red_zone(state);
-    const size_t wanted = alone ? size_class(size - guard) + guard + extra : regular;
-    struct chunk *chunk = allocate_chunk(state, smaller(wanted, allowed), least);
+    const size_t wanted =
+        smaller(alone ? size_class(size - guard) + guard + extra : regular, allowed);
+    struct chunk *chunk =
+        allocate_chunk(state, wanted, least, growing ? with_headroom(wanted, allowed) : wanted);
     if (chunk && !big)
         state->next_chunk = 2 * smaller(chunk->size, regular);
     return chunk;
 }
 
-struct chunk *smartcopy_chunk_acquire(struct state *state, size_t size, size_t align)
+struct chunk *smartcopy_chunk_acquire(struct state *state, size_t size, size_t align,
+                                      enum purpose purpose)
 {
-    struct chunk *chunk = take_spare(state, size, align);
-    if (!chunk && !(chunk = new_chunk(state, size, align)))
+    const bool large = size >= MAPPED_CHUNK_MIN && is_big(state, size, align);
+    const bool growing = large && purpose == TO_GROW;
+    struct chunk *chunk = state->spare ? take_spare(state, size, align) : NULL;
+    if (chunk)
+        chunk->zeroed = false;
+    else if (!(chunk = new_chunk(state, size, align, growing)))
         return NULL;
-    chunk->next = state->in_use;
+    chunk->solo = large && is_mapped(chunk) && (growing || size >= chunk->size / 4 * 3);
     chunk->interrupted = state->current;
-    state->in_use = chunk;
+    push_chunk(&state->in_use, chunk);
     state->chunk_count++;
     return chunk;
 }
 
+struct chunk *smartcopy_chunk_find_solo(const struct state *state, uintptr_t block, size_t size)
+{
+    if (size < MAPPED_CHUNK_MIN || !state->own_heap)
+        return NULL;
+    /* A longer search would cost more than the copy that it is to save. */
+    size_t steps = smaller(state->chunk_count - state->fenced_chunks, size / KIB);
+    for (struct chunk *chunk = state->in_use; steps--; chunk = chunk->next)
+        if (chunk->solo && block - (uintptr_t)chunk->memory < chunk->size)
+            return chunk;
+    return NULL;
+}
+
+/* A copy into pages that are in place is cheaper than faulting several times as many in. */
+static bool move_to_cached(struct chunk *chunk, size_t kept, size_t least, size_t most)
+{
+    struct chunk *cached = least <= most ? smartcopy_cache_take(least, most) : NULL;
+    if (!cached)
+        return false;
+    const struct chunk outgrown = {.memory = chunk->memory, .size = chunk->size};
+    chunk->memory = (smartcopy_memcpy)(cached->memory, chunk->memory, kept);
+    chunk->size = cached->size;
+    *cached = outgrown;
+    smartcopy_cache_put(cached);
+    return true;
+}
+
+bool smartcopy_chunk_enlarge(struct state *state, struct chunk *chunk, size_t kept, size_t least)
+{
+    least = round_up(least, LINE_BYTES);
+    const size_t before = chunk->size;
+    if (least <= before)
+        return true;
+    const size_t more = allowance(state, least - before), allowed = before + more;
+    if (!more)
+        return false;
+
+    /* Remapping costs little, so the steps are small. */
+    const size_t step = least < GROWTH_HUGE_MIN ? PAGE_BYTES : HUGE_PAGE_BYTES;
+    const size_t wanted = smaller(round_up(least + least / WASTE_DIVISOR, step), allowed);
+    const int saved_errno = errno;
+    bool enlarged = move_to_cached(chunk, kept, 2 * wanted, with_headroom(wanted, allowed)) ||
+                    smartcopy_heap_remap(chunk, wanted);
+    if (!enlarged) {
+        smartcopy_arena_cache_release();
+        enlarged = smartcopy_heap_remap(chunk, least);
+    }
+    errno = saved_errno;
+    state->held += chunk->size - before;
+    return enlarged;
+}
+
 void smartcopy_chunk_retire(struct state *state)
 {
-    struct chunk *chunk = state->in_use;
-    state->in_use = chunk->next;
+    struct chunk *chunk = pop_chunk(&state->in_use);
     state->current = chunk->interrupted;
     state->chunk_count--;
     state->spare = smartcopy_spares_add(state->spare, chunk);
@@ -134,7 +239,36 @@ void smartcopy_chunk_retire_idle(smartcopy_arena *arena)
         return;
     while (state->in_use)
         smartcopy_chunk_retire(state);
+    state->fenced_chunks = 0;
     set_position(arena, state->buffer.top, 0);
+}
+
+/* The chunks that were filled last go in last, so that they come out while the CPU's caches still
+ * hold them. */
+static void cache_chunks(struct state *state)
+{
+    struct chunk *list = NULL;
+    while (state->in_use)
+        push_chunk(&list, pop_chunk(&state->in_use));
+    while (state->spare)
+        push_chunk(&list, take_spare(state, 0, 1));
+    smartcopy_cache_put(list);
+}
+
+void smartcopy_chunk_release_all(struct state *state)
+{
+    struct state old = *state;
+    state->current = state->in_use = state->spare = NULL;
+    state->chunk_count = state->fenced_chunks = state->held = state->spare_bytes = 0;
+    if (old.own_heap) {
+        state->next_chunk = 0; /* the next life asks for the sizes that the cache holds */
+        cache_chunks(&old);
+        return;
+    }
+    while (old.in_use)
+        smartcopy_chunk_retire(&old);
+    while (old.spare)
+        release_spare(&old);
 }
 
 void smartcopy_arena_trim(smartcopy_arena *arena)

@@ -1,4 +1,6 @@
-ARENA_FILES = arena/state.h arena/alloc.c arena/growable.c arena/chunks.c arena/inline.c \
+ARENA_FILES = arena/state.h arena/alloc.c arena/growable.c arena/chunks.h arena/chunks.c \
+	arena/cache.h arena/cache.c arena/heap.h arena/heap.c arena/hooks.c arena/rooms.h arena/rooms.c \
+	arena/inline.c \
 	arena/printf.c arena/resize.c arena/scope.c arena/spares.h arena/spares.c \
 	arena/poison.h base/poison.h base/poison.c
 libcore_la_SOURCES += $(ARENA_FILES)
@@ -17,7 +19,7 @@ ARENA_UNITS = tests/arena/alloc_test tests/arena/chunks_test tests/arena/copies_
 check_PROGRAMS += $(ARENA_UNITS)
 TESTS += $(ARENA_UNITS)
 # Flags of its own give it objects of its own.
-tests_arena_copies_test_SOURCES = tests/arena/copies_test.c $(ARENA_FILES)
+tests_arena_copies_test_SOURCES = tests/arena/copies_test.c $(ARENA_FILES) base/pages.c base/size.c
 tests_arena_copies_test_CFLAGS = $(AM_CFLAGS)
 tests_arena_copies_test_LDADD = $(CMOCKA_LIBS)
 endif

@@ -1,9 +1,21 @@
-/* Changing a block's size. The arena grows downward, so the last block grows by sliding down. */
+/* Changing a block's size. The arena grows downward, so the last block grows by sliding down. A
+ * large block that has a mapping to itself grows by remapping. Any other grows into a copy.
+ *
+ * A block that grows by small steps would move every byte each time, so it is given half as much
+ * again to grow into. The arena remembers that room for the block that it resized last, until the
+ * next mark; rooms.h remembers it for the others. */
+#include "arena/chunks.h"
 #include "arena/poison.h"
+#include "arena/rooms.h"
 
-/* A block of this size that grows twice running gets room to spare above it. Without that, growing
- * by a byte at a time would move every byte each time. */
-enum { COSTLY_TO_MOVE = 1024 };
+enum {
+    /* From this size, a block that grows twice running gets room. */
+    COSTLY_TO_MOVE = 1024,
+    /* From this size, one that has to be copied gets room and a note of it, */
+    WORTH_A_NOTE = 64,
+    /* but only after this many such copies: a block that grows once needs neither. */
+    FREE_SMALL_MOVES = 8,
+};
 
 struct resize {
     uintptr_t block;
@@ -12,11 +24,18 @@ struct resize {
     uintptr_t end; /* of the bytes that the block may fill where it is */
 };
 
-/* The top of an empty chunk may be where a block in the caller's buffer begins. */
+/* The top of an empty chunk may be where a block in the caller's buffer begins. A block with a note
+ * keeps its address for as long as the note stands. */
 static bool is_last(const smartcopy_arena *arena, uintptr_t block)
 {
-    const struct state *state = state_of(arena);
-    return block == arena->top_ && block != state->fence && block != current_span(state).top;
+    struct state *state = state_of(arena);
+    return block == arena->top_ && block != state->fence && block != current_span(state).top &&
+           !(state->rooms && smartcopy_room_find(state, block));
+}
+
+static void count_resize(smartcopy_arena *arena, uintptr_t top, const struct resize *resize)
+{
+    set_position(arena, top, bytes_used(arena) - resize->old_size + resize->new_size);
 }
 
 /* Records that the block now lies at the bottom of `span`, and shows only its bytes. */
@@ -47,19 +66,41 @@ static void *slide(smartcopy_arena *arena, const struct resize *resize)
     set_access(state, from + resize->old_size, resize->end, ACCESS_UNDEFINED);
     (smartcopy_memmove)((void *)to, (void *)from, kept);
     set_access(state, from, to, ACCESS_NONE);
-    set_position(arena, to, bytes_used(arena) - resize->old_size + resize->new_size);
+    count_resize(arena, to, resize);
     return settle(state, resize, (struct span){to, resize->end});
+}
+
+/* NULL unless the block has a mapping to itself, which can grow. Pages move whole, so the block
+ * keeps its place within one. */
+static void *grow_mapping(smartcopy_arena *arena, const struct resize *resize)
+{
+    struct state *state = state_of(arena);
+    struct chunk *chunk = smartcopy_chunk_find_solo(state, resize->block, resize->old_size);
+    if (!chunk || resize->align > PAGE_BYTES || resize->block % resize->align ||
+        resize->new_size > MAX_REQUEST)
+        return NULL;
+    const size_t offset = resize->block - (uintptr_t)chunk->memory;
+    if (!smartcopy_chunk_enlarge(state, chunk, offset + resize->old_size,
+                                 offset + resize->new_size))
+        return NULL;
+    struct room *room = smartcopy_room_find(state, resize->block);
+    if (room)
+        room->span = (struct span){0, 0};
+    count_resize(arena, (uintptr_t)arena->top_, resize);
+    const struct span span = span_of(chunk);
+    return settle(state, resize, (struct span){span.bottom + offset, span.top});
 }
 
 /* A block of *capacity bytes or, when memory is short, of fewer but at least `size`. */
 static void *alloc_roomy(smartcopy_arena *arena, size_t size, size_t *capacity, size_t align)
 {
-    for (; *capacity > size; *capacity = size + (*capacity - size) / 2) {
-        void *block = smartcopy_arena_try_alloc(arena, *capacity, align);
-        if (block)
+    void *block = NULL;
+    for (; *capacity > size; *capacity = size + (*capacity - size) / 2)
+        if ((block = smartcopy_arena_try_alloc(arena, *capacity, align, TO_GROW)))
             return block;
-    }
-    return smartcopy_arena_alloc(arena, size, align);
+    if (state_of(arena)->own_heap)
+        block = smartcopy_arena_try_alloc(arena, size, align, TO_GROW);
+    return block ? block : smartcopy_arena_alloc(arena, size, align);
 }
 
 static void *relocate(smartcopy_arena *arena, const struct resize *resize)
@@ -97,11 +138,61 @@ static void *resize_block(smartcopy_arena *arena, void *block, size_t old_size, 
     if (can_stay && !worth_shrinking) {
         if (!again && !last)
             return block; /* perhaps older than a mark, so all of it must stay readable */
-        set_position(arena, (uintptr_t)arena->top_, bytes_used(arena) - old_size + new_size);
+        count_resize(arena, (uintptr_t)arena->top_, &resize);
         return settle(state, &resize, (struct span){start, resize.end});
     }
-    void *slid = last ? slide(arena, &resize) : NULL;
-    return slid ? slid : relocate(arena, &resize);
+    void *moved = last ? slide(arena, &resize) : grow_mapping(arena, &resize);
+    return moved ? moved : relocate(arena, &resize);
+}
+
+/* Whether the block could stay in its noted room. While a newer mark is open it must not, since the
+ * caller may write to the grown block and still count on the old one after the rewind. */
+static bool resize_in_room(smartcopy_arena *arena, struct room *room, size_t old_size,
+                           size_t new_size, size_t align)
+{
+    const struct state *state = state_of(arena);
+    const uintptr_t block = room->span.bottom;
+    if (room->open_marks != state->open_marks || room->size != old_size || block % align ||
+        new_size > room->span.top - block)
+        return false;
+    room->size = new_size;
+    if (new_size > old_size) { /* a mark may have counted the bytes that a smaller one gives up */
+        set_position(arena, (uintptr_t)arena->top_, bytes_used(arena) + new_size - old_size);
+        set_access(state, block + old_size, block + new_size, ACCESS_UNDEFINED);
+    }
+    return true;
+}
+
+/* Grows a block by less than half. */
+static void *creep(smartcopy_arena *arena, void *block, size_t old_size, size_t new_size,
+                   size_t align)
+{
+    struct state *state = state_of(arena);
+    const uintptr_t start = (uintptr_t)block;
+    const size_t roomy = old_size + old_size / 2;
+    const bool again = start == state->resized.bottom;
+    if (again && old_size >= COSTLY_TO_MOVE)
+        return resize_block(arena, block, old_size, new_size, roomy, align);
+
+    const bool wasteful = old_size >= WORTH_A_NOTE && !is_last(arena, start) &&
+                          !(again && new_size <= state->resized.top - start);
+    if (!wasteful || state->small_moves < FREE_SMALL_MOVES) {
+        state->small_moves += wasteful;
+        return resize_block(arena, block, old_size, new_size, new_size, align);
+    }
+    block = resize_block(arena, block, old_size, new_size, roomy, align);
+    if (block && smartcopy_room_add(arena, state->resized, new_size))
+        state->resized.bottom = 0;
+    return block;
+}
+
+static void free_block(smartcopy_arena *arena, void *block, size_t size)
+{
+    struct state *state = state_of(arena);
+    const struct span resized = state->resized;
+    resize_block(arena, block, size, 0, 0, 1);
+    /* Its neighbour may have the same address now. */
+    state->resized = resized.bottom == (uintptr_t)block ? (struct span){0, 0} : resized;
 }
 
 void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size, size_t new_size,
@@ -110,14 +201,16 @@ void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_si
     if (!block || !old_size || !is_power_of_two(align))
         return smartcopy_arena_alloc(arena, new_size, align);
     if (new_size == 0) {
-        resize_block(arena, block, old_size, 0, 0, 1);
-        state_of(arena)->resized.bottom = 0; /* its neighbour may have the same address now */
+        free_block(arena, block, old_size);
         return smartcopy_arena_alloc(arena, 0, align);
     }
-    const bool creeping = (uintptr_t)block == state_of(arena)->resized.bottom &&
-                          new_size > old_size && old_size >= COSTLY_TO_MOVE;
-    const size_t wanted = larger(new_size, creeping ? old_size + old_size / 2 : 0);
-    return resize_block(arena, block, old_size, new_size, wanted, align);
+    struct state *state = state_of(arena);
+    struct room *room = state->rooms ? smartcopy_room_find(state, (uintptr_t)block) : NULL;
+    if (room && resize_in_room(arena, room, old_size, new_size, align))
+        return block;
+    if (new_size > old_size && new_size - old_size < old_size / 2)
+        return creep(arena, block, old_size, new_size, align);
+    return resize_block(arena, block, old_size, new_size, new_size, align);
 }
 
 void *smartcopy_arena_grow(smartcopy_arena *arena, void *block, size_t *size, size_t least,

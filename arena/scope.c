@@ -1,4 +1,5 @@
 /* Going back: marks, rewinds, resets and the cleanups that they run. */
+#include "arena/chunks.h"
 #include "arena/poison.h"
 #include "arena/spares.h"
 
@@ -9,9 +10,19 @@
 /* A mark's words. They are counts rather than pointers, so a stale mark is safe to examine. */
 struct mark {
     uint64_t top; /* 0 in an empty arena, whatever chunk it has ready */
-    uint64_t used, chunks, records;
+    uint64_t used;
+    struct counts {
+        uint32_t chunks;
+        uint16_t open_marks, small_moves;
+    } counts;
+    uint64_t records;
     uint64_t stamp;
     uint64_t witness; /* the serial of the newest record, if the mark is a checked one */
+};
+
+union counts_word {
+    struct counts counts;
+    uint64_t word;
 };
 
 static uint64_t stamp_of(const struct state *state)
@@ -25,14 +36,6 @@ __attribute__((cold, noreturn)) static void misuse(const char *problem)
     abort();
 }
 
-static void push_record(struct state *state, struct record *slot, struct record record)
-{
-    record.next = state->records;
-    *slot = record;
-    state->records = slot;
-    state->record_count++;
-}
-
 int smartcopy_arena_add_cleanup(smartcopy_arena *arena, void (*cleanup)(void *data), void *data)
 {
     struct record *slot = SMARTCOPY_ARENA_NEW(arena, struct record);
@@ -42,11 +45,12 @@ int smartcopy_arena_add_cleanup(smartcopy_arena *arena, void (*cleanup)(void *da
     return 0;
 }
 
-/* No block from before this point may be resized in place: a rewind could not undo that. */
+/* No block from before this point may move or give up bytes: a rewind could not undo that. */
 static void raise_fence(smartcopy_arena *arena)
 {
     struct state *state = state_of(arena);
     state->fence = (uintptr_t)arena->top_;
+    state->fenced_chunks = state->chunk_count;
     state->resized.bottom = 0;
 }
 
@@ -58,9 +62,10 @@ static inline smartcopy_mark make_mark(smartcopy_arena *arena, uint64_t witness)
         state->identity = atomic_fetch_add_explicit(&arenas_marked, 1, memory_order_relaxed);
     raise_fence(arena);
     const bool origin = is_empty(arena);
-    return (smartcopy_mark){{origin ? 0 : arena->top_, bytes_used(arena),
-                             origin ? 0 : state->chunk_count, state->record_count, stamp_of(state),
-                             witness}};
+    const union counts_word counts = {
+        {origin ? 0 : (uint32_t)state->chunk_count, state->open_marks++, state->small_moves}};
+    return (smartcopy_mark){{origin ? 0 : arena->top_, bytes_used(arena), counts.word,
+                             state->record_count, stamp_of(state), witness}};
 }
 
 smartcopy_mark smartcopy_arena_mark(smartcopy_arena *arena)
@@ -78,10 +83,9 @@ static uint64_t leave_witness(smartcopy_arena *arena)
     const struct record *newest = state->records;
     if (newest && !newest->cleanup && newest->witness.used == used)
         return newest->witness.serial;
-    struct record *slot = smartcopy_arena_try_alloc(arena, sizeof *slot, _Alignof(struct record));
+    struct record *slot = smartcopy_arena_alloc_note(arena, sizeof *slot);
     if (!slot)
         return 0;
-    set_position(arena, (uintptr_t)arena->top_, used);
     push_record(state, slot, (struct record){.witness = {++state->births, used}});
     return state->births;
 }
@@ -109,7 +113,7 @@ static void verify(const smartcopy_arena *arena, const struct mark *mark)
         misuse("the mark comes from another arena");
     if (mark->stamp != stamp_of(state))
         misuse("stale mark: the arena has been reset or destroyed");
-    if (mark->used > bytes_used(arena) || mark->chunks > state->chunk_count ||
+    if (mark->used > bytes_used(arena) || mark->counts.chunks > state->chunk_count ||
         mark->records > state->record_count || (mark->witness && !witness_stands(state, mark)))
         misuse(PASSED);
 }
@@ -118,9 +122,7 @@ static void verify(const smartcopy_arena *arena, const struct mark *mark)
 static void run_cleanups(struct state *state, size_t keep)
 {
     while (state->record_count > keep) {
-        const struct record *record = state->records;
-        state->records = record->next;
-        state->record_count--;
+        const struct record *record = pop_record(state);
         if (record->cleanup)
             record->cleanup(record->data);
     }
@@ -152,18 +154,21 @@ static void empty(smartcopy_arena *arena)
 }
 
 void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t top, uint64_t used,
-                                   uint64_t chunks, uint64_t records, uint64_t stamp,
+                                   uint64_t counts_word, uint64_t records, uint64_t stamp,
                                    uint64_t witness)
 {
     struct state *state = state_of(arena);
-    verify(arena, &(struct mark){top, used, chunks, records, stamp, witness});
+    const struct counts counts = (union counts_word){.word = counts_word}.counts;
+    verify(arena, &(struct mark){top, used, counts, records, stamp, witness});
     run_cleanups(state, (size_t)records);
+    state->open_marks = counts.open_marks;
+    state->small_moves = counts.small_moves;
     if (!top) {
         empty(arena);
         return;
     }
     const struct chunk *left = state->current;
-    while (state->chunk_count > chunks)
+    while (state->chunk_count > counts.chunks)
         smartcopy_chunk_retire(state);
     const struct span span = current_span(state);
     if (top < span.bottom || top > span.top)
@@ -171,20 +176,28 @@ void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t top, uint64_
     resume(arena, left, (uintptr_t)top, (size_t)used);
 }
 
-void smartcopy_arena_reset(smartcopy_arena *arena)
+static inline void end_round(struct state *state)
 {
-    struct state *state = state_of(arena);
     run_cleanups(state, 0);
     state->resets++;
+    state->small_moves = 0;
+}
+
+void smartcopy_arena_reset(smartcopy_arena *arena)
+{
+    end_round(state_of(arena));
     empty(arena);
 }
 
 void smartcopy_arena_destroy(smartcopy_arena *arena)
 {
     struct state *state = state_of(arena);
-    smartcopy_arena_reset(arena);
-    smartcopy_arena_trim(arena);
-    set_access(state, state->buffer.bottom, state->buffer.top, ACCESS_DEFINED);
-    state->buffer = (struct span){0, 0};
-    set_position(arena, 0, 0);
+    end_round(state);
+    const struct span buffer = state->buffer;
+    const bool poisons = state->poisons;
+    state->buffer = state->resized = (struct span){0, 0};
+    arena->top_ = arena->bottom_ = state->used_plus_top = state->fence = 0;
+    smartcopy_chunk_release_all(state);
+    if (poisons)
+        smartcopy_poison_set(buffer.bottom, buffer.top, ACCESS_DEFINED);
 }

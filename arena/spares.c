@@ -4,8 +4,7 @@
 
 static uint64_t rank(const struct chunk *chunk)
 {
-    const uint64_t golden = 0x9e3779b97f4a7c15U, spread = chunk->birth * golden;
-    return (spread ^ spread >> 32) * golden;
+    return scramble(chunk->birth);
 }
 
 static size_t largest(const struct chunk *tree)

@@ -23,15 +23,18 @@ struct span {
     uintptr_t bottom, top;
 };
 
-/* Sits just below the bytes that it describes. */
+/* Sits just below the bytes that it describes, unless they are a mapping: see heap.h. Its size
+ * shows in what a backing allocator is asked for. */
 struct chunk {
     void *memory; /* as the backing allocator gave it */
     size_t size;
     uint64_t birth;
     union {
-        struct { /* in use */
+        struct { /* in use, or cached */
             struct chunk *next;
             struct chunk *interrupted; /* the current chunk when this one came into use */
+            bool zeroed;               /* it came into use straight from Linux */
+            bool solo;                 /* it is a mapping with one block, near its bottom */
         };
         struct { /* spare */
             struct chunk *child[2];
@@ -59,14 +62,19 @@ struct __attribute__((may_alias)) state {
     struct chunk *in_use;  /* newest first */
     struct chunk *spare;   /* see spares.h */
     struct record *records;
+    struct room *rooms;               /* see rooms.h */
     size_t chunk_count, record_count; /* lengths of in_use and records */
     size_t used_plus_top;             /* constant while the inline path runs */
     uintptr_t fence;                  /* top at the newest mark: the block there must not slide */
-    struct span resized;              /* the block last resized, and how far it may grow in place */
-    uint32_t identity, resets;        /* what a mark must match; identity is 0 before the first */
-    bool poisons;                     /* under memcheck or ASan: see poison.h */
+    size_t fenced_chunks;      /* chunk_count at the newest mark: those must not be remapped */
+    struct span resized;       /* the block last resized, and how far it may grow in place */
+    uint32_t identity, resets; /* what a mark must match; identity is 0 before the first */
+    bool poisons;              /* under memcheck or ASan: see poison.h */
+    bool own_heap;             /* chunks come from heap.h and cache.h */
     bool no_heap;
-    uint64_t births; /* of chunks and witnesses */
+    uint16_t open_marks;  /* made, and not yet rewound to. It may wrap */
+    uint16_t small_moves; /* see resize.c */
+    uint64_t births;      /* of chunks and witnesses */
     size_t held, spare_bytes;
     size_t first_chunk, next_chunk, max_chunk, limit; /* 0 for the default */
     struct span buffer;
@@ -98,11 +106,65 @@ static inline bool is_power_of_two(size_t value)
     return value != 0 && (value & (value - 1)) == 0;
 }
 
+static inline uint64_t scramble(uint64_t value)
+{
+    const uint64_t golden = 0x9e3779b97f4a7c15U, spread = value * golden;
+    return (spread ^ spread >> 32) * golden;
+}
+
+/* Makes a chunk of an allocator's block, or passes its NULL on. */
+static inline struct chunk *chunk_in(void *memory, size_t size)
+{
+    if (!memory)
+        return NULL;
+    const size_t padding = padding_to((uintptr_t)memory, _Alignof(struct chunk));
+    struct chunk *chunk = (void *)((char *)memory + padding);
+    *chunk = (struct chunk){.memory = memory, .size = size};
+    return chunk;
+}
+
+static inline bool is_mapped(const struct chunk *chunk)
+{
+    return (uintptr_t)chunk - (uintptr_t)chunk->memory >= _Alignof(struct chunk);
+}
+
+static inline void push_chunk(struct chunk **list, struct chunk *chunk)
+{
+    chunk->next = *list;
+    *list = chunk;
+}
+
+static inline struct chunk *pop_chunk(struct chunk **list)
+{
+    struct chunk *chunk = *list;
+    *list = chunk->next;
+    return chunk;
+}
+
+static inline void push_record(struct state *state, struct record *slot, struct record record)
+{
+    record.next = state->records;
+    *slot = record;
+    state->records = slot;
+    state->record_count++;
+}
+
+static inline const struct record *pop_record(struct state *state)
+{
+    const struct record *record = state->records;
+    state->records = record->next;
+    state->record_count--;
+    if ((const void *)record == state->rooms)
+        state->rooms = NULL;
+    return record;
+}
+
 /* The top is on a cache line, so that blocks of whole lines straddle none. */
 static inline struct span span_of(const struct chunk *chunk)
 {
-    return (struct span){round_up((uintptr_t)(chunk + 1), BOTTOM_ALIGN),
-                         round_down((uintptr_t)chunk->memory + chunk->size, LINE_BYTES)};
+    const uintptr_t memory = (uintptr_t)chunk->memory;
+    return (struct span){is_mapped(chunk) ? memory : round_up((uintptr_t)(chunk + 1), BOTTOM_ALIGN),
+                         round_down(memory + chunk->size, LINE_BYTES)};
 }
 
 static inline struct span current_span(const struct state *state)
@@ -143,20 +205,17 @@ static inline uintptr_t place(struct span span, size_t size, size_t align)
     return block >= span.bottom ? block : 0;
 }
 
+enum purpose { TO_KEEP, TO_GROW }; /* of a block */
+
 /* alloc.c: a block of at least a byte, or NULL. Leaves errno and the handler alone. */
-void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t align);
+void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t align,
+                                enum purpose purpose);
+
+/* alloc.c: the same for a record of the arena's own, which does not count as used. */
+void *smartcopy_arena_alloc_note(smartcopy_arena *arena, size_t size);
 
 /* resize.c: as realloc from *size to `wanted`, but settles for `least`. Updates *size. */
 void *smartcopy_arena_grow(smartcopy_arena *arena, void *block, size_t *size, size_t least,
                            size_t wanted, size_t align);
-
-/* chunks.c: puts a chunk with a place for the block at the head of in_use, or returns NULL. */
-struct chunk *smartcopy_chunk_acquire(struct state *state, size_t size, size_t align);
-
-/* chunks.c: moves the head of in_use to the spares, and resumes the chunk it interrupted. */
-void smartcopy_chunk_retire(struct state *state);
-
-/* chunks.c: an empty arena may have kept a chunk ready. Makes it a spare like any other. */
-void smartcopy_chunk_retire_idle(smartcopy_arena *arena);
 
 #endif

@@ -10,6 +10,8 @@ FROM_ASAN void __asan_unpoison_memory_region(const volatile void *start, size_t 
 /* Under other names, since a compiler that instruments this file declares them in its own way. */
 FROM_ASAN void asan_load(const void *start, size_t size) __asm__("__asan_loadN");
 FROM_ASAN void asan_store(void *start, size_t size) __asm__("__asan_storeN");
+/* Likewise of ASan, LSan, MSan and TSan. */
+FROM_ASAN int __sanitizer_get_ownership(const volatile void *block);
 
 enum {
     VALGRIND_RUNS = 0x1001,
@@ -52,6 +54,11 @@ static uintptr_t ask_valgrind(uintptr_t request, uintptr_t start, size_t size)
 #pragma message("valgrind.h was not found: on this CPU memcheck will not see our blocks")
 #define ask_valgrind(request, start, size) 0
 #endif
+
+bool smartcopy_heap_checked(void)
+{
+    return __sanitizer_get_ownership || ask_valgrind(VALGRIND_RUNS, 0, 0);
+}
 
 /* valgrind's other tools do not answer, so callgrind measures the real fast path. DHAT would print
  * a warning for the question, but shows itself by its preload. */

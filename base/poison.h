@@ -12,7 +12,11 @@ enum access { ACCESS_NONE, ACCESS_UNDEFINED, ACCESS_DEFINED }; /* in memcheck's 
 /* ASan can open only the first bytes of an aligned group of this many. */
 enum { POISON_GRAIN = 8 };
 
-/* Whether either tool runs. Only then may the other two be called. */
+/* Whether valgrind runs, or a sanitizer that replaces malloc. Such a tool cannot follow memory that
+ * is reused without passing through free, or that is remapped. */
+bool smartcopy_heap_checked(void);
+
+/* Whether memcheck or ASan runs. Only then may the next two be called. */
 bool smartcopy_poison_enabled(void);
 
 /* ASan keeps poison past munmap, so take it off before memory is unmapped or remapped. */

@@ -13,6 +13,9 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+}
 extern "C" {
 #endif
 
@@ -22,7 +25,7 @@ extern "C" {
 #define SMARTCOPY_ARENA_INLINE_ SMARTCOPY_API SMARTCOPY_ARENA_HELPER_
 #endif
 
-/* All zero is an empty arena over malloc. An arena may be moved by value. */
+/* All zero is an empty arena. It may be moved by value, even into one of its own blocks. */
 typedef struct smartcopy_arena {
     /* The free bytes of the current chunk; bottom_ is a multiple of 16 or equals top_. The type is
      * one that neither a pointer nor a uint64_t nor a size_t aliases on 64-bit Linux, so that top_
@@ -41,9 +44,9 @@ typedef struct smartcopy_arena_options {
     void *buffer; /* used first; must outlive smartcopy_arena_destroy */
     size_t buffer_size;
     size_t first_chunk; /* 4 KiB; each further chunk is twice the last, up to max_chunk */
-    size_t max_chunk;   /* 1 MiB */
+    size_t max_chunk;   /* 1 MiB; with no backing allocator, a huge page or more */
     size_t limit;       /* on smartcopy_arena_bytes_held */
-    /* The backing allocator, by default malloc and free. `allocate` may go without `release`. */
+    /* The backing allocator, in place of malloc, mappings and the cache. `release` may be NULL. */
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *chunk, size_t size);
     /* Called before each ENOMEM. Returns nonzero to try again; need not return. */
@@ -63,15 +66,25 @@ SMARTCOPY_API int smartcopy_arena_init(smartcopy_arena *arena,
 /* Frees every block and keeps the chunks for reuse. */
 SMARTCOPY_API void smartcopy_arena_reset(smartcopy_arena *arena);
 
-/* Gives the chunks that hold no block back to the backing allocator. */
+/* Frees the chunks that hold no block. They do not go to the cache. */
 SMARTCOPY_API void smartcopy_arena_trim(smartcopy_arena *arena);
 
-/* Resets, trims and lets go of the caller's buffer. The arena may be used again. */
+/* Frees every block, lets go of the caller's buffer, and gives the chunks to the backing allocator
+ * or, without one, to the cache. The arena may be used again. */
 SMARTCOPY_API void smartcopy_arena_destroy(smartcopy_arena *arena);
 
 /* Held: taken from the backing allocator. Used: by blocks, their padding, and cleanups. */
 SMARTCOPY_API size_t smartcopy_arena_bytes_held(const smartcopy_arena *arena);
 SMARTCOPY_API size_t smartcopy_arena_bytes_used(const smartcopy_arena *arena);
+
+/* ---- The process's cache of chunks. Both functions are thread-safe ---- */
+
+/* Sets the most bytes that it may hold, and returns the bound before. That is 64 MiB at first, or
+ * what SMARTCOPY_ARENA_CACHE says. Lowering it empties the cache; 0 turns the cache off. */
+SMARTCOPY_API size_t smartcopy_arena_cache_limit(size_t limit);
+
+/* Frees all that it holds, and returns how many bytes that was. */
+SMARTCOPY_API size_t smartcopy_arena_cache_release(void);
 
 /* ---- Blocks ---- */
 
@@ -83,18 +96,21 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_calloc(smartcopy_arena *arena, siz
 SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, const void *src,
                                                      size_t size, size_t align);
 
-/* Returns the block at its new size, perhaps elsewhere; `block` may be NULL. The last block's space
- * is reused, unless the block is older than a mark: then it also stays intact where it was. */
+/* Returns the block at its new size, perhaps elsewhere; `block` may be NULL. The old address is
+ * then dead, unless the block is older than a mark: such a block also stays where it was. Growing
+ * is linear in total, however small the steps. */
 SMARTCOPY_API void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size,
                                             size_t new_size, size_t align);
 
-/* An uninitialised T; `count` of them; a T with `count` elements in its flexible array `member`. */
+/* An uninitialised T; `count` of them; a T with `count` elements in its flexible array `member`.
+ * In C++ they warn of a T that needs a constructor: arena.hpp has create<T> for that. */
 #define SMARTCOPY_ARENA_NEW(arena, T) SMARTCOPY_ARENA_NEW_(arena, T, sizeof(T))
 #define SMARTCOPY_ARENA_NEW_ARRAY(arena, T, count) \
     SMARTCOPY_ARENA_NEW_(arena, T, smartcopy_arena_size_(0, count, sizeof(T)))
 #define SMARTCOPY_ARENA_NEW_FLEX(arena, T, member, count) \
-    SMARTCOPY_ARENA_NEW_(arena, T,                        \
-                         smartcopy_arena_size_(sizeof(T), count, sizeof(((T *)0)->member[0])))
+    SMARTCOPY_ARENA_NEW_(                                 \
+        arena, T,                                         \
+        smartcopy_arena_size_(sizeof(T), count, sizeof(SMARTCOPY_CAST_(T *, NULL)->member[0])))
 
 /* ---- Strings: each result ends in a NUL ---- */
 
@@ -153,17 +169,74 @@ SMARTCOPY_ARENA_INLINE_ void smartcopy_arena_rewind(smartcopy_arena *arena, smar
 SMARTCOPY_API int smartcopy_arena_add_cleanup(smartcopy_arena *arena, void (*cleanup)(void *data),
                                               void *data);
 
+/* ---- For other libraries' allocator hooks, which pass no sizes ---- */
+
+/* realloc for a hook that has a context. With `block` NULL it allocates; otherwise size 0 frees and
+ * returns NULL. A block is aligned to 16, has a header of 16 bytes, and may be resized or freed
+ * only by the functions of this section. With `arena` NULL the memory is malloc's, and must be
+ * freed. A block of malloc's stays so; another arena's is copied. */
+SMARTCOPY_API void *smartcopy_arena_resize(smartcopy_arena *arena, void *block, size_t size);
+
+/* Sets the calling thread's current arena, which is NULL at first, and returns the one before. An
+ * arena must stay where it is while it is current. */
+SMARTCOPY_API smartcopy_arena *smartcopy_arena_set_current(smartcopy_arena *arena);
+
+/* For hooks that have no context: smartcopy_arena_resize on the current arena. */
+SMARTCOPY_API void *smartcopy_hook_malloc(size_t size);
+SMARTCOPY_API void *smartcopy_hook_calloc(size_t count, size_t size);
+SMARTCOPY_API void *smartcopy_hook_realloc(void *block, size_t size);
+SMARTCOPY_API void smartcopy_hook_free(void *block);
+
 /* ---- The inline paths. Private, but compiled into callers and therefore ABI ---- */
 
 #define SMARTCOPY_JOIN_(a, b) SMARTCOPY_JOIN_NOW_(a, b)
 #define SMARTCOPY_JOIN_NOW_(a, b) a##b
 #define SMARTCOPY_KNOWN_(condition) (__builtin_constant_p(condition) && (condition))
 #define SMARTCOPY_ARENA_NEW_(arena, T, size) \
-    ((__typeof__(T) *)smartcopy_arena_alloc(arena, size, __alignof__(T)))
+    SMARTCOPY_UNCONSTRUCTED_(                \
+        SMARTCOPY_CAST_(__typeof__(T) *, smartcopy_arena_alloc(arena, size, __alignof__(T))))
+#define SMARTCOPY_ARENA_LARGE_ 0x20000 /* a calloc that may get a chunk of its own */
+
+#if defined __cplusplus && __cplusplus >= 201103L
+extern "C++" {
+/* Whether raw memory can become a T without a constructor or a destructor having to run. */
+template <class Array,
+          class T = typename std::remove_cv<typename std::remove_all_extents<Array>::type>::type>
+struct smartcopy_is_plain_
+    : std::integral_constant<bool, std::is_trivially_default_constructible<T>::value ||
+                                       std::is_trivially_move_constructible<T>::value> {
+};
+
+template <class T>
+typename std::enable_if<smartcopy_is_plain_<T>::value, T *>::type smartcopy_unconstructed_(T *block)
+{
+    return block;
+}
+
+template <class T>
+__attribute__((__deprecated__("SMARTCOPY_ARENA_NEW does not construct: use smartcopy::create<T>")))
+typename std::enable_if<!smartcopy_is_plain_<T>::value, T *>::type
+smartcopy_unconstructed_(T *block)
+{
+    return block;
+}
+}
+#define SMARTCOPY_UNCONSTRUCTED_(block) ::smartcopy_unconstructed_(block)
+#else
+#define SMARTCOPY_UNCONSTRUCTED_(block) (block)
+#endif
+
+#ifdef __cplusplus
+#define SMARTCOPY_BITS_(type, value) reinterpret_cast<type>(value)
+#else
+#define SMARTCOPY_BITS_(type, value) ((type)(value))
+#endif
 
 /* Takes any request. On success top_ is a multiple of `align` or of 8. */
 SMARTCOPY_API void *smartcopy_arena_alloc_slow_(smartcopy_arena *arena, size_t size, size_t align)
     __attribute__((__cold__));
+SMARTCOPY_API void *smartcopy_arena_calloc_large_(smartcopy_arena *arena, size_t size,
+                                                  size_t align);
 SMARTCOPY_API void *smartcopy_arena_extend_slow_(smartcopy_arena *arena, smartcopy_buffer *buffer,
                                                  size_t size);
 SMARTCOPY_API void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t, uint64_t,
@@ -184,7 +257,7 @@ SMARTCOPY_ARENA_HELPER_ int smartcopy_arena_fits_(const smartcopy_arena *arena, 
     const unsigned valid = (align ^ (align - 1)) > align - 1;
     /* So small a size can wrap only in an arena with no chunk, and is then negative. */
     if (SMARTCOPY_KNOWN_(valid & (size - 1 < 4096)))
-        return (long long)top >= (long long)arena->bottom_;
+        return SMARTCOPY_CAST_(long long, top) >= SMARTCOPY_CAST_(long long, arena->bottom_);
     /* `<` keeps size 0 from an arena with no chunk. */
     if (SMARTCOPY_KNOWN_(valid & (align <= 16)))
         return size < room;
@@ -202,10 +275,10 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_alloc(smartcopy_arena *arena, size
     void *block;
     if (__builtin_expect(smartcopy_arena_fits_(arena, size, align), 1)) {
         top &= ~mask;
-        block = (void *)(uintptr_t)top;
+        block = SMARTCOPY_BITS_(void *, SMARTCOPY_CAST_(uintptr_t, top));
 #ifdef __clang__
         __asm__("" : "+r"(block));
-        top = (uintptr_t)block;
+        top = SMARTCOPY_BITS_(uintptr_t, block);
 #endif
         if (!block)
             __builtin_unreachable();
@@ -235,14 +308,14 @@ SMARTCOPY_ARENA_HELPER_ size_t smartcopy_arena_size_(size_t head, size_t count, 
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || __builtin_add_overflow(total, head, &total))
-        return ~(size_t)0;
+        return __SIZE_MAX__;
     return total;
 }
 
 SMARTCOPY_ARENA_HELPER_ void smartcopy_arena_copy_(void *block, const void *src, size_t size)
 {
 #ifdef SMARTCOPY_SANITIZED_
-    if (size > ~(size_t)0 / 2) /* No block is so large, but gcc would warn of the copy. */
+    if (size > __SIZE_MAX__ / 2) /* No block is so large, but gcc would warn of the copy. */
         __builtin_unreachable();
     if (size) /* A sanitizer sees into libc's memcpy, but not into a kernel. */
         __builtin_memcpy(block, src, size);
@@ -255,9 +328,11 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_calloc(smartcopy_arena *arena, siz
                                                      size_t size, size_t align)
 {
     const size_t total = smartcopy_arena_size_(0, count, size);
-    void *block = smartcopy_arena_alloc(arena, total, align);
-    /* The mask changes no size that is granted. Without it gcc warns of one that overflowed. */
-    return block ? __builtin_memset(block, 0, total & (~(size_t)0 / 2)) : block;
+    void *block;
+    if (__builtin_expect(total >= SMARTCOPY_ARENA_LARGE_, 0))
+        return smartcopy_arena_calloc_large_(arena, total, align);
+    block = smartcopy_arena_alloc(arena, total, align);
+    return block ? smartcopy_memset(block, 0, total) : block;
 }
 
 SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, const void *src,
@@ -271,13 +346,15 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, con
 
 SMARTCOPY_ARENA_INLINE_ char *smartcopy_arena_strdup(smartcopy_arena *arena, const char *text)
 {
-    return (char *)smartcopy_arena_memdup(arena, text, __builtin_strlen(text) + 1, 1);
+    return SMARTCOPY_CAST_(char *,
+                           smartcopy_arena_memdup(arena, text, __builtin_strlen(text) + 1, 1));
 }
 
 SMARTCOPY_ARENA_INLINE_ char *smartcopy_arena_strdup_len(smartcopy_arena *arena, const char *text,
                                                          size_t length)
 {
-    char *copy = (char *)smartcopy_arena_alloc(arena, smartcopy_arena_size_(1, length, 1), 1);
+    char *copy = SMARTCOPY_CAST_(
+        char *, smartcopy_arena_alloc(arena, smartcopy_arena_size_(1, length, 1), 1));
     if (copy) {
         copy[length] = '\0';
         smartcopy_arena_copy_(copy, text, length);
@@ -293,7 +370,7 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_extend(smartcopy_arena *arena,
     if (__builtin_expect(size >= buffer->capacity - offset, 0))
         return smartcopy_arena_extend_slow_(arena, buffer, size);
     buffer->size = offset + size;
-    return (char *)buffer->data + offset;
+    return SMARTCOPY_CAST_(char *, buffer->data) + offset;
 }
 
 /* A struct argument is copied by wide loads, which would wait for the mark's narrow stores. */

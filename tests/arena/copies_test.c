@@ -2,7 +2,7 @@
  * They count, which also shows how much growing costs without a clock. */
 #include "tests/arena/common.h"
 
-static size_t copied;
+static size_t copied, filled_bytes;
 
 void *(smartcopy_memmove)(void *dst, const void *src, size_t n)
 {
@@ -13,6 +13,12 @@ void *(smartcopy_memmove)(void *dst, const void *src, size_t n)
 void *(smartcopy_memcpy)(void *dst, const void *src, size_t n)
 {
     return (smartcopy_memmove)(dst, src, n);
+}
+
+void *(smartcopy_memset)(void *dst, int byte, size_t n)
+{
+    filled_bytes += n;
+    return memset(dst, byte, n);
 }
 
 #define assert_copies(call, bytes)       \

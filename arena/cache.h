@@ -1,0 +1,13 @@
+/* Chunks of heap.h that destroyed arenas leave for the next, with their pages still in place. */
+#ifndef ARENA_CACHE_H
+#define ARENA_CACHE_H
+
+#include "arena/state.h"
+
+/* One of the largest chunks with a size from `least` to `most`, or NULL. */
+struct chunk *smartcopy_cache_take(size_t least, size_t most);
+
+/* Keeps or frees each chunk of a list. The last is the first to be taken again. */
+void smartcopy_cache_put(struct chunk *list);
+
+#endif

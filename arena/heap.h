@@ -1,0 +1,20 @@
+/* The memory of an arena that has no backing allocator: small chunks from malloc, and the others
+ * from mappings of our own. A mapping's header is a block from malloc, so that no page is touched
+ * before its time, and the header stays put when the mapping moves. */
+#ifndef ARENA_HEAP_H
+#define ARENA_HEAP_H
+
+#include "arena/state.h"
+
+/* malloc would map a chunk of this size itself, or soon give its pages back. */
+enum { MAPPED_CHUNK_MIN = 256 << 10 };
+
+/* A chunk of exactly that size, or NULL. */
+struct chunk *smartcopy_heap_new(size_t size);
+
+/* Enlarges a mapped chunk, whose memory may move. Failure changes nothing. */
+bool smartcopy_heap_remap(struct chunk *chunk, size_t size);
+
+void smartcopy_heap_free(struct chunk *chunk);
+
+#endif
