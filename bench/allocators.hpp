@@ -5,6 +5,7 @@
 
 #include "bench/jobs.hpp"
 
+#include <cstdio>
 #include <memory_resource>
 #include <smartcopy/arena.h>
 #include <vector>
@@ -144,10 +145,20 @@ struct Obstack : CopiesWithLibc<Obstack> {
 struct Apr : CopiesWithLibc<Apr> {
     apr_pool_t *pool;
 
-    explicit Apr(size_t = 0)
+    // Each thread has a parent with an allocator of its own, which needs no lock.
+    static apr_pool_t *new_parent()
     {
         static const apr_status_t started = apr_initialize();
-        if (started != APR_SUCCESS || apr_pool_create(&pool, nullptr) != APR_SUCCESS)
+        apr_pool_t *parent;
+        if (started != APR_SUCCESS ||
+            apr_pool_create_unmanaged_ex(&parent, nullptr, nullptr) != APR_SUCCESS)
+            abort();
+        return parent;
+    }
+    explicit Apr(size_t = 0)
+    {
+        static thread_local apr_pool_t *const parent = new_parent();
+        if (apr_pool_create(&pool, parent) != APR_SUCCESS)
             abort();
     }
     ~Apr()
@@ -190,5 +201,16 @@ struct Mimalloc : CopiesWithLibc<Mimalloc> {
     }
 };
 #endif
+
+inline bool malloc_is_libcs()
+{
+#ifdef HAVE_MIMALLOC
+    if (const std::vector<char> probe(1); mi_is_in_heap_region(probe.data())) {
+        fputs("arena race: mimalloc has replaced malloc, so the race would be unfair\n", stderr);
+        return false;
+    }
+#endif
+    return true;
+}
 
 #endif

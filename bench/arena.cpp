@@ -162,12 +162,8 @@ void print_table(const char *title, std::vector<Entrant> entrants,
 
 int main(int argc, char **argv)
 {
-#ifdef HAVE_MIMALLOC
-    if (const std::vector<char> probe(1); mi_is_in_heap_region(probe.data())) {
-        fputs("arena race: mimalloc has replaced malloc, so the race would be unfair\n", stderr);
+    if (!malloc_is_libcs())
         return 2;
-    }
-#endif
     const char *filter = argc > 1 ? argv[1] : "";
     const std::vector<Row> all = rows<Smartcopy, false>();
     std::vector<size_t> chosen;

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Builds the arena race as bench/arena under the current directory, which holds a built smartcopy,
-# with whichever peers are installed. Usage: build.sh SRCDIR; reads CC, CXX, RUSTC and BUMPALO.
+# Builds one of the arena's races as bench/NAME under the current directory, which holds a built
+# smartcopy, with whichever peers are installed.
+# Usage: build.sh SRCDIR arena|lives; reads CC, CXX, RUSTC and BUMPALO.
 set -euo pipefail
-src=$1
+src=$1 name=$2
 read -ra cc <<<"${CC:-cc}"
 read -ra cxx <<<"${CXX:-c++}"
 rustc=${RUSTC:-rustc}
@@ -26,6 +27,19 @@ has_header() {
     "${cxx[@]}" -E -x c++ - <<<"#include <$1>" &>/dev/null
 }
 
+# with_package MACRO PKG-CONFIG-NAME DEBIAN-PACKAGE
+with_package() {
+    local found
+    if pkg-config --exists "$2" 2>/dev/null; then
+        read -ra found <<<"$(pkg-config --cflags "$2")"
+        flags+=("-DHAVE_$1" "${found[@]}")
+        read -ra found <<<"$(pkg-config --libs "$2")"
+        libs+=("${found[@]}")
+    else
+        left_out "$2" "$3 and pkg-config"
+    fi
+}
+
 mkdir -p bench
 if has_header obstack.h; then
     flags+=(-DHAVE_OBSTACK)
@@ -39,14 +53,13 @@ else
     left_out mimalloc libmimalloc-dev
 fi
 
-if found=$(pkg-config --cflags --libs apr-1 2>/dev/null); then
-    read -ra apr <<<"$found"
-    flags+=(-DHAVE_APR) libs+=("${apr[@]}")
-else
-    left_out APR "libapr1-dev and pkg-config"
-fi
+with_package APR apr-1 libapr1-dev
 
-if command -v "$rustc" >/dev/null && [[ -f $bumpalo/src/lib.rs ]]; then
+if [[ $name == lives ]]; then
+    with_package CJSON libcjson libcjson-dev
+    with_package ZLIB zlib zlib1g-dev
+    flags+=(-pthread)
+elif command -v "$rustc" >/dev/null && [[ -f $bumpalo/src/lib.rs ]]; then
     "$rustc" "${rust_flags[@]}" --cap-lints allow --crate-type rlib --crate-name bumpalo \
         "$bumpalo/src/lib.rs" -o bench/libbumpalo.rlib
     "$rustc" "${rust_flags[@]}" -C lto --crate-type staticlib --crate-name jobs \
@@ -58,4 +71,5 @@ else
 fi
 
 "${cc[@]}" "${flags[@]}" -c "$src/cli/measure/timing.c" -o bench/timing.o
-"${cxx[@]}" -std=c++17 "${flags[@]}" "$src/bench/arena.cpp" bench/timing.o "${libs[@]}" -o bench/arena
+"${cxx[@]}" -std=c++17 "${flags[@]}" "$src/bench/$name.cpp" bench/timing.o "${libs[@]}" \
+    -o "bench/$name"

@@ -32,6 +32,13 @@ struct Node {
     uint32_t kind, length;
 };
 
+template <class T> INLINE T *checked(T *block)
+{
+    if (!block)
+        abort();
+    return block;
+}
+
 template <class Allocator, bool Clobber> struct Jobs {
     // clang takes either form for a clobber, so only g++ tells them apart.
     static INLINE void escape(const void *block)
@@ -40,13 +47,6 @@ template <class Allocator, bool Clobber> struct Jobs {
             asm volatile("" : : "r"(block) : "memory");
         else
             asm volatile("" : : "r"(block));
-    }
-
-    template <class T> static INLINE T *checked(T *block)
-    {
-        if (!block)
-            abort();
-        return block;
     }
 
     template <class T> static INLINE T *make(Allocator &allocator)
