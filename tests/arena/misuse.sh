@@ -85,9 +85,9 @@ checked_build_stops() {
 }
 
 check "valgrind reports overruns and stale blocks" valgrind_reports
+check "valgrind's DHAT has nothing to warn of" dhat_has_nothing_to_warn_of
 check "gcc's ASan reports them" asan_reports gcc
 check "clang's ASan reports them" asan_reports clang
-check "valgrind's DHAT has nothing to warn of" dhat_has_nothing_to_warn_of
 check "any build stops on a plainly wrong mark" bad_marks_stop
 check "a checked build stops on a well hidden one too" checked_build_stops
 for suite in alloc chunks copies model resize scope; do
