@@ -15,7 +15,7 @@
 /* clang-format off */
 #define NOTE_DIRECTIVES(type, target)                                       \
     .pushsection .note.smartcopy, "a", %note; .balign 4; .long 10, 4, type; \
-    .asciz NOTE_OWNER; .balign 4; .long target - .; .popsection
+    .asciz NOTE_OWNER; .balign 4; .long (target) - .; .popsection
 /* clang-format on */
 
 #ifdef __ASSEMBLER__

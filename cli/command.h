@@ -10,6 +10,6 @@ struct command {
 };
 
 extern const struct command info_command, bench_command, check_command, tune_command, run_command,
-    profile_command, perf_stat_command;
+    status_command, profile_command, perf_stat_command;
 
 #endif

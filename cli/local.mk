@@ -20,5 +20,6 @@ include cli/bench/local.mk
 include cli/check/local.mk
 include cli/tune/local.mk
 include cli/run/local.mk
+include cli/status/local.mk
 include cli/profile/local.mk
 include cli/perf-stat/local.mk

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &info_command,    &check_command,     &bench_command, &run_command,
-    &profile_command, &perf_stat_command, &tune_command,
+    &info_command,   &check_command,   &bench_command,     &run_command,
+    &status_command, &profile_command, &perf_stat_command, &tune_command,
 };
 
 static void print_usage(FILE *out)

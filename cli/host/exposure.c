@@ -7,6 +7,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #ifdef __GLIBC__
 #include <gnu/libc-version.h>
 #endif
@@ -14,6 +15,9 @@
 /* Where the diagnostics have CPUID leaf 7's EBX, less what GLIBC_TUNABLES turned off. */
 #define ACTIVE_LEAF7_EBX "features[0x1].active[0x1]"
 enum { LEAF7_EBX_ERMS = 1 << 9 };
+
+/* Distributions have fixed some releases since, so their number tells nothing. */
+enum { FIRST_WITH_DIAGNOSTICS = 34 };
 
 static struct exposure verdict(enum exposed exposed, const char *reason)
 {
@@ -32,8 +36,28 @@ static uint64_t feature(const char *diagnostics, const char *name, uint64_t othe
     return value;
 }
 
-struct exposure exposure_judge(const struct cpu *cpu, const char *diagnostics)
+/* For a glibc that does not tell its thresholds: before 2.34, or linked statically. */
+static struct exposure judge_by_release(const struct libc_evidence *evidence)
 {
+    struct size_range sizes;
+    const bool is_tuned = evidence->tunables && strstr(evidence->tunables, "glibc.cpu.");
+    if (is_tuned && (evidence->glibc.has_tunable || strstr(evidence->tunables, "hwcaps")))
+        return verdict(EXPOSED_UNKNOWN, "it does not say what GLIBC_TUNABLES has changed");
+    if (evidence->glibc.minor >= FIRST_WITH_DIAGNOSTICS ||
+        !glibc_rep_movsb_on_zen3(evidence->glibc.minor, &sizes))
+        return verdict(EXPOSED_UNKNOWN, "it does not say which copies use rep movsb");
+    if (sizes.max < sizes.min)
+        return verdict(EXPOSED_NO, "this release does not use rep movsb");
+    struct exposure exposure = verdict(EXPOSED_YES, "");
+    snprintf(exposure.reason, sizeof exposure.reason, "this release uses rep movsb above %s%s",
+             size_label(sizes.min - 1).text,
+             evidence->glibc.has_tunable ? "" : ", and has no tunable for it");
+    return exposure;
+}
+
+struct exposure exposure_judge(const struct cpu *cpu, const struct libc_evidence *evidence)
+{
+    const char *const diagnostics = evidence->diagnostics;
     if (!cpu_has_cliff(cpu))
         return verdict(EXPOSED_NO, "this CPU is not known to have the cliff");
     if (feature(diagnostics, "preferred.Prefer_ERMS", 0) ||
@@ -45,7 +69,7 @@ struct exposure exposure_judge(const struct cpu *cpu, const char *diagnostics)
     const uint64_t start = feature(diagnostics, "rep_movsb_threshold", 0);
     const uint64_t stop = feature(diagnostics, "rep_movsb_stop_threshold", 0);
     if (!start || !stop)
-        return verdict(EXPOSED_UNKNOWN, "its loader does not say which copies use rep movsb");
+        return judge_by_release(evidence);
     if (start >= stop)
         return verdict(EXPOSED_NO, "its thresholds leave no size to rep movsb");
     struct exposure exposure = verdict(EXPOSED_YES, "");
@@ -72,14 +96,31 @@ static int find_loader(struct dl_phdr_info *object, size_t size, void *loader)
     return 1;
 }
 
+/* The loader that loaded us, to free; NULL if none did. With no AT_BASE, it was the command, and
+ * need not be the one that our executable names. */
+static char *own_loader(void)
+{
+    const char *named = NULL;
+    dl_iterate_phdr(find_loader, &named);
+    return named ? realpath(getauxval(AT_BASE) ? named : "/proc/self/exe", NULL) : NULL;
+}
+
 struct exposure exposure_of_libc(const struct cpu *cpu)
 {
-    const char *argv[] = {"/lib64/ld-linux-x86-64.so.2", "--list-diagnostics", NULL};
-    dl_iterate_phdr(find_loader, &argv[0]);
+    char *const loader = cpu_has_cliff(cpu) ? own_loader() : NULL;
+    const struct bytes file = bytes_map(loader ? loader : "/proc/self/exe");
+    struct libc_evidence evidence = {.glibc = glibc_identify(file, ""),
+                                     .tunables = getenv("GLIBC_TUNABLES")};
+    bytes_unmap(file);
+    evidence.glibc.minor = (unsigned)strtoul(gnu_get_libc_version() + strlen("2."), NULL, 10);
+
     int status; /* an old loader fails, and then prints no threshold */
-    char *diagnostics = cpu_has_cliff(cpu) ? capture(argv, &status) : NULL;
-    const struct exposure exposure = exposure_judge(cpu, diagnostics ? diagnostics : "");
+    char *const diagnostics =
+        loader ? capture((const char *[]){loader, "--list-diagnostics", NULL}, &status) : NULL;
+    evidence.diagnostics = diagnostics ? diagnostics : "";
+    const struct exposure exposure = exposure_judge(cpu, &evidence);
     free(diagnostics);
+    free(loader);
     return exposure;
 }
 #else
@@ -92,7 +133,7 @@ struct exposure exposure_of_libc(const struct cpu *cpu)
 {
     if (cpu_has_cliff(cpu))
         return verdict(EXPOSED_UNKNOWN, "'smartcopy check' measures it");
-    return exposure_judge(cpu, "");
+    return exposure_judge(cpu, &(struct libc_evidence){.diagnostics = ""});
 }
 #endif
 

@@ -2,6 +2,7 @@
 #ifndef CLI_HOST_EXPOSURE_H
 #define CLI_HOST_EXPOSURE_H
 
+#include "cli/host/glibc.h"
 #include "cli/util/json.h"
 #include "cpudetect/cliff.h"
 
@@ -15,11 +16,17 @@ struct exposure {
 
 const char *libc_name(void); /* "glibc 2.36" */
 
-/* Asks glibc's loader, which sees our GLIBC_TUNABLES. A preloaded memcpy makes no difference. */
+/* Of the libc that we run on, under our GLIBC_TUNABLES. A preloaded memcpy makes no difference. */
 struct exposure exposure_of_libc(const struct cpu *cpu);
 
-/* The pure part: `diagnostics` is what `ld.so --list-diagnostics` printed. */
-struct exposure exposure_judge(const struct cpu *cpu, const char *diagnostics);
+struct libc_evidence {
+    struct glibc glibc;
+    const char *diagnostics; /* what `ld.so --list-diagnostics` printed */
+    const char *tunables;    /* GLIBC_TUNABLES, or NULL */
+};
+
+/* The pure part. */
+struct exposure exposure_judge(const struct cpu *cpu, const struct libc_evidence *evidence);
 
 /* Writes the member "libc". */
 void exposure_json(struct json *json, const struct exposure *exposure);

@@ -27,11 +27,13 @@ struct glibc glibc_identify(struct bytes file, const char *name)
 
 bool glibc_rep_movsb_on_zen3(unsigned minor, struct size_range *sizes)
 {
+    /* Seen by single-stepping memcpy in 2.17, 2.28, 2.31 and 2.36. The loader of 2.41 reports no
+     * size. The releases between are taken from glibc's history. */
     static const struct {
         unsigned first, last;
         struct size_range sizes;
     } releases[] = {
-        {1, 23, {1, 0}},
+        {1, GLIBC_FIRST_WITH_REP_MOVSB - 1, {1, 0}},
         {28, 32, {4097, UINT64_MAX}},
         {33, 33, {CLIFF_GLIBC_MIN_COPY, UINT64_MAX}},
         {34, 39, {CLIFF_GLIBC_MIN_COPY, CLIFF_GLIBC_MAX_COPY}},

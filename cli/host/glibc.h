@@ -15,6 +15,14 @@ struct glibc {
 /* `file` is glibc's loader or a static program, and `name` its file name. */
 struct glibc glibc_identify(struct bytes file, const char *name);
 
+/* The release that began to copy with `rep movsb`. */
+enum { GLIBC_FIRST_WITH_REP_MOVSB = 24 };
+
+static inline bool glibc_predates_rep_movsb(unsigned minor)
+{
+    return minor && minor < GLIBC_FIRST_WITH_REP_MOVSB;
+}
+
 /* Both ends are included. It is empty when max is below min. */
 struct size_range {
     uint64_t min, max;

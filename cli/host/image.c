@@ -137,6 +137,9 @@ struct image image_parse(struct bytes file)
     scan_dynamic(&image, elf_table(file, &header, SHT_DYNAMIC));
     if (image.linkage == LINKAGE_GLIBC)
         scan_sections(&image, file, &header);
+    /* The drop-in steps aside for a sanitizer, whose runtime may be part of the program. */
+    if (image.has_dropin && (image.sanitizer || image_exports(file, "__interceptor_memcpy")))
+        image.has_dropin = false;
     return image;
 }
 

@@ -4,3 +4,9 @@ libcli_a_SOURCES += base/note.h cli/host/elf-file.c cli/host/elf-file.h cli/host
 
 AM_CPPFLAGS += -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 cli/host/paths.$(OBJEXT): Makefile
+
+if CMOCKA
+check_PROGRAMS += tests/cli/host_test
+TESTS += tests/cli/host_test
+tests_cli_host_test_LDADD = libcli.a $(LDADD)
+endif

@@ -59,6 +59,20 @@ static struct label cache_label(uint64_t bytes)
     return bytes ? size_label(bytes) : (struct label){"unknown"};
 }
 
+/* The plan derives one threshold from another, so "never" need not be PLAN_NEVER exactly. */
+static bool is_never(size_t threshold)
+{
+    return threshold > PTRDIFF_MAX;
+}
+
+static void print_threshold(const char *what, size_t threshold)
+{
+    if (is_never(threshold))
+        printf("%snever", what);
+    else
+        printf("%sfrom %s", what, rounded_size_label(threshold).text);
+}
+
 static void print_cpu(const struct cpu *cpu)
 {
     heading("CPU");
@@ -89,7 +103,9 @@ static void print_cliff(const struct facts *facts)
         printf("%syes%s: rep movsb is slow when (dst - src) mod 4096 is just above 0\n",
                style(STYLE_BAD), style(STYLE_PLAIN));
     else
-        puts("none known for this CPU");
+        puts(cpu_may_have_cliff(facts->cpu)
+                 ? "not known for this CPU: 'smartcopy check' measures it"
+                 : "none known for this CPU");
     heading("C library");
     printf("%s %s%s%s: %s\n", exposure->libc, style(verdicts[exposure->exposed].style),
            verdicts[exposure->exposed].words, style(STYLE_PLAIN), exposure->reason);
@@ -124,8 +140,8 @@ static void print_rep_movsb(const struct facts *facts)
         printf("never, because %s\n", why_no_rep_movsb(facts));
         return;
     }
-    printf("from %s", rounded_size_label(plan->rep_movsb_min).text);
-    if (plan->rep_movsb_max != PLAN_NEVER)
+    print_threshold("", plan->rep_movsb_min);
+    if (!is_never(plan->rep_movsb_max))
         printf(" to %s", rounded_size_label(plan->rep_movsb_max).text);
     if (plan->slow_min <= plan->slow_max)
         printf(", unless (dst - src) mod 4096 is %zu..%zu", plan->slow_min, plan->slow_max);
@@ -137,9 +153,19 @@ static void print_loops(const struct plan *plan)
     heading("Loop");
     printf("%u-byte moves", plan->loop_width);
     if (plan->prefetch_min < plan->stream_min)
-        printf(", prefetching from %s", rounded_size_label(plan->prefetch_min).text);
-    if (plan->stream_min != PLAN_NEVER)
-        printf(", non-temporal stores from %s", rounded_size_label(plan->stream_min).text);
+        print_threshold(", prefetching ", plan->prefetch_min);
+    print_threshold(", non-temporal stores ", plan->stream_min);
+    putchar('\n');
+}
+
+static void print_fills(const struct plan *plan)
+{
+    heading("Fills");
+    print_threshold("rep stosb ", plan->rep_stosb_min);
+    print_threshold(", non-temporal stores ", plan->fill_stream_min);
+    putchar('\n');
+    heading("Prefault");
+    print_threshold("", plan->prefault_min);
     putchar('\n');
 }
 
@@ -173,6 +199,7 @@ static void print_text(const struct facts *facts)
     if (X86_64) {
         print_rep_movsb(facts);
         print_loops(facts->plan);
+        print_fills(facts->plan);
     }
     print_tunables(facts);
 }
@@ -189,7 +216,7 @@ static void write_ignored(void *json, const char *item, size_t length, const cha
 
 static void write_threshold(struct json *json, enum tunable tunable, size_t value)
 {
-    if (value == PLAN_NEVER)
+    if (is_never(value))
         json_null(json, smartcopy_tunable_key(tunable));
     else
         json_uint(json, smartcopy_tunable_key(tunable), value);
@@ -208,6 +235,9 @@ static void write_plan(struct json *json, const struct facts *facts)
         write_threshold(json, TUNABLE_SLOW_MAX, plan->slow_max);
         write_threshold(json, TUNABLE_STREAM_MIN, plan->stream_min);
         write_threshold(json, TUNABLE_PREFETCH_MIN, plan->prefetch_min);
+        write_threshold(json, TUNABLE_PREFAULT_MIN, plan->prefault_min);
+        write_threshold(json, TUNABLE_REP_STOSB_MIN, plan->rep_stosb_min);
+        write_threshold(json, TUNABLE_FILL_STREAM_MIN, plan->fill_stream_min);
         json_uint(json, "loop_width", plan->loop_width);
     }
     json_end(json);

@@ -14,7 +14,7 @@ const struct list library_path = {"LD_LIBRARY_PATH", ":;", false};
 const struct list glibc_tunables = {"GLIBC_TUNABLES", ":", false};
 const struct list our_tunables = {TUNABLES_VARIABLE, ":", false};
 
-static const char *value_of(const struct list *list)
+const char *environment_value(const struct list *list)
 {
     const char *const value = getenv(list->variable);
     return value ? value : "";
@@ -31,7 +31,7 @@ static void store(const struct list *list, char *value)
 /* The list's value less `unwanted`. The other items keep their order and their separators. */
 static char *without(const struct list *list, const char *unwanted)
 {
-    const char *const old = value_of(list);
+    const char *const old = environment_value(list);
     char *const items = xasprintf("%s", old);
     char *const kept = xcalloc(strlen(old) + 1, 1);
     char *end = kept;
@@ -51,14 +51,14 @@ static char *without(const struct list *list, const char *unwanted)
 bool environment_has(const struct list *list, const char *item)
 {
     char *const others = without(list, item);
-    const bool has = strcmp(others, value_of(list)) != 0;
+    const bool has = strcmp(others, environment_value(list)) != 0;
     free(others);
     return has;
 }
 
 void environment_prepend(const struct list *list, const char *item)
 {
-    const char *const old = value_of(list);
+    const char *const old = environment_value(list);
     store(list, xasprintf("%s%s%s", item, *old ? ":" : "", old));
 }
 
@@ -71,7 +71,7 @@ void environment_remove(const struct list *list, const char *item)
 char *environment_last_setting(const struct list *list, const char *key)
 {
     const size_t length = strlen(key);
-    char *const items = xasprintf("%s", value_of(list));
+    char *const items = xasprintf("%s", environment_value(list));
     const char *last = NULL;
     for (char *rest = items, *item; (item = strsep(&rest, list->separators));)
         if (strncmp(item, key, length) == 0 && item[length] == '=')
@@ -83,7 +83,7 @@ char *environment_last_setting(const struct list *list, const char *key)
 
 bool environment_has_malformed_setting(const struct list *list)
 {
-    char *const items = xasprintf("%s", value_of(list));
+    char *const items = xasprintf("%s", environment_value(list));
     bool malformed = false;
     for (char *rest = items, *item; (item = strsep(&rest, list->separators));)
         malformed |= strchr(item, '=') != strrchr(item, '=') || (!rest && !strchr(item, '='));

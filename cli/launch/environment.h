@@ -12,6 +12,7 @@ struct list {
 
 extern const struct list preloads, library_path, glibc_tunables, our_tunables;
 
+const char *environment_value(const struct list *list); /* "" when it is not set */
 bool environment_has(const struct list *list, const char *item);
 void environment_prepend(const struct list *list, const char *item);
 void environment_remove(const struct list *list, const char *item);

@@ -25,19 +25,18 @@ static struct setting threshold_setting(void)
 static struct setting prefault_setting(void)
 {
     struct setting setting;
-    snprintf(setting.text, sizeof setting.text, "%s=%zu", "prefault_min", PREFAULT_SUGGESTED_MIN);
+    snprintf(setting.text, sizeof setting.text, "%s=%zu",
+             smartcopy_tunable_key(TUNABLE_PREFAULT_MIN), PREFAULT_SUGGESTED_MIN);
     return setting;
 }
 
 /* What the library would make of our environment. False if that sets no prefault_min. */
 static bool prefault_min_in_force(const struct cpu *cpu, size_t *min)
 {
-    (void)cpu;
-    char *const setting = environment_last_setting(&our_tunables, "prefault_min");
-    const bool given = setting;
-    *min = given && strstr(setting, "=never") ? PLAN_NEVER : 0;
-    free(setting);
-    return given;
+    const struct tunables tunables =
+        smartcopy_tunables_parse(getenv(TUNABLES_VARIABLE), cpu, NULL, NULL);
+    *min = tunables.value[TUNABLE_PREFAULT_MIN];
+    return tunables.given[TUNABLE_PREFAULT_MIN];
 }
 
 static bool is_set(enum fix fix, const struct cpu *cpu)
@@ -94,7 +93,7 @@ static char *set_prefault_min(const struct cpu *cpu)
     if (prefault_min_in_force(cpu, &min))
         return NULL;
     unset(FIX_PREFAULT);
-    return xasprintf("the library would ignore " TUNABLES_VARIABLE " with prefault_min added");
+    return xasprintf(TUNABLES_VARIABLE " is too long to take prefault_min");
 }
 
 static char *obstacle_in(const struct program *program, const char *predicate)
@@ -136,11 +135,19 @@ const char *fix_bypassed_by(enum fix fix, const struct image *image)
     return text;
 }
 
+static bool malloc_is_debugged(void)
+{
+    return getenv("MALLOC_CHECK_") || strstr(environment_value(&preloads), "libc_malloc_debug") ||
+           strstr(environment_value(&glibc_tunables), "glibc.malloc.check");
+}
+
 static char *obstacle_to_preload(enum fix fix, const struct program *program)
 {
     const char *const ignored = program_ignores_preloads(program);
     if (ignored)
         return obstacle_in(program, ignored);
+    if (fix == FIX_MALLOC && malloc_is_debugged())
+        return obstacle_in(program, "runs with glibc's malloc debugging, for which it steps aside");
     if (!program->image.has_sections)
         return obstacle_in(program, "has no section headers, so assume the worst");
     return obstacle_in(program, fix_bypassed_by(fix, &program->image));
@@ -182,21 +189,32 @@ static struct fix_outcome apply(enum fix fix, const struct request *request, con
                                 set(fix, cpu, program)};
 }
 
+/* Holds a fix that is set against the program that it is meant for. */
+static void judge(enum fix fix, const struct program *program, struct fix_outcome outcomes[])
+{
+    struct fix_outcome *const outcome = &outcomes[fix];
+    if (fix == FIX_MEMCPY && program->image.has_dropin &&
+        (!outcome->obstacle || program_rejects_preloads(program))) {
+        free(outcome->obstacle);
+        *outcome = (struct fix_outcome){OUTCOME_LINKED, "the drop-in does its work", NULL};
+    } else if (outcome->obstacle)
+        return;
+    else if (fix == FIX_TUNABLE && glibc_predates_rep_movsb(program->glibc.minor))
+        *outcome = (struct fix_outcome){OUTCOME_UNNEEDED, "its glibc does not use rep movsb", NULL};
+    else if (fix == FIX_TUNABLE)
+        outcome->obstacle = obstacle_to_tunable(program);
+    else if (fix == FIX_PREFAULT)
+        outcome->obstacle = obstacle_to_prefault(program, &outcomes[FIX_MEMCPY]);
+    else
+        outcome->obstacle = obstacle_to_preload(fix, program);
+}
+
 void fixes_apply(const struct request *request, const struct cpu *cpu,
                  const struct program *program, struct fix_outcome outcomes[FIX_COUNT])
 {
     for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
-        struct fix_outcome *const outcome = &outcomes[fix];
-        *outcome = apply(fix, request, cpu, program);
-        if (!program || outcome->state == OUTCOME_OFF)
-            continue;
-        if (fix == FIX_MEMCPY && program->image.has_dropin) {
-            free(outcome->obstacle);
-            *outcome = (struct fix_outcome){OUTCOME_LINKED, "the drop-in does its work", NULL};
-        } else if (!outcome->obstacle)
-            outcome->obstacle = fix == FIX_TUNABLE ? obstacle_to_tunable(program)
-                                : fix == FIX_PREFAULT
-                                    ? obstacle_to_prefault(program, &outcomes[FIX_MEMCPY])
-                                    : obstacle_to_preload(fix, program);
+        outcomes[fix] = apply(fix, request, cpu, program);
+        if (program && outcomes[fix].state != OUTCOME_OFF)
+            judge(fix, program, outcomes);
     }
 }

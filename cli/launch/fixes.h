@@ -11,6 +11,7 @@ struct fix_outcome {
         OUTCOME_ON,
         OUTCOME_INHERITED, /* not asked for, but in the environment already */
         OUTCOME_LINKED,    /* the program has the same code built in */
+        OUTCOME_UNNEEDED,
     } state;
     const char *reason; /* for the state */
     char *obstacle;     /* why the fix misses all the same; NULL if it does not */

@@ -2,6 +2,7 @@
 
 #include "cli/launch/program.h"
 
+#include "cli/launch/environment.h"
 #include "cli/util/memory.h"
 
 #include <errno.h>
@@ -182,8 +183,7 @@ static const char *not_glibc(const struct program *program)
 
 const char *program_rejects_preloads(const struct program *program)
 {
-    const char *const preloaded = getenv("LD_PRELOAD");
-    if (program->image.sanitizer || (preloaded && sanitizer_named_in(preloaded)))
+    if (program->image.sanitizer || sanitizer_named_in(environment_value(&preloads)))
         return "runs with a sanitizer, whose runtime must be loaded first";
     return not_glibc(program);
 }

@@ -17,9 +17,10 @@ enum fix {
 };
 
 struct fix_facts {
-    const char *key;     /* in JSON */
-    const char *title;   /* completes "the ..." */
-    const char *preload; /* its file name, or NULL */
+    const char *key;      /* in JSON */
+    const char *title;    /* completes "the ..." */
+    const char *preload;  /* its file name, or NULL */
+    const char *function; /* one that the preload stands in for */
     enum { DEFAULT_OFF, DEFAULT_ON_CLIFF, DEFAULT_ON } by_default;
 };
 

@@ -78,6 +78,8 @@ static const char *status_of(const struct fix_outcome *outcome, const struct pro
         return "off";
     if (outcome->state == OUTCOME_LINKED)
         return "linked";
+    if (outcome->state == OUTCOME_UNNEEDED)
+        return "unneeded";
     return outcome->obstacle ? "misses" : program ? "reaches" : "on";
 }
 

@@ -72,6 +72,39 @@ tunables() {
 }
 check "tunables show in the plan, and each ignored one is named with its reason" tunables
 
+never() {
+    SMARTCOPY_TUNABLES=stream_min=never emulated Haswell info
+    lacks "$out" EiB
+    matches "$out" 'moves, [^:]*non-temporal stores never.Fills'
+    SMARTCOPY_TUNABLES=stream_min=never emulated Haswell info --json
+    holds '.plan | .stream_min == null and .rep_movsb_max == null'
+}
+check "a threshold that no copy reaches is never" never
+
+fills_and_prefault() {
+    emulated Haswell info
+    matches "$out" 'Prefault +never'
+    export SMARTCOPY_TUNABLES=prefault_min=1M:rep_stosb_min=4K:fill_stream_min=never
+    emulated Haswell info
+    matches "$out" 'Fills +rep stosb from 4.00 KiB, non-temporal stores never.Prefault +from 1.00 MiB'
+    emulated Haswell info --json
+    holds '.plan | [.prefault_min, .rep_stosb_min, .fill_stream_min] == [1048576, 4096, null]'
+}
+check "the thresholds of fills and of prefaulting show" fills_and_prefault
+
+another_loader() {
+    local loader=/lib64/ld-linux-x86-64.so.2
+    grep -q $loader "$SMARTCOPY" || skip "this build has another loader"
+    exits 0 "$SMARTCOPY" info --json
+    need jq
+    [[ $(jq .libc.reason <<<"$out") == *between* ]] || skip "this glibc is not exposed"
+    LC_ALL=C sed s/rep_movsb_stop_threshold/REP_MOVSB_STOP_THRESHOLD/ $loader >silent-loader
+    chmod +x silent-loader
+    exits 0 ./silent-loader "$SMARTCOPY" info --json
+    holds '.libc.exposed == null'
+}
+check "started through another loader, it asks that one" another_loader
+
 outside_text() {
     export SMARTCOPY_TUNABLES=$'a"\033[2J\xff=1'
     exits 0 "$SMARTCOPY" info

@@ -123,6 +123,52 @@ patched() {
     verdict ./patched "$3" "$4"
 }
 
+# own_loader NAME SED_SCRIPT: builds ./own-glibc on a copy of the loader that poses as another.
+own_loader() {
+    LC_ALL=C sed "$2" /lib64/ld-linux-x86-64.so.2 >"$1"
+    chmod +x "$1"
+    build own-glibc "${cc[@]}" -Wl,--dynamic-linker="$PWD/$1"
+}
+
+glibc_without_the_tunable() {
+    own_loader ld-2.31.so 's/x86_rep_movsb_threshold/x86_rep_movsb_THRESHOLD/; s/release version/RELEASE version/'
+    verdict ./own-glibc "reaches reaches misses" "a glibc without this tunable"
+    loads_preloads ./own-glibc
+    build plain "${cc[@]}"
+    exits 0 "${run[@]}" --explain ./ld-2.31.so --library-path /nowhere ./plain
+    matches "$out" 'program +\./plain.*glibc 2\.31.*memcpy preload +reaches.*tunable +misses'
+}
+
+glibc_before_rep_movsb() {
+    own_loader ld-2.17.so 's/release version/RELEASE version/'
+    verdict ./own-glibc "reaches reaches unneeded"
+}
+
+prefault_needs_our_routines() {
+    build plain "${cc[@]}"
+    exits 0 "${run[@]}" --prefault --explain ./plain
+    matches "$out" 'copy prefault +reaches.*read prefault +reaches'
+    exits 0 "${run[@]}" --prefault --no-memcpy --explain ./plain
+    matches "$out" 'copy prefault +misses +./plain has neither.*read prefault +reaches'
+    build static "${cc[@]}" -static
+    exits 0 "${run[@]}" --prefault --io --explain ./static
+    matches "$out" 'io preload +misses.*copy prefault +misses.*read prefault +misses'
+}
+
+glibc_that_minds_a_malformed_tunable() {
+    own_loader ld-linux-x86-64.so.2 's/release version 2\.[0-9][0-9]/release version 2.39/'
+    GLIBC_TUNABLES=a=1:b=2 verdict ./own-glibc "reaches reaches reaches"
+    local line
+    for line in a a=1: a=b=c:d=1; do
+        GLIBC_TUNABLES=$line verdict ./own-glibc "reaches reaches misses" malformed
+    done
+}
+
+malloc_debugging() {
+    build plain "${cc[@]}"
+    MALLOC_CHECK_=3 verdict ./plain "reaches misses reaches" "malloc debugging"
+}
+
 truncated() {
     build whole "${cc[@]}"
     local size
@@ -182,6 +228,11 @@ check_preloaded "a script is judged by its interpreter" scripts
 check_preloaded "a 32-bit program is named" patched 4 '\x01' "misses misses misses" "not a 64-bit"
 check_preloaded "a program without sections is not vouched for" patched 60 '\x00\x00' \
     "misses misses reaches" "no section headers"
+check_preloaded "a glibc of its own may lack the tunable" glibc_without_the_tunable
+check_preloaded "or ignore it beside a malformed one" glibc_that_minds_a_malformed_tunable
+check_preloaded "or be too old to need it" glibc_before_rep_movsb
+check_preloaded "copies prefault only through our routines" prefault_needs_our_routines
+check_preloaded "malloc debugging stops the malloc preload" malloc_debugging
 check_preloaded "a truncated program is explained" truncated
 check_preloaded "a program's name stays text" names_stay_text
 check_preloaded "setuid stops every fix, for another user" privileged setuid chmod u+s

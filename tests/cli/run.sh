@@ -85,6 +85,10 @@ prefault_keeps_the_users_tunables() {
     tunables_become prefault_min=4M prefault_min=4M --prefault "${inner[@]}" --no-prefault
     tunables_become cpu=Other-1-2:kernel=sse2 "$ours:cpu=Other-1-2:kernel=sse2" --prefault
     equal "$err" ""
+    local long
+    printf -v long 'kernel=sse2%4080s' ''
+    tunables_become "$long" "$long" --prefault
+    matches "$err" "copy prefault will miss: .* too long"
     tunables_become prefault_min=never prefault_min=never --prefault
     matches "$err" "copy prefault and the read prefault will miss: .*never, which stays"
 }

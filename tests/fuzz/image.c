@@ -1,6 +1,6 @@
 /* The reader of executables behind `smartcopy run`. */
-#include "base/note.h"
 #include "cli/host/image.h"
+#include "base/note.h"
 #include "tests/fuzz/target.h"
 
 #include <string.h>

@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# What the tests of running processes share. Source it after tap.sh.
+# shellcheck source=tests/preload/preloads.sh
+source "$SRCDIR/tests/preload/preloads.sh"
+# shellcheck source=tests/cli/report.sh
+source "$SRCDIR/tests/cli/report.sh"
+
+unset LD_PRELOAD GLIBC_TUNABLES SMARTCOPY_TUNABLES
+# Forced, so that the tests mean the same on every CPU.
+fixes=(--memcpy --tunable --io)
+# shellcheck disable=SC2034 # for the scripts that source this one
+run=("$SMARTCOPY" run "${fixes[@]}")
+as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+
+# await COMMAND...: for up to a minute.
+await() {
+    for _ in {1..1200}; do
+        "$@" && return
+        sleep 0.05
+    done
+    fail "gave up waiting for: $*"
+}
+
+# end_with_test PID...
+end_with_test() {
+    started+=("$@")
+    trap 'kill "${started[@]}" 2>/dev/null || true' EXIT
+}
+
+# Yama lets a user read the memory of descendants only, and `status` is no ancestor.
+need_tracing() {
+    ((EUID == 0)) || [[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null) != [123] ]] ||
+        skip "only root may read another process's memory here"
+}
+
+need_another_user() {
+    ((EUID == 0)) || skip "only root can become another user"
+    need setpriv
+    chmod a+rx .
+    "${as_nobody[@]}" test -x "$PWD" || skip "another user cannot enter $PWD"
+}
+
+# Leaves a copy of the command that anyone can run in $copy.
+copy_the_build() {
+    mkdir -p "$1/.libs"
+    cp "$SMARTCOPY" "$1"
+    cp "$LIBS"/libsmartcopy-*.so "$1/.libs"
+    chmod -R a+rX "$1"
+    # shellcheck disable=SC2034
+    copy=$PWD/$1/smartcopy
+}
+
+# status_is EXIT_STATUS PID [OPTION...]: leaves the JSON in $out.
+status_is() {
+    exits "$1" "$SMARTCOPY" status "${fixes[@]}" "${@:3}" --json "$2"
+}
+
+# all_have FIX STATUS [REASON]: about every process in $out.
+all_have() {
+    holds "[.processes[].fixes.$1 | .status == \"$2\" and (.reason // \"\" | test(\"${3-}\"))] | all"
+}
