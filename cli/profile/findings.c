@@ -150,7 +150,7 @@ static const char *against_prefault(const struct findings *findings)
     if (!smartcopy_pages_prefault_pays())
         return "it needs Linux 6.1 or later, with huge pages in madvise mode";
     if (seconds < notable_fault_seconds)
-        return "little of it came page by page in large calls";
+        return "large calls met few page faults";
     if (seconds < notable_fault_share * findings->outcome.busy_seconds)
         return "those page faults are a small part of the running time";
     return NULL;

@@ -17,8 +17,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* From glibc 2.34. */
+#if !__GLIBC_PREREQ(2, 34)
 int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags);
+#endif
 
 DEFINE_NEXT(execve);
 DEFINE_NEXT(execvpe);
@@ -41,15 +42,16 @@ void launch_arrived(struct tally *tally, const char *executable, char *const *ar
     const char *const path = (const char *)getauxval(AT_EXECFN);
     if (!path || launch_remove(tally, file_name(path)))
         return;
-    if (strcmp(path, _PATH_BSHELL) != 0 || !argv[0] || !argv[1]) {
-        launch_remove(tally, file_name(executable)); /* run by a descriptor, or by its loader */
-        return;
+    if (strcmp(path, _PATH_BSHELL) == 0 && argv[0] && argv[1]) {
+        /* libc started this shell: for system or popen, or for a script with no #! line. */
+        char *const *last = argv;
+        while (last[1])
+            last++;
+        launch_remove(tally, strcmp(argv[1], "-c") == 0 ? *last : file_name(argv[1]));
+    } else if (!launch_remove(tally, file_name(executable)) && !getauxval(AT_BASE)) {
+        /* It was run by a descriptor, or by its loader, which people call through this link. */
+        launch_remove(tally, "ld-linux-x86-64.so.2");
     }
-    /* libc started this shell: for system or popen, or for a script with no #! line. */
-    char *const *last = argv;
-    while (last[1])
-        last++;
-    launch_remove(tally, strcmp(argv[1], "-c") == 0 ? *last : file_name(argv[1]));
 }
 
 static const char *announce(const char *name)

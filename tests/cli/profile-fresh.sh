@@ -35,18 +35,18 @@ prefault_is_suggested_for_large_calls_into_fresh_memory() {
 }
 
 prefault_is_not_suggested_for_warm_buffers() {
-    advises false 'little of it' $((4 * MIB)) $((4 * MIB)) 50 0
+    advises false 'few page faults' $((4 * MIB)) $((4 * MIB)) 50 0
     reports .fresh.bytes $((4 * MIB))
     advises false 'small part of the running time' $((10 * MIB)) $((10 * MIB)) 2000 0
 }
 
 prefault_is_not_suggested_for_small_calls() {
-    advises false 'little of it' $((32 * MIB)) 65536 1 0
+    advises false 'few page faults' $((32 * MIB)) 65536 1 0
     reports .fresh.bytes $((32 * MIB))
 }
 
 prefault_is_not_suggested_to_a_program_that_has_huge_pages() {
-    advises false 'little of it' $((16 * MIB)) $((16 * MIB)) 1 1
+    advises false 'few page faults' $((16 * MIB)) $((16 * MIB)) 1 1
     reports .fresh.bytes $((16 * MIB))
 }
 

@@ -77,6 +77,9 @@ scripts_and_the_loader_are_no_gap() {
     misses_nothing 0 sh -c './script; env ./bare-script; env true'
     misses_nothing 0 env /lib64/ld-linux-x86-64.so.2 ./workload copy_forms
     reports '.programs[0].path' '"./workload"'
+    cp /lib64/ld-linux-x86-64.so.2 ld-2.31.so
+    ln -s ld-2.31.so ld-linux-x86-64.so.2
+    misses_nothing 0 env ./ld-linux-x86-64.so.2 ./workload copy_forms
 }
 
 any_number_of_children_leaves_room_to_name_one() {

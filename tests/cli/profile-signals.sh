@@ -20,8 +20,8 @@ has_received() {
 # The pause lets a second delivery happen: SIGUSR1 would overtake it.
 finishes_with() {
     sleep 0.3
-    kill -USR1 $pid
-    wait $pid
+    kill -USR1 "$pid"
+    wait "$pid"
     equal "$(wc -l <received)" "$1"
 }
 
