@@ -57,7 +57,7 @@ static inline bool is_notable(uint64_t part, uint64_t whole)
 /* What it takes to fault that much in page by page. Measured on a Zen 3 in a virtual machine. */
 static inline double fault_seconds(uint64_t bytes)
 {
-    return (double)bytes / 1e9;
+    return (double)bytes / 1.4e9;
 }
 
 static inline uint64_t size_class_min(size_t class)

@@ -37,7 +37,7 @@ prefault_is_suggested_for_large_calls_into_fresh_memory() {
 prefault_is_not_suggested_for_warm_buffers() {
     advises false 'few page faults' $((4 * MIB)) $((4 * MIB)) 50 0
     reports .fresh.bytes $((4 * MIB))
-    advises false 'small part of the running time' $((10 * MIB)) $((10 * MIB)) 2000 0
+    advises false 'small part of the running time' $((16 * MIB)) $((16 * MIB)) 1500 0
 }
 
 prefault_is_not_suggested_for_small_calls() {
