@@ -68,8 +68,7 @@ static void enter_program(struct tally *mapped, char *const *argv)
     }
 }
 
-/* Only glibc passes the arguments. */
-__attribute__((constructor)) static void attach(int argc __attribute__((unused)), char **argv)
+static void attach(int argc __attribute__((unused)), char **argv)
 {
     const int saved_errno = errno;
     const char *const path = libc_is_glibc() ? secure_getenv(TALLY_VARIABLE) : NULL;
@@ -83,6 +82,10 @@ __attribute__((constructor)) static void attach(int argc __attribute__((unused))
     __atomic_store_n(&constructed, true, __ATOMIC_RELAXED);
     errno = saved_errno;
 }
+
+/* glibc passes a constructor the program's arguments, and musl nothing. The constructor attribute
+ * would not do: gcc's LTO drops them. */
+__attribute__((section(".init_array"), used)) static __typeof__(&attach) constructor = attach;
 
 EARLY struct tally *own_tally(void)
 {
