@@ -15,6 +15,10 @@ void *__memset_chk(void *dst, int byte, size_t n, size_t room);
 DEFINE_NEXT(memmove);
 DEFINE_NEXT(memset);
 
+#define KNOWN_OR(function, fallback)                                                      \
+    (next_known(&next_##function) ? (__typeof__(&(function)))next_known(&next_##function) \
+                                  : (fallback))
+
 /* Being volatile, these loops cannot become calls to memcpy or memset. */
 EARLY static void *move_bytes(void *dst, const void *src, size_t n)
 {
@@ -40,8 +44,7 @@ EARLY static void *fill_bytes(void *dst, int byte, size_t n)
 EARLY static char *copy(void *dst, const void *src, size_t n, uintptr_t caller)
 {
     count_copy((uintptr_t)dst, (uintptr_t)src, n, caller);
-    __typeof__(&memmove) const known = (__typeof__(known))next_known(&next_memmove);
-    __typeof__(&memmove) const next = known ? known : move_bytes;
+    __typeof__(&memmove) const next = KNOWN_OR(memmove, move_bytes);
     if (n < FRESH_MIN_CALL)
         return next(dst, src, n);
     const struct fresh fresh = fresh_before(dst, n);
@@ -52,8 +55,7 @@ EARLY static char *copy(void *dst, const void *src, size_t n, uintptr_t caller)
 
 EARLY static void *fill(void *dst, int byte, size_t n)
 {
-    __typeof__(&memset) const known = (__typeof__(known))next_known(&next_memset);
-    __typeof__(&memset) const next = known ? known : fill_bytes;
+    __typeof__(&memset) const next = KNOWN_OR(memset, fill_bytes);
     if (n < FRESH_MIN_CALL)
         return next(dst, byte, n);
     const struct fresh fresh = fresh_before(dst, n);

@@ -17,9 +17,15 @@ has_received() {
     (($(wc -l <received) >= $1))
 }
 
-# The pause lets a second delivery happen: SIGUSR1 would overtake it.
+# Whether the command has dealt with every signal: Linux unblocks SIGTERM while it waits for one.
+is_idle() {
+    local status
+    status=$(<"/proc/$pid/status")
+    [[ $status =~ ShdPnd:.0{16}.SigBlk:.([0-9a-f]+) ]] && ((!(0x${BASH_REMATCH[1]} >> 14 & 1)))
+}
+
 finishes_with() {
-    sleep 0.3
+    await is_idle
     kill -USR1 "$pid"
     wait "$pid"
     equal "$(wc -l <received)" "$1"
@@ -39,7 +45,7 @@ a_signal_arrives_once_whether_sent_to_the_group_or_to_the_command() {
     for target in -$pid $pid -$pid -$pid $pid; do
         kill -TERM -- "$target"
         await has_received $((++sent))
-        sleep 0.2 # Linux merges a signal with one that the command has yet to take
+        await is_idle
     done
     finishes_with $sent
 }
@@ -90,12 +96,15 @@ the_program_inherits_what_it_would_without_us() {
 
 a_duration_reports_and_leaves_the_service_running() {
     mkfifo request
-    profiles 0 --duration 2 -- sh -c './workload copy 4096 1 1; touch copied
-        timeout 120 cat request; ./workload copy_forms && touch served'
-    echo >request
-    [[ copied -ot report.json ]] || skip "the machine was too slow to start the service in time"
+    for seconds in 0.5 4 60; do # until the service is up in time
+        rm -f served
+        profiles 0 --duration $seconds -- sh -c './workload copy 4096 1 1
+            read -r _ <request; ./workload copy_forms && touch served'
+        echo >request
+        await test -f served
+        [[ $(jq .copies.window_calls report.json) == 0 ]] || break
+    done
     reports '[.running, .exit_status, .copies.window_calls, .warning]' '[true,null,1,null]'
-    await test -f served
 }
 
 a_duration_follows_a_daemon_until_it_ends() {

@@ -21,7 +21,7 @@ the_window_has_exact_edges() {
     reports .sizes '[{"min":524288,"max":1048575,"calls":1,"bytes":524288}]'
 }
 
-the_sizes_in_the_window_are_those_of_each_process_s_glibc() {
+the_sizes_in_the_window_are_those_of_the_glibc_in_each_process() {
     POSE_AS_GLIBC=2.31 counts copies '[1,1048576,1,1048576]' copy 1048576 16 1
     reports '[.verdict, .window.min_copy, .programs[].glibc_minor]' '["affected",4097,31]'
     POSE_AS_GLIBC=2.31 counts copies '[1,4096,0,0]' copy 4096 16 1
@@ -31,6 +31,21 @@ the_sizes_in_the_window_are_those_of_each_process_s_glibc() {
     done
     profiles 0 -- sh -c './workload copy 1048576 16 1; POSE_AS_GLIBC=2.31 ./workload copy 1048576 16 2'
     reports '.copies | [.window_bytes, .spared_bytes]' '[2097152,1048576]'
+}
+
+a_program_that_brings_an_old_glibc_is_profiled() {
+    local -A verdicts=([17]=clear [28]=affected)
+    for minor in 17 28; do
+        root=$SRCDIR/build/glibc/2.$minor/x86_64-conda-linux-gnu/sysroot
+        [[ -d $root ]] || skip "glibc 2.$minor is not in build/glibc, where .ci/test puts it"
+        build "$CC" old "$sources/mebibyte.c" --sysroot="$root" {-B,-L}"$root/usr/lib64" \
+            -static-libgcc -Wl,--disable-new-dtags,-rpath,"$root/lib64" \
+            -Wl,--dynamic-linker="$root/lib64/ld-linux-x86-64.so.2"
+        profiles 0 -- ./old
+        equal "$out$err" ''
+        reports '[.verdict, .copies.window_bytes + .copies.spared_bytes]' \
+            "[\"${verdicts[$minor]}\",1048576]"
+    done
 }
 
 every_form_of_copy_counts() {
@@ -185,7 +200,8 @@ wrong_calls_are_refused_before_the_program_runs() {
 }
 
 it the_window_has_exact_edges
-it the_sizes_in_the_window_are_those_of_each_process_s_glibc
+it the_sizes_in_the_window_are_those_of_the_glibc_in_each_process
+it a_program_that_brings_an_old_glibc_is_profiled
 it every_form_of_copy_counts
 it every_form_of_read_counts_from_the_file_offset
 it a_write_has_the_opposite_distance

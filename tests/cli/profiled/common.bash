@@ -17,7 +17,7 @@ build() {
 prepared() {
     need jq
     [[ -f $preload ]] || skip "the preloads are not built here"
-    ! grep -qE '__(a|t|m|ub)san_' "$preload" || skip "a sanitized library cannot be preloaded"
+    need_plain_library
     [[ -f workload ]] || build "$CC" workload "$sources/workload.c" -ldl
     head -c 2M /dev/zero >data
     ulimit -c 0
