@@ -55,18 +55,11 @@
 .endm
 
 /* Goes on in the kernel whose gate is open. Before the constructor has run, none is. */
-.macro dispatch routine=memmove
+.macro dispatch routine
 	.set .Lturn, 1
 .rept 0 EACH_KERNEL(COUNT_ONE, )
 	try_turn \routine, .Lturn
 	.set .Lturn, .Lturn + 1
 .endr
 	jmp smartcopy_sse2_\routine\()_begin
-.endm
-
-.macro dispatching name, result
-	function \name
-	lea \result, %rax
-	dispatch
-	end \name
 .endm
