@@ -26,7 +26,8 @@ void suite_sizes(struct bench *bench)
                                ? xasprintf("One size repeated, at page + %zu", dst)
                                : xasprintf("One size repeated, page + %zu to page + %zu", src, dst),
                        .axis = "size",
-                       .planned_rows = sizes.count});
+                       .planned_rows = sizes.count,
+                       .timed_turns = true});
     for (size_t i = 0; i < sizes.count; i++) {
         const size_t size = sizes.values[i];
         const struct buffers buffers = buffers_make(size + src + dst);
@@ -50,7 +51,8 @@ static void sweep_distances(struct bench *bench, size_t size)
                    .title = xasprintf("%s at each %s mod 4096", size_label(size).text,
                                       bench->operation == OPERATION_FILL ? "dst" : "(dst - src)"),
                    .axis = "distance",
-                   .planned_rows = distances.count});
+                   .planned_rows = distances.count,
+                   .timed_turns = true});
     const struct buffers buffers = buffers_make(size + src + PAGE_BYTES);
     for (size_t i = 0; i < distances.count; i++)
         table_add_repeated(table, xasprintf("%zu", distances.values[i]), buffers,

@@ -9,7 +9,7 @@
 /* Of the calls in a row, the first are verified, up to either limit. */
 enum { VERIFIED_CALLS = 256, VERIFIED_BYTES = 8 << 20 };
 
-/* In a turn every routine makes the same calls: about this many bytes, a call counting as more. */
+/* Unless turns are timed, each is about this many bytes, a call counting as more. */
 enum { TURN_BYTES = 8 << 20, CALL_BYTES = 100 };
 
 static const double TURN_SECONDS = 2e-3; /* less than the scheduler's time slice */
@@ -77,6 +77,7 @@ struct row *table_add_calls(struct table *table, char *label, struct workload wo
         bytes += workload.calls[k].size;
     struct row *const row = table_add_row(table, label, (double)bytes / (double)workload.count);
     row->calls = workload.count;
+    const size_t repeats = 1 + TURN_BYTES / (bytes + workload.count * CALL_BYTES);
     for (size_t i = 0; i < table->columns.count; i++) {
         verify(table->columns.routines[i], workload);
         row->jobs[i] = (struct calls_job){workload, table->columns.routines[i]};
@@ -84,9 +85,9 @@ struct row *table_add_calls(struct table *table, char *label, struct workload wo
             (struct contestant){.run = run_calls,
                                 .job = &row->jobs[i],
                                 .prepare = table->moves_calls_on ? move_calls_on : NULL,
-                                .repeats = 1 + TURN_BYTES / (bytes + workload.count * CALL_BYTES)};
+                                .repeats = table->timed_turns ? 0 : repeats};
     }
-    run_calls(&row->jobs[1], row->contestants[1].repeats); /* to warm the caches */
+    run_calls(&row->jobs[1], repeats); /* to warm the caches */
     return row;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/measure/calls.h"
 #include "cli/measure/timing.h"
 
+/* Besides the peers there are smartcopy, libc and a bare instruction; in the ring, two streams. */
 enum { MAX_PEERS = 8, MAX_COLUMNS = MAX_PEERS + 5 };
 
 /* One call, repeated, is listed this often, so that the loop around it weighs less. */
@@ -37,11 +38,14 @@ struct table {
     enum unit unit;
     struct columns columns; /* if left empty, the bench's routines */
     size_t planned_rows;
+    /* Whether a turn of calls lasts turn_seconds, in place of moving so many bytes. Beside a slow
+     * `rep movsb` a turn must be that long, since idle vector units take some 20 us to wake. */
+    bool timed_turns;
 
     bool has_peers;      /* whether the columns are those routines */
     bool moves_calls_on; /* before each turn, so that they cover a working set */
     size_t rounds;
-    double turn_seconds; /* for the rows that are not of calls */
+    double turn_seconds;
     struct row *rows;
     size_t row_count, raced_rows;
     struct table *next;

@@ -1,3 +1,7 @@
+/* Were our functions hidden here, the address of an ifunc would be that of a stub which jumps to
+ * it, and smartcopy would be timed with a jump that programs do not make. */
+#undef SMARTCOPY_EMBEDDED_
+
 #include "cli/measure/routine.h"
 
 #include "base/text.h"

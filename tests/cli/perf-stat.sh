@@ -54,7 +54,7 @@ user_space_only() {
     holds '.cases[7:] | length == 2 and all(.libc.cycles.state == "not permitted"
         and .libc.cycles.per_call == null and .ratio.cycles == null and .ratio["task-clock"] == 3)'
 }
-check "a read() gets no count that leaves out the kernel" user_space_only
+check "a read() gets no count that leaves out Linux's part" user_space_only
 
 locked() {
     use_mock locked
@@ -69,7 +69,7 @@ sandboxed() {
     exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
     equal "$(grep -cE '^  libc +[0-9.]+ [num]?s +-( +not supported){4}$' <<<"$out")" 9
 }
-check "on a kernel that counts nothing it still shows the times" sandboxed
+check "where Linux counts nothing it still shows the times" sandboxed
 
 no_perf() {
     PATH=/nonexistent refused 'perf is not on PATH.*linux-perf' perf-stat
