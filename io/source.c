@@ -16,6 +16,10 @@
  * a little over 64 KiB at most. */
 #define DEVICE_STEP (128 * KIB)
 
+/* For a function with a buffer on its stack at a cancellation point. ASan does not see a thread's
+ * cancellation skip the frame, and would take the poison that is left there for an error. */
+#define CANCELLABLE __attribute__((no_sanitize("address")))
+
 /* Whether a pipe holds packets is the writer's choice, which the reader cannot see. No packet is
  * cut by a read that has room for all that the pipe can hold. */
 static size_t pipe_step(int fd)
@@ -64,7 +68,7 @@ bool smartcopy_source_inspect(struct source *source)
     return true;
 }
 
-static bool has_byte_at(int fd, off_t offset)
+CANCELLABLE static bool has_byte_at(int fd, off_t offset)
 {
     char byte;
     return pread(fd, &byte, 1, offset) == 1;
@@ -76,7 +80,7 @@ bool smartcopy_source_exceeds(const struct source *source, size_t limit)
            has_byte_at(source->fd, source->position + (off_t)limit);
 }
 
-ssize_t smartcopy_source_room(const struct source *source)
+CANCELLABLE ssize_t smartcopy_source_room(const struct source *source)
 {
     if (!has_records(source))
         return (ssize_t)source->step;
@@ -89,7 +93,7 @@ ssize_t smartcopy_source_room(const struct source *source)
 
 /* read gives 0 for an empty record too. A connection ends when it is shut down and drained.
  * Datagrams have no end, so an empty one stands for it, unless another is waiting. */
-static bool records_have_ended(const struct source *source)
+CANCELLABLE static bool records_have_ended(const struct source *source)
 {
     char byte;
     if (source->kind == SOURCE_DATAGRAMS)
@@ -99,7 +103,7 @@ static bool records_have_ended(const struct source *source)
     return poll(&shut_down, 1, 0) > 0 && (ioctl(source->fd, FIONREAD, &waiting) != 0 || !waiting);
 }
 
-static ssize_t read_record(const struct source *source, void *buffer, size_t room)
+CANCELLABLE static ssize_t read_record(const struct source *source, void *buffer, size_t room)
 {
     struct msghdr message = {.msg_iov = &(struct iovec){buffer, room}, .msg_iovlen = 1};
     const ssize_t got = recvmsg(source->fd, &message, 0);

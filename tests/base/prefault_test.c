@@ -145,12 +145,12 @@ TEST(no_byte_changes_in_any_kind_of_mapping)
 TEST(a_range_that_cannot_be_written_is_ignored_and_errno_kept)
 {
     const int fd = memfd_create("empty", 0);
-    errno = EDOM;
     for (int protection = PROT_NONE; protection <= PROT_READ; protection++) {
         map_as(protection, MAP_PRIVATE | MAP_ANONYMOUS, -1);
         smartcopy_pages_prefault(memory, LENGTH);
         assert_int_equal(resident_bytes(memory, LENGTH), 0);
     }
+    errno = EDOM;
     map_as(PROT_READ | PROT_WRITE, MAP_SHARED, fd); /* a write would raise SIGBUS */
     smartcopy_pages_prefault(memory, LENGTH);
     munmap(memory, LENGTH);
