@@ -1,11 +1,11 @@
-/* Asks for 1 GiB where there is far less to read: the tails of a file, of up to 3 MiB. */
+/* Asks for 1 GiB where there is far less to read: the tails of a file, of up to 10 MiB. */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { ROOM = 1 << 30, TAIL_MAX = 3 << 20, ROUNDS = 20 };
+enum { ROOM = 1 << 30, TAIL_MAX = 10 << 20, ROUNDS = 5 };
 
 int main(void)
 {

@@ -4,12 +4,14 @@
 # says so. docs/prefault.md describes the rows.
 #
 # Usage: bash bench/programs/run.sh SMARTCOPY [REGEX]    REGEX picks rows by name or group
-#   ROUNDS  how often each row is run in each way, in shuffled order (11). 0 only prepares
+#   ROUNDS  how often each row is run in each way, in shuffled order (7). 0 only prepares
+#   WARMUP  how many untimed runs come just before each timed one (1)
 #   WORK    a folder that keeps the programs and their input for the next time
 set -euo pipefail
 export LC_ALL=C
 unset LD_PRELOAD GLIBC_TUNABLES SMARTCOPY_TUNABLES
-smartcopy=$(realpath "${1:?name the smartcopy command}") wanted=${2:-.} rounds=${ROUNDS:-11}
+unset NODE_EXTRA_CA_CERTS NODE_OPTIONS # they add to Node's start-up
+smartcopy=$(realpath "${1:?name the smartcopy command}") wanted=${2:-.} rounds=${ROUNDS:-7}
 here=$(dirname "$(realpath "$0")")
 # shellcheck source=bench/programs/prepare.bash
 . "$here/prepare.bash"
@@ -45,11 +47,12 @@ timings() {
     local round way commands
     for ((round = 0; round < rounds; round++)); do
         commands=()
-        # A run inherits the state of memory from the one before, so the order varies.
+        # A run inherits the state of memory from the one before: hence shuffling, and a warm-up.
         for way in $(shuf -e "${!WAYS[@]}"); do
             commands+=(--command-name "$way" "${WAYS[way]#*|} $1")
         done
-        hyperfine --shell=none --style=none --runs 1 --export-json round.json "${commands[@]}"
+        hyperfine --shell=none --style=none --warmup "${WARMUP:-1}" --runs 1 \
+            --export-json round.json "${commands[@]}"
         jq -c '.results | sort_by(.command) | map(.mean)' round.json
     done
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLOT = 256, SLOTS = (1 << 30) / SLOT, RECORDS = 4000, LOOKUPS = 4000000 };
+enum { SLOT = 256, SLOTS = (1 << 30) / SLOT, RECORDS = 4000, LOOKUPS = 2000000 };
 
 static char *slot_of(char *table, unsigned key)
 {

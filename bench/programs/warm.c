@@ -6,17 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SIZE = 1 << 20, ROUNDS = 1000 };
+enum { SIZE = 1 << 20, BUFFERS = 4, ROUNDS = 600 };
 
 /* On a page, so that there is no cliff to be saved from. */
-static _Alignas(4096) char input[SIZE], output[SIZE];
+static _Alignas(4096) char inputs[BUFFERS][SIZE], outputs[BUFFERS][SIZE];
 
 int main(void)
 {
     const int fd = open("text", O_RDONLY);
     long sum = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        if (pread(fd, input, SIZE, round % 8 * SIZE) != SIZE)
+        char *const input = inputs[round % BUFFERS], *const output = outputs[round % BUFFERS];
+        if (pread(fd, input, SIZE, round % BUFFERS * SIZE) != SIZE)
             err(1, "text");
         memcpy(output, input, SIZE);
         sum += output[round];
