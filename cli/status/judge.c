@@ -22,10 +22,10 @@ PRINTF_LIKE(2, 3) static struct verdict verdict(enum fix_state state, const char
     return made;
 }
 
-static struct verdict memory_is_closed(void)
-{
-    return verdict(STATE_UNKNOWN, "its memory cannot be read; ask as root");
-}
+static const struct verdict memory_is_closed = {STATE_UNKNOWN,
+                                                "its memory cannot be read; ask as root"};
+static const struct verdict no_prefault_min = {STATE_OFF,
+                                               "nothing in it has a prefault_min in force"};
 
 static bool is_named(const struct object *object, const char *prefix)
 {
@@ -71,8 +71,8 @@ static struct verdict judge_preload(const struct objects *objects, const struct 
     char stepped_aside;
     if (object_note(objects, preload, NOTE_STEPPED_ASIDE, &stepped_aside, 1) && stepped_aside)
         return verdict(STATE_OFF, "it is loaded, but has stepped aside");
-    if (fix == FIX_MALLOC && objects->memory < 0) /* it may have stepped aside */
-        return memory_is_closed();
+    if (fix != FIX_MEMCPY && objects->memory < 0) /* the others may have stepped aside */
+        return memory_is_closed;
     if (image->linkage == LINKAGE_UNKNOWN)
         return verdict(STATE_UNKNOWN, "it is loaded, but the program's file cannot be read");
     if (objects->program && !preload->rank)
@@ -110,7 +110,7 @@ static struct verdict judge_without_tunable(const struct objects *objects)
 static struct verdict judge_tunable(const struct objects *objects)
 {
     if (objects->memory < 0)
-        return memory_is_closed();
+        return memory_is_closed;
     const struct live_tunable threshold = tunable_read(objects, GLIBC_THRESHOLD_TUNABLE);
     if (threshold.state == LIVE_UNKNOWN)
         return verdict(STATE_UNKNOWN, "its glibc's table of tunables cannot be read");
@@ -133,15 +133,15 @@ static struct verdict judge_threshold(const struct objects *objects, const struc
 {
     size_t min;
     if (!object_note(objects, object, NOTE_PREFAULT_MIN, &min, sizeof min) || min == SIZE_MAX)
-        return verdict(STATE_OFF, "nothing in it has a prefault_min in force");
+        return no_prefault_min;
     return verdict(STATE_ON, "from %s", size_label(min).text);
 }
 
 static struct verdict judge_prefault(const struct objects *objects, const struct verdict *copies)
 {
     if (objects->memory < 0)
-        return memory_is_closed();
-    struct verdict best = verdict(STATE_OFF, "nothing in it has a prefault_min in force");
+        return memory_is_closed;
+    struct verdict best = no_prefault_min;
     for (size_t i = 0; i < objects->count; i++) {
         const struct object *const object = &objects->list[i];
         const bool is_memcpy_preload = is_named(object, fix_facts[FIX_MEMCPY].preload);
@@ -161,10 +161,7 @@ static struct verdict judge_prefault_reads(const struct objects *objects, const 
     const struct verdict loaded = judge_preload(objects, image, FIX_PREFAULT_READS);
     if (loaded.state != STATE_ON)
         return loaded;
-    return objects->memory < 0
-               ? memory_is_closed()
-               : judge_threshold(objects,
-                                 objects_find(objects, fix_facts[FIX_PREFAULT_READS].preload));
+    return judge_threshold(objects, objects_find(objects, fix_facts[FIX_PREFAULT_READS].preload));
 }
 
 static void judge_all_alike(struct verdict verdicts[FIX_COUNT], struct verdict same)

@@ -180,6 +180,20 @@ started_by_the_loader() {
     status_is 0 "$pid"
 }
 
+# old_glibc VERSION BARE FIXED: what is said of the tunable.
+old_glibc() {
+    local root=$BUILDDIR/glibc/$1/x86_64-conda-linux-gnu/sysroot
+    [[ -d $root ]] || skip "there is no glibc $1 in $BUILDDIR/glibc"
+    build old "${cc[@]}" --sysroot="$root" -B"$root/usr/lib64" \
+        -Wl,--dynamic-linker="$root$loader",-rpath,"$root/lib64"
+    start ./old
+    status_is 1 "$pid"
+    all_have tunable "$2"
+    start "${run[@]}" ./old wipe
+    status_is 0 "$pid"
+    all_have tunable "$3"
+}
+
 musl_child() {
     need musl-gcc
     build musl musl-gcc
@@ -221,6 +235,17 @@ without_permission_it_is_unknown() {
     holds '[.status, .processes[].fixes[].status] | unique == ["unknown"]'
 }
 
+with_the_mappings_alone_it_tells_what_is_loaded() {
+    need_another_user
+    copy_the_build shared
+    start "${run[@]}" ./idle
+    # This opens /proc/PID/maps to another user, but not /proc/PID/mem, which only its owner may read.
+    local peeking=("${as_nobody[@]}" --inh-caps +sys_ptrace --ambient-caps +sys_ptrace)
+    "${peeking[@]}" true || skip "CAP_SYS_PTRACE cannot be given here"
+    exits 3 "${peeking[@]}" "$copy" status "${fixes[@]}" --json "$pid"
+    holds '[.processes[].fixes[].status] == ["on", "off", "unknown", "unknown", "unknown", "off"]'
+}
+
 hidden_descendants_are_unknown() {
     need_another_user
     unshare -pfm mount -t proc -o hidepid=2 proc /proc || skip "/proc cannot be mounted here"
@@ -260,11 +285,15 @@ check_preloaded "so has a static-pie one" static_program -static-pie
 check_preloaded "the drop-in is recognised in a stripped program" dropin
 check_preloaded "and in a static one" dropin -static
 check_preloaded "a program may be started by its loader" started_by_the_loader
+check_preloaded "glibc 2.17 needs no tunable" old_glibc 2.17 unneeded unneeded
+check_preloaded "the older table of glibc 2.28 is read" old_glibc 2.28 off on
 check_preloaded "a child built for musl has no tunable" musl_child
 check_preloaded "zombies are left out" leaves_out_zombies
 check_preloaded "a thread stands for its process, even after the first has exited" follows_threads
 check_preloaded "children that come and go raise no alarm" survives_children_that_come_and_go
 check_preloaded "without permission all is unknown" without_permission_it_is_unknown
-check_preloaded "so is whether /proc hides a descendant" hidden_descendants_are_unknown
+check_preloaded "with the mappings alone, it tells only what is loaded" \
+    with_the_mappings_alone_it_tells_what_is_loaded
+check_preloaded "descendants that /proc hides are unknown" hidden_descendants_are_unknown
 check_preloaded "a process's name stays text" names_stay_text
 check "a wrong call exits 2 and names the cause" wrong_calls
