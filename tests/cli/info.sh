@@ -48,11 +48,17 @@ intel() {
 }
 check "Haswell has no cliff, and no AVX2 unless the OS enables it" intel
 
-glibc_tunables() {
-    /lib64/ld-linux-x86-64.so.2 --list-diagnostics 2>&1 | grep rep_movsb_stop_threshold ||
+loader=/lib64/ld-linux-x86-64.so.2
+
+need_loader_with_thresholds() {
+    $loader --list-diagnostics 2>&1 | grep rep_movsb_stop_threshold ||
         skip "no glibc loader here reports its thresholds"
     grep -qw erms /proc/cpuinfo || skip "the loader runs on the real CPU, which has no ERMS"
     grep -q gnu_get_libc_version "$SMARTCOPY" || skip "this is not a glibc build"
+}
+
+glibc_tunables() {
+    need_loader_with_thresholds
     GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=4096 emulated EPYC-Milan info --json
     holds '.libc.exposed and (.libc.reason | test("between 4 KiB and"))'
     GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=0x40000000 emulated EPYC-Milan info --json
@@ -93,14 +99,12 @@ fills_and_prefault() {
 check "the thresholds of fills and of prefaulting show" fills_and_prefault
 
 another_loader() {
-    local loader=/lib64/ld-linux-x86-64.so.2
-    grep -q $loader "$SMARTCOPY" || skip "this build has another loader"
-    exits 0 "$SMARTCOPY" info --json
-    need jq
-    [[ $(jq .libc.reason <<<"$out") == *between* ]] || skip "this glibc is not exposed"
+    need_loader_with_thresholds
+    emulated EPYC-Milan info --json
+    holds '.libc.exposed != null'
     LC_ALL=C sed s/rep_movsb_stop_threshold/REP_MOVSB_STOP_THRESHOLD/ $loader >silent-loader
     chmod +x silent-loader
-    exits 0 ./silent-loader "$SMARTCOPY" info --json
+    exits 0 qemu-x86_64 -cpu EPYC-Milan ./silent-loader "$SMARTCOPY" info --json
     holds '.libc.exposed == null'
 }
 check "started through another loader, it asks that one" another_loader

@@ -12,7 +12,6 @@ cat >idle.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 static void *idle(void *unused)
@@ -31,7 +30,7 @@ int main(int argc, char **argv)
         for (char **item = environ; *item; item++)
             memset(*item, 0, strlen(*item));
     if (!strcmp(how, "name"))
-        prctl(PR_SET_NAME, argv[2]);
+        pthread_setname_np(pthread_self(), argv[2]);
 #ifdef DLOPEN
     if (!dlopen(DLOPEN, RTLD_NOW | RTLD_GLOBAL))
         return 1;
@@ -182,8 +181,8 @@ started_by_the_loader() {
 
 # old_glibc VERSION BARE FIXED: what is said of the tunable.
 old_glibc() {
-    local root=$BUILDDIR/glibc/$1/x86_64-conda-linux-gnu/sysroot
-    [[ -d $root ]] || skip "there is no glibc $1 in $BUILDDIR/glibc"
+    local root=$SRCDIR/build/glibc/$1/x86_64-conda-linux-gnu/sysroot
+    [[ -d $root ]] || skip "there is no glibc $1 in build/glibc"
     build old "${cc[@]}" --sysroot="$root" -B"$root/usr/lib64" \
         -Wl,--dynamic-linker="$root$loader",-rpath,"$root/lib64"
     start ./old
