@@ -65,6 +65,19 @@ archive_keeps_to_its_prefix() {
     equal "$(grep -vE '^(__odr_asan.*)?smartcopy_|^__|\.' names || true)" ''
 }
 
+# tests/link/ goes deeper. This holds for every build: other CPUs and libcs, LTO, no shared library.
+dropin_links() {
+    need pkg-config readelf
+    local cflags expected=0
+    cflags=$(sed -n 's/^CFLAGS = //p' "$BUILDDIR/Makefile")
+    # shellcheck disable=SC2046,SC2086 # several flags
+    $CC $cflags -x c - -x none -o program <<<'int main(void) { return 0; }' \
+        $(pkg-config --define-variable=libdir="$LIBS" --libs "$BUILDDIR/smartcopy-dropin.pc")
+    exits 0 readelf -W --file-header --syms program
+    [[ $out != *X86-64* || $CC$cflags =~ -fsanitize=.*(address|thread|memory) ]] || expected=1
+    equal "$(grep -cE 'LOCAL .* [0-9]+ memcpy$' <<<"$out" || true)" $expected
+}
+
 shopt -s nullglob
 shared=("$LIBS"/libsmartcopy*.so)
 for file in "$SMARTCOPY" "${shared[@]}"; do
@@ -76,3 +89,4 @@ check "so has the shared library" links_with_cet "$library"
 check "the library exports what the headers declare, each with a version" \
     exports_what_the_headers_declare
 check "the archive's names start with smartcopy_" archive_keeps_to_its_prefix
+check "the drop-in links, and defines memcpy on x86-64 alone" dropin_links

@@ -28,6 +28,8 @@ is_whole_and_hidden() {
     equal "$(nm -gj --defined-only smartcopy{,-kernels}.o | grep -vE '^smartcopy|^$' || true)" ''
     # A weak name of libc's or a sanitizer's would never be found, were it hidden.
     lacks "$(readelf -sW smartcopy.o | grep -v ' smartcopy_')" 'HIDDEN +UND'
+    "$@" -Ivendored "$SRCDIR/tests/copy/user.c" smartcopy{,-kernels}.o -pthread -o user
+    ./user
 }
 
 has_the_dropin() {
@@ -60,7 +62,7 @@ serves_another_cpu() {
 
 check "no two of the library's files share a static name" static_names_differ
 for with in 'gcc -std=c11' clang musl-gcc; do
-    check "$with: it has every public function, and exports none" is_whole_and_hidden $with
+    check "$with: it works, has every public function, and exports none" is_whole_and_hidden $with
 done
 for with in 'gcc -O2' 'clang -O2 -flto -fuse-ld=lld -static' 'musl-gcc -static'; do
     check "$with: -DSMARTCOPY_DROPIN adds the drop-in" has_the_dropin $with

@@ -240,7 +240,7 @@ for linker in bfd lld mold; do
 done
 for with in clang g++ 'clang++ -fuse-ld=lld' 'gcc -flto' 'gcc -flto -static' 'gcc -flto -fuse-ld=mold' \
     'clang -flto -fuse-ld=lld' 'clang -flto=thin -fuse-ld=lld -static' 'gcc -fno-plt' \
-    'gcc -fsanitize=undefined' musl-gcc 'musl-gcc -static'; do
+    'gcc -fuse-ld=gold' 'gcc -fsanitize=undefined' musl-gcc 'musl-gcc -static'; do
     check "a program built with $with" built_with $with
 done
 check "musl: wherever the flags stand in a static link" wherever_it_stands musl-gcc -static
