@@ -19,50 +19,65 @@
 #define LANE_SKEW 1024
 #define STREAM_PREFETCH_DISTANCE 512
 
-/* The plain loops store aligned blocks. What those miss at both ends is loaded before the first
- * store and stored after the last, which is safe if dst lies on the side that the loop leaves.
+/* The plain loops store aligned blocks. What those miss at both ends is stored with the last block,
+ * and loaded before any store can reach it, which is safe if dst lies on the side that the loop
+ * leaves. The far end is loaded no sooner than that: a call before this one may still be writing
+ * it, and waiting for that costs up to 25% on Zen 3.
  * Only the outermost two stores are unaligned: on Zen each of those takes the time of two. */
 .macro forward
 	load VEC, 0, (%rsi), FIRST
-	load VEC, -VEC, "(%rsi,%rdx)", LAST
 	lea VEC(%rdi), %rcx
 	lea -1 - EDGE(%rdi,%rdx), %r8
 	and $-VEC, %rcx
 	and $-VEC, %r8
 	sub %rdi, %rsi
-	load EDGE, 0, "(%r8,%rsi)", BACK
+	add %rdi, %rdx
+	lea -BLOCK(%r8), %r9
+	cmp %r9, %rcx
+	jae .L\@_last_block
 	.p2align 4
 .L\@_block:
 	load BLOCK, 0, "(%rcx,%rsi)", FRONT
 	store BLOCK, 0, (%rcx), FRONT
 	sub $-BLOCK, %rcx
-	cmp %r8, %rcx
+	cmp %r9, %rcx
 	jb .L\@_block
+.L\@_last_block:
+	load BLOCK, 0, "(%rcx,%rsi)", FRONT
+	load EDGE, 0, "(%r8,%rsi)", BACK
+	load VEC, -VEC, "(%rsi,%rdx)", LAST
 	store VEC, 0, (%rdi), FIRST
-	store VEC, -VEC, "(%rdi,%rdx)", LAST
+	store BLOCK, 0, (%rcx), FRONT
+	store VEC, -VEC, (%rdx), LAST
 	store EDGE, 0, (%r8), BACK
 	finish
 .endm
 
 .macro backward
 	load VEC, -VEC, "(%rsi,%rdx)", LAST
-	load VEC, 0, (%rsi), FIRST
 	lea -1 - BLOCK(%rdi,%rdx), %rcx
 	lea VEC(%rdi), %r8
 	and $-VEC, %rcx
 	and $-VEC, %r8
 	sub %rdi, %rsi
-	load EDGE, 0, "(%r8,%rsi)", BACK
+	lea BLOCK(%r8), %r9
+	cmp %r9, %rcx
+	jb .L\@_last_block
 	.p2align 4
 .L\@_block:
 	load BLOCK, (BLOCK-VEC), "(%rcx,%rsi)", FRONT, -VEC
 	store BLOCK, (BLOCK-VEC), (%rcx), FRONT, -VEC
 	add $-BLOCK, %rcx
-	cmp %r8, %rcx
+	cmp %r9, %rcx
 	jae .L\@_block
+.L\@_last_block:
+	load BLOCK, (BLOCK-VEC), "(%rcx,%rsi)", FRONT, -VEC
+	load EDGE, 0, "(%r8,%rsi)", BACK
+	load VEC, 0, "(%rdi,%rsi)", FIRST
 	store VEC, -VEC, "(%rdi,%rdx)", LAST
-	store VEC, 0, (%rdi), FIRST
+	store BLOCK, (BLOCK-VEC), (%rcx), FRONT, -VEC
 	store EDGE, 0, (%r8), BACK
+	store VEC, 0, (%rdi), FIRST
 	finish
 .endm
 

@@ -97,7 +97,7 @@ TEST(any_plan_fills_by_the_path_that_it_names)
     }
 }
 
-/* Where the loops begin, and make a single turn. */
+/* Where the loops begin, and make one turn or none. */
 TEST(sizes_129_to_511_take_the_path_that_is_named)
 {
     use_kernel(state);

@@ -15,16 +15,15 @@ void (*trace_between)(size_t steps);
 bool trace_in_transaction;
 
 static struct trace seen;
-static size_t step_of_store;
-static greg_t cursor_at_store;
+static uintptr_t dst_start, dst_size;
 
-/* A plain loop keeps its place in %rcx, and moves it straight after its last store. */
-static void follow_loop(const greg_t *registers)
+/* A plain loop has its place in %rcx, and in %r8 the place where it stops. */
+static void note_store(const greg_t *registers)
 {
-    const greg_t cursor = registers[REG_RCX];
-    if (step_of_store && seen.steps == step_of_store + 2 && cursor != cursor_at_store) {
+    const uintptr_t place = (uintptr_t)registers[REG_RCX], stop = (uintptr_t)registers[REG_R8];
+    if (!seen.looped && place - dst_start < dst_size && stop - dst_start < dst_size) {
         seen.looped = true;
-        seen.backward |= cursor < cursor_at_store;
+        seen.backward = place >= stop;
     }
 }
 
@@ -67,11 +66,8 @@ __attribute__((force_align_arg_pointer)) static void on_step(int signal, siginfo
         registers[REG_EFL] &= ~TRAP_FLAG; /* or it would trap on every byte */
     }
     const int opcode = vector_opcode(code);
-    follow_loop(registers);
-    if (opcode == OPCODE_STORE) {
-        step_of_store = seen.steps;
-        cursor_at_store = registers[REG_RCX];
-    }
+    if (opcode == OPCODE_STORE)
+        note_store(registers);
     seen.called_linux |= opcode == OPCODE_SYSCALL;
     seen.vzeroupper |= opcode == OPCODE_VZERO && !(code[1] & 4); /* else it is vzeroall */
     seen.prefetched |= opcode == OPCODE_PREFETCH;
@@ -92,7 +88,8 @@ struct trace trace_copy(smartcopy_copy_fn *copy, void *dst, const void *src, siz
     const struct sigaction action = {.sa_sigaction = on_step, .sa_flags = SA_SIGINFO};
     sigaction(SIGTRAP, &action, NULL);
     memset(&seen, 0, sizeof seen);
-    step_of_store = 0;
+    dst_start = (uintptr_t)dst;
+    dst_size = n;
     CHANGE_FLAGS("orq", TRAP_FLAG);
     copy(dst, src, n);
     CHANGE_FLAGS("andq", ~TRAP_FLAG);

@@ -12,7 +12,7 @@ struct trace {
     bool called_linux, vzeroupper;
     bool prefetched, streamed;
     bool unfenced; /* no sfence followed the last non-temporal store */
-    bool looped;   /* a plain loop made a turn */
+    bool looped;   /* a plain loop ran */
     bool backward; /* and it went down */
     bool vex, evex, zmm;
 };
