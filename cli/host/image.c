@@ -25,9 +25,10 @@ const char *image_loader(struct bytes file)
     return NULL;
 }
 
-static bool names_glibc_loader(const char *name)
+static bool names_glibc_loader(const char *path)
 {
-    return strstr(name, "ld-linux-x86-64") || strstr(name, "ld-2.");
+    const char *const name = basename(path);
+    return strstr(name, "ld-linux-x86-64") || strstr(name, "ld-2.") == name;
 }
 
 static enum linkage linkage_of(struct bytes file, const Elf64_Ehdr *header)

@@ -2,14 +2,12 @@
 
 #include "base/prefault.h"
 #include "cli/launch/environment.h"
+#include "cli/launch/reach.h"
 #include "cli/util/memory.h"
 #include "ifunc/tunables.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* From this release, one malformed item makes glibc ignore all of GLIBC_TUNABLES. */
-enum { FIRST_STRICT_GLIBC = 39 };
 
 struct setting {
     char text[64];
@@ -60,8 +58,7 @@ static void unset(enum fix fix)
         environment_remove(&preloads, fix_facts[fix].preload);
 }
 
-/* Each set_ function returns why it could not, and each obstacle_ function why the program will
- * not be reached; otherwise NULL. */
+/* Each of these returns why the fix could not be set, or NULL. */
 
 static char *set_threshold(void)
 {
@@ -96,11 +93,6 @@ static char *set_prefault_min(const struct cpu *cpu)
     return xasprintf(TUNABLES_VARIABLE " is too long to take prefault_min");
 }
 
-static char *obstacle_in(const struct program *program, const char *predicate)
-{
-    return predicate ? xasprintf("%s %s", program->path, predicate) : NULL;
-}
-
 /* A preload that the program merely ignores is set all the same, for its children. */
 static char *set_preload(enum fix fix, const struct program *program)
 {
@@ -108,7 +100,7 @@ static char *set_preload(enum fix fix, const struct program *program)
     if (!rejection)
         return environment_add_preload(fix_facts[fix].preload);
     unset(fix);
-    return obstacle_in(program, rejection);
+    return xasprintf("%s %s", program->path, rejection);
 }
 
 static char *set(enum fix fix, const struct cpu *cpu, const struct program *program)
@@ -119,57 +111,6 @@ static char *set(enum fix fix, const struct cpu *cpu, const struct program *prog
         return set_prefault_min(cpu);
     char *const problem = set_preload(fix, program);
     return !problem && fix == FIX_PREFAULT_READS ? prefault_refusal(cpu) : problem;
-}
-
-const char *fix_bypassed_by(enum fix fix, const struct image *image)
-{
-    static char text[64];
-    if (image->is_go)
-        return "is written in Go, whose runtime copies, allocates and reads by itself";
-    if (fix == FIX_MEMCPY && image->own_memcpy)
-        snprintf(text, sizeof text, "has a %s of its own", image->own_memcpy);
-    else if (fix == FIX_MALLOC && image->own_malloc)
-        snprintf(text, sizeof text, "has an allocator of its own (%s)", image->own_malloc);
-    else
-        return NULL;
-    return text;
-}
-
-static bool malloc_is_debugged(void)
-{
-    return getenv("MALLOC_CHECK_") || strstr(environment_value(&preloads), "libc_malloc_debug") ||
-           strstr(environment_value(&glibc_tunables), "glibc.malloc.check");
-}
-
-static char *obstacle_to_preload(enum fix fix, const struct program *program)
-{
-    const char *const ignored = program_ignores_preloads(program);
-    if (ignored)
-        return obstacle_in(program, ignored);
-    if (fix == FIX_MALLOC && malloc_is_debugged())
-        return obstacle_in(program, "runs with glibc's malloc debugging, for which it steps aside");
-    if (!program->image.has_sections)
-        return obstacle_in(program, "has no section headers, so assume the worst");
-    return obstacle_in(program, fix_bypassed_by(fix, &program->image));
-}
-
-static char *obstacle_to_tunable(const struct program *program)
-{
-    const char *const ignored = program_ignores_tunables(program);
-    if (ignored || program->glibc.minor < FIRST_STRICT_GLIBC ||
-        !environment_has_malformed_setting(&glibc_tunables))
-        return obstacle_in(program, ignored);
-    return obstacle_in(program, "has a glibc that ignores GLIBC_TUNABLES for one malformed item");
-}
-
-/* It is our own routines that prefault, so the program must get them somehow. */
-static char *obstacle_to_prefault(const struct program *program, const struct fix_outcome *copies)
-{
-    if (program->image.has_dropin || program->image.has_library)
-        return obstacle_in(program, program_ignores_variables(program));
-    if (copies->state == OUTCOME_OFF)
-        return obstacle_in(program, "has neither the memcpy preload nor smartcopy linked in");
-    return copies->obstacle ? xasprintf("%s", copies->obstacle) : NULL;
 }
 
 static struct fix_outcome apply(enum fix fix, const struct request *request, const struct cpu *cpu,
@@ -189,32 +130,26 @@ static struct fix_outcome apply(enum fix fix, const struct request *request, con
                                 set(fix, cpu, program)};
 }
 
-/* Holds a fix that is set against the program that it is meant for. */
-static void judge(enum fix fix, const struct program *program, struct fix_outcome outcomes[])
-{
-    struct fix_outcome *const outcome = &outcomes[fix];
-    if (fix == FIX_MEMCPY && program->image.has_dropin &&
-        (!outcome->obstacle || program_rejects_preloads(program))) {
-        free(outcome->obstacle);
-        *outcome = (struct fix_outcome){OUTCOME_LINKED, "the drop-in does its work", NULL};
-    } else if (outcome->obstacle)
-        return;
-    else if (fix == FIX_TUNABLE && glibc_predates_rep_movsb(program->glibc.minor))
-        *outcome = (struct fix_outcome){OUTCOME_UNNEEDED, "its glibc does not use rep movsb", NULL};
-    else if (fix == FIX_TUNABLE)
-        outcome->obstacle = obstacle_to_tunable(program);
-    else if (fix == FIX_PREFAULT)
-        outcome->obstacle = obstacle_to_prefault(program, &outcomes[FIX_MEMCPY]);
-    else
-        outcome->obstacle = obstacle_to_preload(fix, program);
-}
-
 void fixes_apply(const struct request *request, const struct cpu *cpu,
                  const struct program *program, struct fix_outcome outcomes[FIX_COUNT])
 {
     for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
         outcomes[fix] = apply(fix, request, cpu, program);
         if (program && outcomes[fix].state != OUTCOME_OFF)
-            judge(fix, program, outcomes);
+            reach_judge(fix, program, outcomes);
     }
+}
+
+const char *fix_bypassed_by(enum fix fix, const struct image *image)
+{
+    static char text[64];
+    if (image->is_go)
+        return "is written in Go, whose runtime copies, allocates and reads by itself";
+    if (fix == FIX_MEMCPY && image->own_memcpy)
+        snprintf(text, sizeof text, "has a %s of its own", image->own_memcpy);
+    else if (fix == FIX_MALLOC && image->own_malloc)
+        snprintf(text, sizeof text, "has an allocator of its own (%s)", image->own_malloc);
+    else
+        return NULL;
+    return text;
 }

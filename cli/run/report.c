@@ -122,8 +122,8 @@ void run_explain(const struct fix_outcome outcomes[FIX_COUNT], const struct prog
         puts("\nThis says nothing of its children: 'smartcopy status PID' does, once they run.");
 }
 
-/* As systemd and a shell both read it. Without need there are no quotes, which Docker would keep.
- */
+/* As both systemd and a shell read it. It quotes only where it must, since Docker's --env-file
+ * would keep the quotes. */
 static void put_plain(const char *value)
 {
     const bool quoted = strpbrk(value, " \t\r\n\"'\\$`;&|<>()~#");
