@@ -11,6 +11,7 @@ libpreload_la_SOURCES = preload/common/libc.c preload/common/libc.h preload/comm
 	preload/common/next.h preload/common/prelude.h preload/common/reads.h
 libpreload_la_CFLAGS = $(PRELOAD_CFLAGS)
 
+include tests/preload/local.mk
 include preload/memcpy/local.mk
 include preload/io/local.mk
 include preload/malloc/local.mk

@@ -6,6 +6,8 @@
 #ifndef PRELOAD_COMMON_LIBC_H
 #define PRELOAD_COMMON_LIBC_H
 
+#include "base/syscall.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -14,9 +16,6 @@ bool libc_is_reachable(void);
 
 /* False before relocation too. Only glibc's FILE may be looked into. */
 bool libc_is_glibc(void);
-
-/* A system call that leaves errno alone and that no other preload sees. Fails with -errno. */
-long raw_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 /* The result of raw_syscall as libc would give it: -1 for an error, with errno if within reach. */
 long libc_result(long raw);

@@ -1,8 +1,9 @@
-/* libsmartcopy-malloc.so keeps large blocks away from page boundaries, where the kernel's copy in
+/* libsmartcopy-malloc.so keeps large blocks away from page boundaries, where Linux's copy in
  * read and write is slow. It asks the next allocator for a little more, and shifts the blocks that
  * land near one. memalign would do that too, but fragments glibc's heap without bound. */
-#include "preload/malloc/next.h"
-#include "preload/malloc/redraw.h"
+#include "preload/common/next.h"
+#include "preload/malloc/allocator.h"
+#include "preload/malloc/retry.h"
 #include "preload/malloc/shifts.h"
 
 #include <smartcopy.h>
@@ -34,13 +35,13 @@ static void *refuse(void)
 
 static bool is_movable(size_t size)
 {
-    const size_t min = next.kind == ALLOCATOR_MIMALLOC ? MIMALLOC_POOLED_MAX + 1 : LARGE_MIN;
-    return size >= min && size <= PTRDIFF_MAX && next.kind != ALLOCATOR_OPAQUE;
+    const size_t min = below.kind == ALLOCATOR_MIMALLOC ? MIMALLOC_POOLED_MAX + 1 : LARGE_MIN;
+    return size >= min && size <= PTRDIFF_MAX && below.kind != ALLOCATOR_LEFT_ALONE;
 }
 
 static size_t padding_for(size_t size)
 {
-    const bool dear = next.kind == ALLOCATOR_MIMALLOC && size <= MIMALLOC_CLASSED_MAX;
+    const bool dear = below.kind == ALLOCATOR_MIMALLOC && size <= MIMALLOC_CLASSED_MAX;
     return is_movable(size) && !dear ? SHIFT_MAX : 0;
 }
 
@@ -55,25 +56,25 @@ static inline size_t shift_within(const char *block, size_t room)
 
 static size_t shift_for(char *block, size_t size)
 {
-    return is_movable(size) ? shift_within(block, next.usable_size(block) - size) : 0;
+    return is_movable(size) ? shift_within(block, below.usable_size(block) - size) : 0;
 }
 
 LARGE_PATH void *large_alloc(size_t size, bool zeroed)
 {
-    if (next_kind() == ALLOCATOR_JEMALLOC)
-        return redraw_alloc(size, zeroed);
+    if (below_kind() == ALLOCATOR_JEMALLOC)
+        return retry_alloc(size, zeroed);
     if (!is_movable(size))
-        return next_alloc(size, zeroed);
-    char *const block = next_alloc(size + padding_for(size), zeroed);
+        return below_alloc(size, zeroed);
+    char *const block = below_alloc(size + padding_for(size), zeroed);
     return block ? block + shift_for(block, size) : NULL;
 }
 
 /* A short cut through large_alloc: glibc recycles a large block in 20 ns, so every call counts. */
 LARGE_PATH void *large_malloc(size_t size)
 {
-    if (__builtin_expect(next.kind != ALLOCATOR_PLAIN || size > PTRDIFF_MAX, 0))
+    if (__builtin_expect(below.kind != ALLOCATOR_PLAIN || size > PTRDIFF_MAX, 0))
         return large_alloc(size, false);
-    char *const block = next.malloc(size + SHIFT_MAX);
+    char *const block = below.malloc(size + SHIFT_MAX);
     return block ? block + shift_within(block, SHIFT_MAX) : NULL;
 }
 
@@ -86,18 +87,18 @@ LARGE_PATH void *large_realloc(char *pointer, size_t size)
     if (size > PTRDIFF_MAX)
         return refuse();
     if (size == 0)
-        return next.realloc(pointer - shift_take(pointer), 0);
-    if (next_kind() == ALLOCATOR_OPAQUE || (size < LARGE_MIN && !shift_of(pointer)))
-        return next.realloc(pointer, size);
-    if (next.kind == ALLOCATOR_JEMALLOC)
-        return redraw_realloc(pointer, size);
+        return below.realloc(pointer - shift_take(pointer), 0);
+    if (below_kind() == ALLOCATOR_LEFT_ALONE || (size < LARGE_MIN && !shift_of(pointer)))
+        return below.realloc(pointer, size);
+    if (below.kind == ALLOCATOR_JEMALLOC)
+        return retry_realloc(pointer, size);
 
     const size_t old_shift = shift_take(pointer);
     char *const old_block = pointer - old_shift;
-    const size_t old_size = next.usable_size(old_block) - old_shift;
+    const size_t old_size = below.usable_size(old_block) - old_shift;
     /* The data must survive where it lies now, even in a block that is no longer padded. */
     const size_t padding = padding_for(size) ? SHIFT_MAX : old_shift;
-    char *const block = next.realloc(old_block, size + padding);
+    char *const block = below.realloc(old_block, size + padding);
     if (!block) {
         if (old_shift)
             shift_record(pointer, old_shift);
@@ -111,21 +112,21 @@ LARGE_PATH void *large_realloc(char *pointer, size_t size)
 
 SMARTCOPY_API void *malloc(size_t size)
 {
-    return __builtin_expect(size < LARGE_MIN, 1) ? next.malloc(size) : large_malloc(size);
+    return __builtin_expect(size < LARGE_MIN, 1) ? below.malloc(size) : large_malloc(size);
 }
 
 SMARTCOPY_API void *calloc(size_t count, size_t size)
 {
     size_t total;
     if (__builtin_expect(__builtin_mul_overflow(count, size, &total) || total < LARGE_MIN, 1))
-        return next.calloc(count, size);
+        return below.calloc(count, size);
     return large_alloc(total, true);
 }
 
 SMARTCOPY_API void *realloc(void *pointer, size_t size)
 {
     if (__builtin_expect(size < LARGE_MIN && !may_be_shifted(pointer), 1))
-        return next.realloc(pointer, size);
+        return below.realloc(pointer, size);
     return large_realloc(pointer, size);
 }
 
@@ -133,42 +134,60 @@ SMARTCOPY_API void free(void *pointer)
 {
     if (__builtin_expect(may_be_shifted(pointer), 0))
         pointer = (char *)pointer - shift_take(pointer);
-    next.free(pointer);
+    below.free(pointer);
 }
 
 SMARTCOPY_API size_t malloc_usable_size(void *pointer)
 {
     const size_t shift = shift_of(pointer);
-    return shift ? next.usable_size((char *)pointer - shift) - shift : next.usable_size(pointer);
+    return shift ? below.usable_size((char *)pointer - shift) - shift : below.usable_size(pointer);
 }
 
-/* The other ways to hand a block back, whose versions in the next allocator would bypass us. A
+/* musl refuses every aligned request once malloc is replaced, unless this is too. */
+DEFINE_NEXT(aligned_alloc);
+
+SMARTCOPY_API void *aligned_alloc(size_t alignment, size_t size)
+{
+    return NEXT(aligned_alloc)(alignment, size);
+}
+
+/* The other ways to hand a block back, whose versions in the allocator below would bypass us. A
  * program with an allocator of its own may leave these to libc, so they go to whichever it uses. */
 
-SMARTCOPY_API void cfree(void *pointer);
-SMARTCOPY_API void free_sized(void *pointer, size_t size);
+static struct next programs_realloc = {.name = "realloc"}, programs_free = {.name = "free"};
+
+__attribute__((constructor)) static void find_programs_allocator(void)
+{
+    if (next_known(&programs_free))
+        return;
+    next_search_all(&programs_realloc);
+    next_search_all(&programs_free);
+}
 
 SMARTCOPY_API void *reallocarray(void *pointer, size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
         return refuse();
-    next_resolve();
-    return next.outer_realloc(pointer, total);
+    find_programs_allocator();
+    return ((__typeof__(&realloc))next_known(&programs_realloc))(pointer, total);
 }
 
-static void outer_free(void *pointer)
+static void free_as_the_program_does(void *pointer)
 {
-    next_resolve();
-    next.outer_free(pointer);
+    find_programs_allocator();
+    ((__typeof__(&free))next_known(&programs_free))(pointer);
 }
+
+SMARTCOPY_API void cfree(void *pointer);
+SMARTCOPY_API void free_sized(void *pointer, size_t size);
 
 void cfree(void *pointer)
 {
-    outer_free(pointer);
+    free_as_the_program_does(pointer);
 }
 
 void free_sized(void *pointer, size_t size __attribute__((unused)))
 {
-    outer_free(pointer);
+    free_as_the_program_does(pointer);
 }

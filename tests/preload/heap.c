@@ -1,5 +1,6 @@
-/* An ordinary program for malloc.sh to run under the malloc preload: `heap CASE` exits 0 if that
- * case holds. It uses no test library, whose own allocations would disturb the heap. */
+/* An ordinary program for malloc.sh to run under the malloc preload. */
+#include "case.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
@@ -15,15 +16,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define REQUIRE(condition) ((condition) ? (void)0 : fail(__LINE__, #condition))
+#if !__GLIBC_PREREQ(2, 26)
+__attribute__((weak)) void *reallocarray(void *block, size_t count, size_t size);
+#endif
 
-static _Noreturn void fail(int line, const char *condition)
-{
-    fprintf(stderr, "heap.c:%d: %s is false\n", line, condition);
-    _exit(1);
-}
-
-enum { KIB = 1 << 10, MIB = 1 << 20, PAGE = 4096, MARGIN = 128, THREADS = 4, SLOTS = 64 };
+enum { MARGIN = 128, THREADS = 4, SLOTS = 64 };
 
 /* Over mimalloc smaller blocks stay where they are. */
 enum { PLACED_MIN = 128 * KIB + 1 };
@@ -261,23 +258,29 @@ static void churn(void)
     printf("%ld\n", peak_kib() - before);
 }
 
+/* Writes one byte too many, for glibc's checks to find. */
+static void overrun(void)
+{
+    volatile size_t size = 200000;
+    volatile char *const block = malloc(size);
+    block[size] ^= 0x55;
+    free((char *)block);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {
-        {"placement", placement}, {"contents", contents},
-        {"threads", threads},     {"lookalikes", lookalikes},
-        {"aligned", aligned},     {"array", array},
-        {"refusals", refusals},   {"untouched", untouched},
-        {"churn", churn},         {"jemalloc_extensions", jemalloc_extensions},
+    static const struct test_case cases[] = {
+        {"placement", placement},
+        {"contents", contents},
+        {"threads", threads},
+        {"lookalikes", lookalikes},
+        {"aligned", aligned},
+        {"array", array},
+        {"refusals", refusals},
+        {"untouched", untouched},
+        {"churn", churn},
+        {"overrun", overrun},
+        {"jemalloc_extensions", jemalloc_extensions},
     };
-    for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof cases[0]; i++)
-        if (strcmp(argv[1], cases[i].name) == 0) {
-            cases[i].run();
-            return 0;
-        }
-    fputs("usage: heap CASE\n", stderr);
-    return 2;
+    return run_case(cases, COUNT_OF(cases), argc, argv);
 }

@@ -50,6 +50,20 @@ an_allocator_in_front_keeps_its_blocks() {
     exits 0 env LD_PRELOAD="libjemalloc.so.2:$MALLOC_PRELOAD" "$heap" array
 }
 
+# glibc_finds_an_overrun VARIABLE=VALUE
+glibc_finds_an_overrun() {
+    need_built "$MALLOC_PRELOAD"
+    need_library libc_malloc_debug.so.0
+    ulimit -c 0
+    exits 134 env "$1" LD_PRELOAD=libc_malloc_debug.so.0 "$heap" overrun
+    local bare=$err preloads
+    for preloads in "$MALLOC_PRELOAD:libc_malloc_debug.so.0" "libc_malloc_debug.so.0:$MALLOC_PRELOAD"; do
+        exits 134 env "$1" LD_PRELOAD="$preloads" "$heap" overrun
+        equal "$err" "$bare"
+        exits 0 env "$1" LD_PRELOAD="$preloads" "$heap" array
+    done
+}
+
 for allocator in libc.so.6 libjemalloc.so.2 libmimalloc.so.2; do
     over="over ${allocator%%.*}"
     check "large blocks are clear of the cliff $over" holds $allocator placement
@@ -66,3 +80,6 @@ check "jemalloc's own functions take our blocks" holds libjemalloc.so.2 jemalloc
 check "a jemalloc that never moves its blocks still serves" jemalloc_without_randomness
 check "an allocator in front of us keeps its own blocks" an_allocator_in_front_keeps_its_blocks
 check "an allocator without malloc_usable_size is left alone" an_opaque_allocator_is_left_alone
+for setting in MALLOC_CHECK_=3 GLIBC_TUNABLES=glibc.malloc.check=3; do
+    check "glibc still finds an overrun with $setting" glibc_finds_an_overrun $setting
+done

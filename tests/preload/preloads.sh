@@ -2,7 +2,8 @@
 # What the tests of the preloads share, after tests/tap.sh.
 
 # shellcheck disable=SC2034 # for the scripts that source this one
-MEMCPY_PRELOAD=$LIBS/libsmartcopy-memcpy.so MALLOC_PRELOAD=$LIBS/libsmartcopy-malloc.so
+MEMCPY_PRELOAD=$LIBS/libsmartcopy-memcpy.so MALLOC_PRELOAD=$LIBS/libsmartcopy-malloc.so \
+    IO_PRELOAD=$LIBS/libsmartcopy-io.so
 
 # need_built PRELOAD... The loader only warns of a preload that it cannot load, and the test
 # would then prove nothing.
@@ -26,12 +27,17 @@ need_library() {
     [[ $(LD_PRELOAD=$1 env true 2>&1) != *"cannot be preloaded"* ]] || skip "$1 is not installed"
 }
 
-# As check, for a test that needs both preloads.
+need_strace() {
+    need strace
+    strace -o /dev/null true || skip "strace cannot trace here"
+}
+
+# As check, for a test that needs the preloads.
 check_preloaded() {
     check "$1" with_preloads "${@:2}"
 }
 
 with_preloads() {
-    need_built "$MEMCPY_PRELOAD" "$MALLOC_PRELOAD"
+    need_built "$MEMCPY_PRELOAD" "$IO_PRELOAD" "$MALLOC_PRELOAD"
     "$@"
 }

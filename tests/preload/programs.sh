@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# Real programs do real work under both preloads, and nobody can tell.
+# Real programs do real work, bare and under the fixes that are the default on a Zen 3, with the
+# same output and status.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
 seq 200000 >numbers
+PATH=$PATH:/usr/sbin
+as_on_zen3=("$SMARTCOPY" run --memcpy --io --tunable --)
 
 # Each work_NAME runs in an empty directory, and gives its commands to "$@".
 
@@ -44,6 +47,85 @@ text = json.dumps(data[:999999].decode().split()).encode()
 print(hashlib.sha256(zlib.decompress(zlib.compress(text, 1)) + data).hexdigest())'
 }
 
+# Frees one allocator's block through another handle on libc, and reads to page + 16.
+work_ctypes() {
+    "$@" /usr/bin/python3 -c 'import ctypes, mmap, socket, zlib
+ours, libc = ctypes.CDLL(None), ctypes.CDLL("libc.so.6")
+for maker in ours, libc:
+    maker.malloc.restype = ctypes.c_void_p
+    libc.free(ctypes.c_void_p(maker.malloc(200000)))
+view = memoryview(mmap.mmap(-1, 1 << 20))[16:]
+print(open("../numbers", "rb", 0).readinto(view), zlib.crc32(view))
+a, b = socket.socketpair(type=socket.SOCK_DGRAM)
+a.send(view[7:50000])
+print(b.recv_into(view, 30000), zlib.crc32(view))'
+}
+
+work_python_tests() {
+    "$@" /usr/bin/python3 -c 'import io, re, unittest
+from test import test_file, test_fileio, test_io, test_socket
+def cases(suite):
+    return [c for s in suite for c in cases(s)] if isinstance(suite, unittest.TestSuite) else [suite]
+wanted = r"[.](C\w+FileTests|CBufferedR\w+|Basic(TC|UD)PTest|BufferIOTest)[.](?!.*thread)"
+tests = unittest.TestSuite(
+    case for module in (test_file, test_fileio, test_io, test_socket)
+    for case in cases(unittest.defaultTestLoader.loadTestsFromModule(module))
+    if re.search(wanted, case.id()))
+result = unittest.TextTestRunner(io.StringIO()).run(tests)
+print(result.testsRun, result.errors, result.failures)
+exit(result.testsRun < 100 or not result.wasSuccessful())'
+}
+
+# PHP loads curl with RTLD_DEEPBIND, so curl frees with libc what libc allocated through a preload.
+work_php() {
+    # shellcheck disable=SC2016 # for PHP
+    "$@" php -r '$curl = curl_init("file://" . realpath("../numbers"));
+        curl_setopt($curl, CURLOPT_RETURNTRANSFER, true);
+        foreach ([70000, 200000, 70000] as $size)
+            curl_setopt($curl, CURLOPT_USERAGENT, str_repeat("x", $size));
+        $text = curl_exec($curl);
+        echo md5($text), "\n";
+        exit($text === file_get_contents("../numbers") ? 0 : 1);'
+}
+
+# serve COMMAND...: starts a server that listens on ./socket, and leaves its process ID in $server.
+serve() {
+    "$@" &
+    server=$!
+    trap 'jobs -p | xargs -r kill' EXIT
+    while [[ ! -S socket ]]; do
+        kill -0 $server && sleep 0.02 || return
+    done
+}
+
+work_redis-server() {
+    local ask=(redis-cli -s socket)
+    serve "$@" redis-server --port 0 --unixsocket socket --logfile log --save '' \
+        --rdbcompression no --enable-debug-command yes || return
+    until "${ask[@]}" ping &>/dev/null; do kill -0 $server && sleep 0.02 || return; done
+    "${ask[@]}" -x set big <../numbers && "${ask[@]}" -x append big <../numbers &&
+        "${ask[@]}" debug populate 300 key 20000 && "${ask[@]}" debug reload &&
+        "${ask[@]}" debug digest && "${ask[@]}" get big | cksum && "${ask[@]}" shutdown nosave &&
+        wait $server
+}
+
+# Takes a file in, and serves it back through its own proxy.
+work_nginx() {
+    local ask=(curl -fsS --retry 5 --retry-connrefused --noproxy '*' --unix-socket socket) kind
+    {
+        ((EUID)) || echo "user root;"
+        echo "daemon off; pid pid; error_log log; events {} http { access_log off;"
+        for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path temp;"; done
+        echo "client_max_body_size 2m; client_body_buffer_size 512k; output_buffers 1 512k;
+            server { listen unix:socket; root .; dav_methods PUT;
+                location /proxy/ { proxy_pass http://unix:socket:/; proxy_buffers 8 256k; } } }"
+    } >nginx.conf
+    serve "$@" nginx -p "$PWD" -c nginx.conf -e log || return
+    "${ask[@]}" -T ../numbers http://localhost/file &&
+        "${ask[@]}" http://localhost/proxy/file >back && cmp back ../numbers && cksum back &&
+        kill -QUIT $server && wait $server && cat log
+}
+
 work_curl() {
     "$@" curl --version && "$@" curl -s file:///dev/stdin <../numbers | cksum
 }
@@ -66,28 +148,53 @@ work_rustc() {
         "$@" ./work
 }
 
-# record PROGRAM LABEL [VARIABLE=VALUE...]: output, errors and status go to PROGRAM.LABEL.
+# record WORK LABEL [LAUNCHER...]: output, errors and status go to WORK.LABEL.
 record() {
     local status=0
     rm -rf work && mkdir work
-    (cd work && "work_$1" env "${@:3}") >"$1.$2" 2>errors || status=$?
+    (cd work && "work_$1" "${@:3}") >"$1.$2" 2>errors || status=$?
     { echo "stderr:" && cat errors && echo "status: $status"; } >>"$1.$2"
 }
 
-# behaves PROGRAM STATUS
-behaves() {
-    need_working "$1"
-    local preloads=LD_PRELOAD=$MALLOC_PRELOAD:$MEMCPY_PRELOAD
+# is_unchanged WORK STATUS
+is_unchanged() {
     record "$1" bare
     matches "$(<"$1.bare")" "^.+stderr:.*status: $2\$"
-    record "$1" lazy "$preloads"
-    diff "$1.bare" "$1.lazy"
-    record "$1" now "$preloads" LD_BIND_NOW=1 LD_DEBUG=bindings LD_DEBUG_OUTPUT="$PWD/$1.loader"
-    diff "$1.bare" "$1.now"
+    record "$1" fixed "${as_on_zen3[@]}"
+    diff "$1.bare" "$1.fixed"
+}
 
-    # The loader's own log: every copy function that was asked for was bound to us.
-    grep -hE "normal symbol .(__)?mem(cpy|move|pcpy)(_chk)?'" "$1".loader.* >bindings
-    equal "$(sed -E 's|.* to ([^[]*/)?([^/[]+) \[.*|\2|' bindings | sort -u)" libsmartcopy-memcpy.so
+# bound_to WORK REGEX: the files to which the loader bound the functions of those names.
+bound_to() {
+    grep -hE "normal symbol .($2)'" "$1".loader.* | sed -E 's|.* to ([^[]*/)?([^/[]+) \[.*|\2|' | sort -u
+}
+
+# behaves PROGRAM STATUS: also with the malloc preload, and with every symbol bound at the start.
+behaves() {
+    need_working "$1"
+    is_unchanged "$@"
+    record "$1" all env LD_PRELOAD="$IO_PRELOAD:$MALLOC_PRELOAD:$MEMCPY_PRELOAD" LD_BIND_NOW=1 \
+        LD_DEBUG=bindings LD_DEBUG_OUTPUT="$PWD/$1.loader"
+    diff "$1.bare" "$1.all"
+    equal "$(bound_to "$1" '(__)?mem(cpy|move|pcpy)(_chk)?')" libsmartcopy-memcpy.so
+    equal "$(bound_to "$1" '(__)?([pf]?read(64|_unlocked)?|recv)(_chk)?')" libsmartcopy-io.so
+}
+
+python_behaves() {
+    need /usr/bin/python3
+    /usr/bin/python3 -c "import $2" || skip "Python's $2 is not installed"
+    is_unchanged "$1" 0
+}
+
+php_behaves() {
+    need php
+    [[ $(php -m) == *curl* ]] || skip "PHP's curl is not installed"
+    is_unchanged php 0
+}
+
+nginx_behaves() {
+    need nginx curl
+    is_unchanged nginx 0
 }
 
 java_behaves() {
@@ -110,7 +217,11 @@ END
 
 check_preloaded "bash behaves the same" behaves bash 3
 check_preloaded "xz behaves the same, on a bad file too" behaves xz 1
-for program in git gcc sqlite3 python3 curl node rustc; do
+for program in git gcc sqlite3 python3 curl node rustc redis-server; do
     check_preloaded "$program behaves the same" behaves $program 0
 done
 check_preloaded "java behaves the same" java_behaves
+check_preloaded "nginx behaves the same" nginx_behaves
+check_preloaded "PHP with curl behaves the same" php_behaves
+check_preloaded "Python with ctypes behaves the same" python_behaves ctypes ctypes
+check_preloaded "Python's own I/O tests pass the same" python_behaves python_tests test.test_io

@@ -1,49 +1,106 @@
 #!/usr/bin/env bash
-# strace shows where an unmodified program's 64 MiB read lands, without and with the preload.
+# strace shows where large reads land, and which system calls the io preload adds.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
+drain=$BUILDDIR/tests/preload/drain
 truncate -s 64M file
 $CC "$SRCDIR/tests/preload/reader.c" -o reader
 
-# Sets $offset to the page offset of the buffer of COMMAND's one read of 64 MiB.
-trace() {
-    need strace
-    strace -o /dev/null true || skip "strace cannot trace here"
-    strace -o log -e trace=read -e raw=read "$@"
-    matches "$(<log)" 'read\(0x[0-9a-f]+, (0x[0-9a-f]+), 0x[0-9a-f]+\) += 0x4000000'
-    offset=$((BASH_REMATCH[1] % 4096))
+# plain_reads [STRACE OPTION...] COMMAND...: sets $offsets to the page offset of each buffer into
+# which a plain call read 32 KiB or more. Every source here starts on a page.
+plain_reads() {
+    need_strace
+    exits 0 strace -o log -e trace=read,pread64,recvfrom -e raw=all "$@"
+    local line
+    offsets=()
+    while read -r line; do
+        [[ $line =~ ^[a-z0-9]+\([0-9a-fx]+,\ (0x[0-9a-f]+),.*=\ (0x[0-9a-f]+)$ ]] || continue
+        ((BASH_REMATCH[2] < 32768)) || offsets+=($((BASH_REMATCH[1] % 4096)))
+    done <log
 }
 
-is_clear_with_preload() {
-    need_built "$MALLOC_PRELOAD"
-    trace -E LD_PRELOAD="$MALLOC_PRELOAD" "$@"
-    ((offset >= 256 && offset <= 3840)) || fail "with the preload it reads to page + $offset"
+count_in_window() {
+    local offset count=0
+    for offset in "${offsets[@]}"; do
+        ((offset < 1 || offset > 31)) || count=$((count + 1))
+    done
+    echo $count
+}
+
+# strace prints the addresses in a vector only for a call that failed, so we have it fail one.
+the_largest_piece_is_clear() {
+    strace -o log -e trace=readv,preadv -e inject=readv,preadv:error=EINVAL:when=1 \
+        -E LD_PRELOAD="$IO_PRELOAD" "$@" >/dev/null 2>&1 || true
+    matches "$(<log)" 'iov_len=([0-9]+)\}, [^}]*=([0-9]+)\}, \{iov_base=(0x[0-9a-f]+), iov_len=[0-9]{5}'
+    local distance=$(((BASH_REMATCH[3] - BASH_REMATCH[1] - BASH_REMATCH[2]) % 4096))
+    ((distance > 127)) || fail "the distance is $distance"
 }
 
 leaves_the_window() {
-    trace "$@"
-    ((offset >= 1 && offset <= 31)) || fail "without the preload it reads to page + $offset"
-    is_clear_with_preload "$@"
+    plain_reads "$@"
+    (($(count_in_window))) || fail "without the preload it reads to page + ${offsets[*]}"
+    local bare=$out
+    plain_reads -E LD_PRELOAD="$IO_PRELOAD" "$@"
+    equal "$(count_in_window) $out" "0 $bare"
+    [[ ${2-} == *recv* ]] || the_largest_piece_is_clear "$@"
+}
+
+both_preloads_move_it() {
+    leaves_the_window "$@"
+    plain_reads -E LD_PRELOAD="$MALLOC_PRELOAD" "$@"
+    ((${#offsets[@]} && offsets[-1] >= 256 && offsets[-1] <= 3840)) ||
+        fail "with the malloc preload it reads to page + ${offsets[*]}"
 }
 
 rust_reads() {
     need_working rustc
     rustc - -o rust-reader <<<'fn main() { std::fs::read("file").unwrap(); }'
-    leaves_the_window ./rust-reader
+    both_preloads_move_it ./rust-reader
 }
 
 # Where these read to without the preload depends on their version.
 interpreter_reads() {
     need_working "$1"
-    is_clear_with_preload "$@"
+    plain_reads -E LD_PRELOAD="$IO_PRELOAD" "$@"
+    equal "$(count_in_window)" 0
 }
 
-for how in malloc calloc realloc fread; do
-    check "a C program's read leaves the window: $how" leaves_the_window ./reader $how file
+# calls EXPECTED DRAIN_ARGUMENT...: the system calls from the opening of the source to the end, with
+# their counts, but for drain's own.
+calls() {
+    need_strace
+    exits 0 strace -o log -E LD_PRELOAD="$IO_PRELOAD" "$drain" "${@:2}"
+    equal "$(sed -En '1,/^dup2/d; s/^newfstatat/fstat/; s/^(\w+)\(9,.*/\1/p' log | grep -v fcntl |
+        sort | uniq -c | xargs)" "$1"
+    lacks "$(sed '1,/^dup2/d' log | grep -Ev '^(\w+\(9,|write|brk|getrandom|\w*fstat\w*\(1,|exit)')" '\('
+}
+
+for call in read __read_chk pread pread64 __pread_chk __pread64_chk fread fread_unlocked \
+    __fread_chk __fread_unlocked_chk; do
+    check_preloaded "$call from a file leaves the window" leaves_the_window "$drain" $call file 16 524288 9
 done
-check "Rust's fs::read leaves the window" rust_reads
-check "Node's readFileSync is clear of it" interpreter_reads node -e 'fs.readFileSync("file")'
-check "Python's read is clear of it" interpreter_reads python3 -c 'open("file", "rb").read()'
+for source in read:pipe fread:pipe read:socket recv:socket __recv_chk:socket; do
+    check_preloaded "${source/:/ from a } leaves the window" \
+        leaves_the_window "$drain" "${source%:*}" "${source#*:}:32768" 16 32768 9
+done
+for how in malloc calloc realloc fread; do
+    check_preloaded "a C program's 64 MiB leave the window: $how" both_preloads_move_it ./reader $how file
+done
+check_preloaded "Rust's fs::read leaves the window" rust_reads
+check_preloaded "Node's readFileSync is clear of it" interpreter_reads node -e 'fs.readFileSync("file")'
+check_preloaded "Python's read is clear of it" interpreter_reads python3 -c 'open("file", "rb").read()'
+
+check_preloaded "a read just below the window costs no system call" calls "9 read" read file 0 65536 9
+check_preloaded "nor one just above it" calls "9 read" read file 32 65536 9
+check_preloaded "nor a small one" calls "9 read" read file 16 16383 9
+check_preloaded "a read from a file adds fstat and lseek" calls "9 fstat 9 lseek 9 readv" read file 1 16384 9
+check_preloaded "a pread adds fstat" calls "9 fstat 9 preadv" pread file 31 65536 9
+check_preloaded "so does a read from a pipe" calls "9 fstat 9 readv" read pipe:20000 16 65536 9
+check_preloaded "a recv adds nothing" calls "9 recvmsg" recv socket:20000 16 65536 9
+check_preloaded "a device is read plainly, and soon left alone" calls "5 fstat 100 read" read /dev/zero 16 65536 100
+check_preloaded "a file in /proc is read plainly" calls "1 fstat 1 read" read /proc/self/maps 16 65536 1
+check_preloaded "a socket that gives little is soon left alone" \
+    calls "5 fstat 95 read 5 readv" read socket:100 16 65536 100

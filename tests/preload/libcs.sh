@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# A child inherits LD_PRELOAD whatever its C library. Every preload must load there in silence.
+# shellcheck source=tests/tap.sh
+source "$SRCDIR/tests/tap.sh"
+# shellcheck source=tests/preload/preloads.sh
+source "$SRCDIR/tests/preload/preloads.sh"
+
+# conda-forge's sysroot_linux-64, a folder for each version. CI unpacks them.
+: "${OLD_GLIBCS:=$SRCDIR/build/glibc}"
+preloads=("$LIBS"/libsmartcopy-*.so)
+all=$(IFS=: && echo "${preloads[*]}")
+
+# build LIBC PROGRAM [FLAG...]: makes ./PROGRAM.LIBC, which names that library's own loader.
+build() {
+    local compiler=(musl-gcc) root=$OLD_GLIBCS/$1/x86_64-conda-linux-gnu/sysroot
+    if [[ $1 == musl ]]; then
+        need musl-gcc
+    else
+        [[ -d $root ]] || skip "glibc $1 is not unpacked"
+        read -ra compiler <<<"$CC"
+        compiler+=(--sysroot="$root" -B"$root/usr/lib64" -L"$root/usr/lib64" -L"$root/lib64"
+            -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu # Linux's own headers
+            "-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath=$root/lib64")
+    fi
+    [[ -f $2.$1 ]] ||
+        "${compiler[@]}" -O1 -D_GNU_SOURCE -fno-builtin "$SRCDIR/tests/preload/$2.c" -o "$2.$1" "${@:3}"
+}
+
+asks_no_more_than_glibc_2_17() {
+    need readelf
+    equal "$(readelf -d "$1" | grep NEEDED | grep -v '\[libc.so.6]' || true)" ""
+    equal "$(readelf -V "$1" | grep -Eo 'Name: GLIBC_\S+' | grep -Ev '_2\.([0-9]|1[0-7])(\.|$)' || true)" ""
+}
+
+# loads LIBC PRELOADS COUNT
+loads() {
+    build "$1" everyday
+    local now
+    for now in "" 1; do
+        exits 0 env LD_BIND_NOW=$now LD_PRELOAD="$2" "./everyday.$1"
+        equal "$out$err" "$3"
+    done
+}
+
+runs_as_a_child() {
+    build "$1" everyday
+    exits 0 "$SMARTCOPY" run --memcpy --io --malloc --prefault --tunable -- sh -c "./everyday.$1"
+    equal "$out$err" 4
+    exits 0 "$SMARTCOPY" profile --output report -- sh -c "./everyday.$1 2>errors"
+    equal "$out$(<errors)" 1
+}
+
+# The io preload looks into FILE, and must find glibc's functions in libpthread too.
+the_io_preload_works() {
+    need_strace
+    build "$1" twins -pthread -ldl
+    exits 0 env LD_PRELOAD="$IO_PRELOAD" "./twins.$1" 1 200
+    build "$1" guards -pthread
+    exits 0 strace -f -o log -e trace=readv -E LD_PRELOAD="$IO_PRELOAD" "./guards.$1" shared_offset
+    grep -q 'readv(' log
+}
+
+the_malloc_preload_works() {
+    ulimit -c 0
+    build "$1" heap -pthread -ldl
+    exits 0 env LD_PRELOAD="$MALLOC_PRELOAD" "./heap.$1" placement
+    exits 134 env LD_PRELOAD="$MALLOC_PRELOAD" MALLOC_CHECK_=2 "./heap.$1" overrun
+}
+
+for preload in "${preloads[@]}"; do
+    check_preloaded "${preload##*/} needs libc alone, and no version past 2.17" \
+        asks_no_more_than_glibc_2_17 "$preload"
+done
+for libc in 2.17 2.28 musl; do
+    under="under ${libc/#2/glibc 2}"
+    for preload in "${preloads[@]}"; do
+        check_preloaded "${preload##*/} loads $under" loads $libc "$preload" 1
+    done
+    check_preloaded "all load together $under" loads $libc "$all" ${#preloads[@]}
+    check_preloaded "a child of run or of profile runs $under" runs_as_a_child $libc
+    [[ $libc != musl ]] || continue
+    check_preloaded "the io preload steers reads and matches libc $under" the_io_preload_works $libc
+    check_preloaded "the malloc preload moves blocks, unless they are checked, $under" \
+        the_malloc_preload_works $libc
+done
