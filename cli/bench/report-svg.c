@@ -18,6 +18,7 @@ enum {
     RIGHT = WIDTH - 24,
     LINE_HEIGHT = 20,
     CHARACTER_WIDTH = 7, /* a generous mean */
+    UPRIGHT_LABEL_WIDTH = 13,
     SWATCH = 11,
     PLOT_HEIGHT = 170,
     MAX_BAR_WIDTH = 44,
@@ -150,6 +151,8 @@ static void draw_group(const struct panel *panel, size_t row)
         svg_box(panel->out, x, top, bar, panel->baseline - top, panel->colours[column]);
         svg_box(panel->out, x + bar / 2 - 0.5, high, 1, y_of(panel, value.low) - high, "#222222");
     }
+    if (row % (size_t)ceil(UPRIGHT_LABEL_WIDTH / group_width(table)))
+        return; /* there is no room for every label */
     if (upright_label_height(table) > 0)
         svg_upright_text(panel->out, centre + 4, panel->baseline + CHARACTER_WIDTH, "end",
                          table->rows[row].label);
