@@ -39,13 +39,13 @@ END
     quietly make
 
     for program in {,cmake-}{shared,static,dropin}; do
-        [[ $(./$program) == hello* ]] || fail "$program does not say hello"
+        [[ $("./$program") == hello* ]] || fail "$program does not say hello"
     done
     for program in shared cmake-shared; do
-        [[ $(ldd $program) == *" $libdir/libsmartcopy.so"* ]] || fail "$program does not use $libdir"
+        [[ $(ldd "$program") == *" $libdir/libsmartcopy.so"* ]] || fail "$program does not use $libdir"
     done
     for program in dropin cmake-dropin; do
-        [[ $(nm -D $program) != *' memcpy'* || $(uname -m) != x86_64 ]] ||
+        [[ $(nm -D "$program") != *' memcpy'* || $(uname -m) != x86_64 ]] ||
             fail "$program calls libc's memcpy"
     done
     [[ $(ldd cmake-static) != *smartcopy* ]] || fail "cmake-static needs the shared library"
