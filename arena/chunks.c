@@ -243,6 +243,12 @@ void smartcopy_chunk_retire_idle(smartcopy_arena *arena)
     set_position(arena, state->buffer.top, 0);
 }
 
+static void forget_chunks(struct state *state)
+{
+    state->current = state->in_use = state->spare = NULL;
+    state->chunk_count = state->fenced_chunks = state->held = state->spare_bytes = 0;
+}
+
 /* The chunks that were filled last go in last, so that they come out while the CPU's caches still
  * hold them. */
 static void cache_chunks(struct state *state)
@@ -252,19 +258,19 @@ static void cache_chunks(struct state *state)
         push_chunk(&list, pop_chunk(&state->in_use));
     while (state->spare)
         push_chunk(&list, take_spare(state, 0, 1));
+    forget_chunks(state);
+    state->next_chunk = 0; /* the next life asks for the sizes that the cache holds */
     smartcopy_cache_put(list);
 }
 
 void smartcopy_chunk_release_all(struct state *state)
 {
-    struct state old = *state;
-    state->current = state->in_use = state->spare = NULL;
-    state->chunk_count = state->fenced_chunks = state->held = state->spare_bytes = 0;
-    if (old.own_heap) {
-        state->next_chunk = 0; /* the next life asks for the sizes that the cache holds */
-        cache_chunks(&old);
+    if (state->own_heap) {
+        cache_chunks(state);
         return;
     }
+    struct state old = *state;
+    forget_chunks(state);
     while (old.in_use)
         smartcopy_chunk_retire(&old);
     while (old.spare)

@@ -186,13 +186,18 @@ static void *creep(smartcopy_arena *arena, void *block, size_t old_size, size_t 
     return block;
 }
 
-static void free_block(smartcopy_arena *arena, void *block, size_t size)
+void smartcopy_arena_free_block(smartcopy_arena *arena, void *block, size_t size)
 {
     struct state *state = state_of(arena);
-    const struct span resized = state->resized;
-    resize_block(arena, block, size, 0, 0, 1);
-    /* Its neighbour may have the same address now. */
-    state->resized = resized.bottom == (uintptr_t)block ? (struct span){0, 0} : resized;
+    const uintptr_t start = (uintptr_t)block;
+    const bool again = start == state->resized.bottom, last = is_last(arena, start);
+    if (!again && !last)
+        return; /* perhaps older than a mark */
+    const uintptr_t end = again ? state->resized.top : start + size;
+    if (again)
+        state->resized.bottom = 0;
+    set_position(arena, last ? end : (uintptr_t)arena->top_, bytes_used(arena) - size);
+    set_access(state, start, end, ACCESS_NONE);
 }
 
 void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size, size_t new_size,
@@ -201,7 +206,7 @@ void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_si
     if (!block || !old_size || !is_power_of_two(align))
         return smartcopy_arena_alloc(arena, new_size, align);
     if (new_size == 0) {
-        free_block(arena, block, old_size);
+        smartcopy_arena_free_block(arena, block, old_size);
         return smartcopy_arena_alloc(arena, 0, align);
     }
     struct state *state = state_of(arena);

@@ -214,6 +214,9 @@ void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t alig
 /* alloc.c: the same for a record of the arena's own, which does not count as used. */
 void *smartcopy_arena_alloc_note(smartcopy_arena *arena, size_t size);
 
+/* resize.c: only the last block's space can be used again. */
+void smartcopy_arena_free_block(smartcopy_arena *arena, void *block, size_t size);
+
 /* resize.c: as realloc from *size to `wanted`, but settles for `least`. Updates *size. */
 void *smartcopy_arena_grow(smartcopy_arena *arena, void *block, size_t *size, size_t least,
                            size_t wanted, size_t align);

@@ -114,8 +114,9 @@ void race_lives(SecondThread *second, const std::vector<size_t> &sizes)
 #ifdef HAVE_MIMALLOC
         enter("mimalloc", live<Mimalloc>);
 #endif
-        enter("malloc", live<MallocList>);
-        table.race_row(size_name(size), entries, size < GIB ? 31 : 5,
+        if (size < GIB) // or its turns would take most of the run
+            enter("malloc", live<MallocList>);
+        table.race_row(size_name(size), entries, size < GIB ? 31 : 9,
                        1e9 * sizeof(Block) / static_cast<double>(size));
     }
 }
@@ -141,66 +142,62 @@ void append_by_arena_realloc(size_t size)
     }
 }
 
-// As a careful program would: by doubling.
-void append_by_realloc(size_t size)
+// By doubling, as a buffer grows, or at each step.
+template <bool Doubling> void append_by_realloc(size_t size)
 {
     void *block = nullptr;
     for (size_t done = 0, capacity = 0; done < size; done += PIECE) {
         if (done == capacity)
-            block = checked(realloc(block, capacity = std::max(PIECE, 2 * capacity)));
+            block = checked(realloc(block, capacity += Doubling && done ? done : PIECE));
         memcpy(static_cast<char *>(block) + done, piece, PIECE);
         Jobs<Malloc, true>::escape(block);
     }
     free(block);
 }
 
-// What a child gains in peak memory by doing the job once, in KiB.
-long peak_of(void (*job)(size_t), size_t size)
+// Does the job once, in a process that has freed nothing yet. Returns its peak memory in bytes.
+double in_new_process(void (*job)(size_t), size_t size)
 {
-    const auto peak = [job](size_t bytes) {
-        const pid_t child = fork();
-        if (child == 0) {
-            job(bytes);
-            _exit(0);
-        }
-        rusage usage = {};
-        if (int status; child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0)
-            abort();
-        return usage.ru_maxrss;
-    };
-    return peak(size) - peak(PIECE);
+    const pid_t child = fork();
+    if (child == 0) {
+        job(size);
+        _exit(0);
+    }
+    rusage usage = {};
+    if (int status; child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0)
+        abort();
+    return static_cast<double>(usage.ru_maxrss) * KIB;
 }
 
-void race_growth()
+void race_growth(bool first_time)
 {
-    const std::vector<size_t> sizes = {MIB, 5 * MIB, 20 * MIB, 130 * MIB};
-    const std::pair<const char *, void (*)(size_t)> ways[] = {{"buffer", append_to_buffer},
-                                                              {"realloc", append_by_arena_realloc}};
-    printf(
-        "| peak memory over size | buffer | arena realloc | libc realloc |\n|---|--:|--:|--:|\n");
-    smartcopy_arena_cache_release();
-    for (const size_t size : sizes) {
-        printf("| %s |", size_name(size).c_str());
-        for (const auto job : {append_to_buffer, append_by_arena_realloc, append_by_realloc})
-            printf(" %.2f× |",
-                   static_cast<double>(peak_of(job, size) * 1024) / static_cast<double>(size));
-        putchar('\n');
-    }
-    putchar('\n');
-
     Table table("appending", "ms");
-    for (const size_t size : sizes) {
-        const auto repeated = [size](void (*job)(size_t)) {
+    for (const size_t size : {MIB, 5 * MIB, 20 * MIB, 130 * MIB}) {
+        const auto repeated = [=](void (*job)(size_t)) {
             return [=](size_t repeats) {
                 while (repeats--)
-                    job(size);
+                    first_time ? static_cast<void>(in_new_process(job, size)) : job(size);
             };
         };
-        for (const auto &[name, job] : ways)
-            table.race_row(
-                size_name(size) + ", " + name,
-                {{"smartcopy", repeated(job)}, {"libc realloc", repeated(append_by_realloc)}},
-                size < 100 * MIB ? 31 : 7, 1e3);
+        const auto row = [&](const char *name, void (*ours)(size_t), void (*libcs)(size_t)) {
+            table.race_row(size_name(size) + name,
+                           {{"smartcopy", repeated(ours)}, {"libc realloc", repeated(libcs)}},
+                           size < 20 * MIB ? 21 : 5, 1e3);
+        };
+        row(", buffer", append_to_buffer, append_by_realloc<true>);
+        row(", realloc", append_by_arena_realloc, append_by_realloc<false>);
+    }
+}
+
+void print_peaks()
+{
+    printf("| size | buffer | realloc | libc realloc |\n|---|--:|--:|--:|\n");
+    for (const size_t size : {MIB, 5 * MIB, 20 * MIB, 130 * MIB}) {
+        printf("| %s |", size_name(size).c_str());
+        for (const auto job : {append_to_buffer, append_by_arena_realloc, append_by_realloc<true>})
+            printf(" %.2f× |", (in_new_process(job, size) - in_new_process(job, PIECE)) /
+                                   static_cast<double>(size));
+        putchar('\n');
     }
 }
 
@@ -213,7 +210,9 @@ int main(int argc, char **argv)
     const std::vector<size_t> sizes = {4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB,
                                        MIB,     4 * MIB,  16 * MIB};
     const std::pair<const char *, std::function<void()>> tables[] = {
-        {"Growth in steps of 4 KiB", race_growth},
+        {"Growth by 4 KiB, peak memory over size", print_peaks},
+        {"Growth by 4 KiB, in a new process", [] { race_growth(true); }},
+        {"Growth by 4 KiB, again and again", [] { race_growth(false); }},
         {"Lives in one thread", [&] { race_lives(nullptr, sizes); }},
         {"Lives in two threads",
          [&] {

@@ -23,6 +23,8 @@ extern "C" {
 #define SMARTCOPY_ARENA_HELPER_ extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
 #ifndef SMARTCOPY_ARENA_INLINE_
 #define SMARTCOPY_ARENA_INLINE_ SMARTCOPY_API SMARTCOPY_ARENA_HELPER_
+/* One whose address is taken: the caller's own copy reads a thread's variable without a call. */
+#define SMARTCOPY_ARENA_LOCAL_ static __inline__ __attribute__((__unused__))
 #endif
 
 /* All zero is an empty arena. It may be moved by value, even into one of its own blocks. */
@@ -182,7 +184,7 @@ SMARTCOPY_API void *smartcopy_arena_resize(smartcopy_arena *arena, void *block, 
 SMARTCOPY_API smartcopy_arena *smartcopy_arena_set_current(smartcopy_arena *arena);
 
 /* For hooks that have no context: smartcopy_arena_resize on the current arena. */
-SMARTCOPY_API void *smartcopy_hook_malloc(size_t size);
+SMARTCOPY_ARENA_LOCAL_ void *smartcopy_hook_malloc(size_t size);
 SMARTCOPY_API void *smartcopy_hook_calloc(size_t count, size_t size);
 SMARTCOPY_API void *smartcopy_hook_realloc(void *block, size_t size);
 SMARTCOPY_API void smartcopy_hook_free(void *block);
@@ -193,37 +195,46 @@ SMARTCOPY_API void smartcopy_hook_free(void *block);
 #define SMARTCOPY_JOIN_NOW_(a, b) a##b
 #define SMARTCOPY_KNOWN_(condition) (__builtin_constant_p(condition) && (condition))
 #define SMARTCOPY_ARENA_NEW_(arena, T, size) \
-    SMARTCOPY_UNCONSTRUCTED_(                \
-        SMARTCOPY_CAST_(__typeof__(T) *, smartcopy_arena_alloc(arena, size, __alignof__(T))))
+    SMARTCOPY_CAST_(__typeof__(T) *,         \
+                    smartcopy_arena_alloc(SMARTCOPY_CHECK_TYPE_(T) arena, size, __alignof__(T)))
 #define SMARTCOPY_ARENA_LARGE_ 0x20000 /* a calloc that may get a chunk of its own */
 
 #if defined __cplusplus && __cplusplus >= 201103L
 extern "C++" {
-/* Whether raw memory can become a T without a constructor or a destructor having to run. */
-template <class Array,
-          class T = typename std::remove_cv<typename std::remove_all_extents<Array>::type>::type>
-struct smartcopy_is_plain_
-    : std::integral_constant<bool, std::is_trivially_default_constructible<T>::value ||
-                                       std::is_trivially_move_constructible<T>::value> {
+/* Assigning an arena to one of these gives the arena. g++ hides a warning that arises in a system
+ * header's macro, unless the last token that it read is the caller's: hence an operator. */
+/* NOLINTBEGIN(misc-unconventional-assign-operator) */
+struct smartcopy_plain_ {
+    smartcopy_arena *operator=(smartcopy_arena *arena) const
+    {
+        return arena;
+    }
 };
 
-template <class T>
-typename std::enable_if<smartcopy_is_plain_<T>::value, T *>::type smartcopy_unconstructed_(T *block)
-{
-    return block;
-}
+struct smartcopy_constructed_ {
+    __attribute__((__deprecated__(
+        "SMARTCOPY_ARENA_NEW does not construct: use smartcopy::create<T>"))) smartcopy_arena *
+    operator=(smartcopy_arena *arena) const
+    {
+        return arena;
+    }
+};
+/* NOLINTEND(misc-unconventional-assign-operator) */
 
-template <class T>
-__attribute__((__deprecated__("SMARTCOPY_ARENA_NEW does not construct: use smartcopy::create<T>")))
-typename std::enable_if<!smartcopy_is_plain_<T>::value, T *>::type
-smartcopy_unconstructed_(T *block)
+/* A type is plain if raw memory can become one without a constructor or a destructor. */
+template <class Array,
+          class T = typename std::remove_cv<typename std::remove_all_extents<Array>::type>::type>
+typename std::conditional<std::is_trivially_default_constructible<T>::value ||
+                              std::is_trivially_move_constructible<T>::value,
+                          smartcopy_plain_, smartcopy_constructed_>::type
+smartcopy_kind_of_(Array *)
 {
-    return block;
+    return {};
 }
 }
-#define SMARTCOPY_UNCONSTRUCTED_(block) ::smartcopy_unconstructed_(block)
+#define SMARTCOPY_CHECK_TYPE_(T) ::smartcopy_kind_of_(static_cast<__typeof__(T) *>(nullptr)) =
 #else
-#define SMARTCOPY_UNCONSTRUCTED_(block) (block)
+#define SMARTCOPY_CHECK_TYPE_(T)
 #endif
 
 #ifdef __cplusplus
@@ -378,6 +389,34 @@ SMARTCOPY_ARENA_INLINE_ void smartcopy_arena_rewind(smartcopy_arena *arena, smar
 {
     smartcopy_arena_rewind_words_(arena, mark.private_[0], mark.private_[1], mark.private_[2],
                                   mark.private_[3], mark.private_[4], mark.private_[5]);
+}
+
+SMARTCOPY_API extern __thread smartcopy_arena *smartcopy_arena_current_;
+
+typedef struct __attribute__((__aligned__(16))) smartcopy_hook_header_ {
+    size_t size;                  /* with the header */
+    const smartcopy_arena *owner; /* NULL for malloc. Only compared, since an arena may move */
+} smartcopy_hook_header_;
+
+/* Fills the header in, and returns the block after it; or passes a NULL on. */
+SMARTCOPY_ARENA_HELPER_ void *smartcopy_hook_block_(void *memory, size_t size,
+                                                    const smartcopy_arena *owner)
+{
+    smartcopy_hook_header_ *header = SMARTCOPY_CAST_(smartcopy_hook_header_ *, memory);
+    if (!header)
+        return memory;
+    header->size = size;
+    header->owner = owner;
+    return header + 1;
+}
+
+SMARTCOPY_ARENA_LOCAL_ void *smartcopy_hook_malloc(size_t size)
+{
+    smartcopy_arena *arena = smartcopy_arena_current_;
+    const size_t total = smartcopy_arena_size_(sizeof(smartcopy_hook_header_), size, 1);
+    if (__builtin_expect(!arena || !smartcopy_arena_fits_(arena, total, 16), 0))
+        return smartcopy_arena_resize(arena, NULL, size);
+    return smartcopy_hook_block_(smartcopy_arena_alloc(arena, total, 16), total, arena);
 }
 
 typedef struct smartcopy_scope_ {

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Unlike assert, it holds under NDEBUG; unlike cmocka's, it serves the fuzzer too. */
 #define REQUIRE(condition) \
@@ -29,16 +30,24 @@ struct backing {
     struct loan *loans;
 };
 
-static inline void *backing_allocate(void *context, size_t size)
+/* Counts a call, and says whether it is to fail. */
+static inline bool backing_refuses(struct backing *backing, size_t size)
 {
-    struct backing *backing = context;
     backing->calls++;
     if ((backing->largest && size > backing->largest) || backing->calls == backing->refuse_call ||
         (backing->stay_refusing && backing->calls > backing->refuse_call)) {
         backing->refusals++;
         errno = ENOSPC; /* not the arena's to pass on */
-        return NULL;
+        return true;
     }
+    return false;
+}
+
+static inline void *backing_allocate(void *context, size_t size)
+{
+    struct backing *backing = context;
+    if (backing_refuses(backing, size))
+        return NULL;
     struct loan *loan = malloc(sizeof *loan + backing->skew + size);
     REQUIRE(loan);
     *loan = (struct loan){backing->loans, (char *)(loan + 1) + backing->skew, size};
@@ -65,6 +74,11 @@ static inline bool lies_within(const void *block, size_t size, const void *start
 {
     const uintptr_t offset = (uintptr_t)block - (uintptr_t)start;
     return offset <= length && size <= length - offset;
+}
+
+static inline bool is_all(const char *block, size_t size, char byte)
+{
+    return block && (size == 0 || (block[0] == byte && memcmp(block, block + 1, size - 1) == 0));
 }
 
 static inline bool backing_holds(const struct backing *backing, const void *block, size_t size)

@@ -229,6 +229,30 @@ TEST(the_handler_hears_of_each_shortage_and_may_ask_for_another_try)
     smartcopy_arena_destroy(&arena);
 }
 
+/* The sizes are those of release 0.1.0. */
+TEST(a_backing_allocator_is_asked_for_what_it_always_was)
+{
+    NEEDS_EXACT_LAYOUT();
+    static const size_t newest_first[] = {3145879, 1441943, 3145871, 1179791, 1048719, 1048576,
+                                          1048576, 1048576, 524288,  262144,  131072,  65536,
+                                          32768,   16384,   8192,    4096};
+    struct backing backing = {0};
+    smartcopy_arena arena = arena_over(&backing, DEFAULTS);
+    smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
+    for (int i = 0; i < 3500; i++)
+        filled(&arena, 1000, 8, 'a');
+    assert_non_null(smartcopy_arena_realloc(&arena, filled(&arena, MIB, 8, 'b'), MIB, MIB + 1, 8));
+    assert_non_null(smartcopy_arena_calloc(&arena, 3, MIB, 8));
+    while (buffer.size < 2 * MIB)
+        assert_non_null(smartcopy_arena_extend(&arena, &buffer, 1000));
+    const struct loan *loan = backing.loans;
+    assert_int_equal(backing.calls, COUNT_OF(newest_first));
+    for (size_t i = 0; loan && sizeof(void *) == 8; i++, loan = loan->next)
+        assert_int_equal(loan->size, newest_first[i]);
+    smartcopy_arena_destroy(&arena);
+    assert_null(backing.loans);
+}
+
 static void *from_parent(void *parent, size_t size)
 {
     return smartcopy_arena_alloc(parent, size, 1);
@@ -280,6 +304,7 @@ int main(void)
         cmocka_unit_test(the_buffer_comes_first_again_after_a_reset_but_not_after_destroy),
         cmocka_unit_test(the_limit_holds_and_spare_chunks_do_not_stand_in_its_way),
         cmocka_unit_test(the_handler_hears_of_each_shortage_and_may_ask_for_another_try),
+        cmocka_unit_test(a_backing_allocator_is_asked_for_what_it_always_was),
         cmocka_unit_test(an_arena_can_back_another),
         cmocka_unit_test(senseless_options_are_refused),
     };

@@ -26,9 +26,4 @@ static inline char *filled(smartcopy_arena *arena, size_t size, size_t align, ch
     return memset(block, byte, size);
 }
 
-static inline bool is_all(const char *block, size_t size, char byte)
-{
-    return block && (size == 0 || (block[0] == byte && memcmp(block, block + 1, size - 1) == 0));
-}
-
 #endif

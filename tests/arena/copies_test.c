@@ -101,6 +101,56 @@ TEST(realloc_by_one_byte_is_linear_too)
     smartcopy_arena_destroy(&arena);
 }
 
+/* Returns the bytes held, over the blocks' final size. */
+static size_t creep_by_turns(size_t count, size_t final, bool scopes)
+{
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *blocks[100] = {0};
+    copied = 0;
+    for (size_t size = 0; size < final; size++) {
+        for (size_t i = 0; i < count; i++) {
+            blocks[i] = smartcopy_arena_realloc(&arena, blocks[i], size, size + 1, 1);
+            blocks[i][size] = (char)i;
+            if (scopes) {
+                SMARTCOPY_ARENA_SCOPE(&arena);
+                filled(&arena, size % 2 * 100, 1, 's');
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        assert_true(is_all(blocks[i], final, (char)i));
+    const size_t held = smartcopy_arena_bytes_held(&arena);
+    smartcopy_arena_destroy(&arena);
+    return held / (count * final);
+}
+
+TEST(blocks_that_grow_by_turns_or_between_scopes_are_linear)
+{
+    const struct {
+        size_t count, final;
+    } cases[] = {{1, 20000}, {2, 20000}, {100, 900}, {3, appends() / 2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (int scopes = 0; scopes < 2; scopes++) {
+            assert_in_range(creep_by_turns(cases[i].count, cases[i].final, scopes), 1, 24);
+            assert_in_range(copied / (cases[i].count * cases[i].final), 1, 32);
+        }
+    }
+}
+
+TEST(calloc_fills_with_the_chosen_routine)
+{
+#ifdef SMARTCOPY_SANITIZED_
+    SKIP("a sanitized build leaves the inline copies to libc");
+#endif
+    struct backing backing = {0};
+    smartcopy_arena arena = arena_over(&backing, DEFAULTS);
+    filled_bytes = 0;
+    assert_true(is_all(smartcopy_arena_calloc(&arena, 10, 100, 1), 1000, 0));
+    assert_true(is_all(smartcopy_arena_calloc(&arena, 1, MIB, 1), MIB, 0));
+    assert_int_equal(filled_bytes, 1000 + MIB);
+    smartcopy_arena_destroy(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,6 +158,9 @@ int main(void)
         cmocka_unit_test(two_buffers_among_other_blocks_grow_in_linear_time_and_space),
         cmocka_unit_test(a_buffer_that_cannot_double_grows_by_as_much_as_it_can),
         cmocka_unit_test(realloc_by_one_byte_is_linear_too),
+        cmocka_unit_test(blocks_that_grow_by_turns_or_between_scopes_are_linear),
+        cmocka_unit_test(calloc_fills_with_the_chosen_routine),
     };
+    smartcopy_arena_cache_limit(0); /* a growing block may take a cached chunk far too large */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

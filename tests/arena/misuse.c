@@ -74,6 +74,12 @@ static int bad_access(const char *name)
     } else if (is(name, "use-after-reset")) {
         smartcopy_arena_reset(&arena);
         touch(block, 0);
+    } else if (is(name, "use-after-destroy") || is(name, "use-of-big-after-destroy")) {
+        const size_t size = is(name, "use-after-destroy") ? 16 : 4 << 20;
+        block = take(size);
+        smartcopy_arena_destroy(&arena);
+        take(size); /* which a cache would serve from the same chunk */
+        touch(block, 0);
     } else if (is(name, "overrun-by-memdup")) {
         smartcopy_arena_memdup(&other, block, 17, 1);
     } else if (is(name, "overrun-by-strdup-len")) {

@@ -6,6 +6,7 @@
 BAD_ACCESSES=(overrun overrun-in-buffer overrun-odd-size overrun-big overrun-after-shrinking
     use-after-sliding-up use-after-moving-out
     underrun use-after-rewind use-after-rewind-of-a-chunk use-after-reset)
+AFTER_DESTROY=(use-after-destroy use-of-big-after-destroy)
 # Here the arena's own copy makes the access.
 BAD_COPIES=(overrun-by-memdup overrun-by-strdup-len realloc-after-rewind append-after-rewind)
 VALGRIND=(valgrind --error-exitcode=9 --leak-check=full --read-inline-info=no)
@@ -26,7 +27,7 @@ valgrind_reports() {
     matches "$err" "Invalid write of size 1"
     matches "$err" "ERROR SUMMARY: ${#BAD_ACCESSES[@]} errors"
     local mistake
-    for mistake in "${BAD_COPIES[@]}"; do
+    for mistake in "${BAD_COPIES[@]}" "${AFTER_DESTROY[@]}"; do
         exits 9 "${VALGRIND[@]}" ./misuse "$mistake"
         matches "$err" "Invalid (read|write)"
     done
@@ -45,6 +46,10 @@ asan_reports() {
     for mistake in "${BAD_ACCESSES[@]}" "${BAD_COPIES[@]}"; do
         exits 9 ./misuse "$mistake"
         matches "$err" use-after-poison
+    done
+    for mistake in "${AFTER_DESTROY[@]}"; do
+        exits 9 ./misuse "$mistake"
+        matches "$err" heap-use-after-free
     done
 }
 
@@ -90,6 +95,6 @@ check "gcc's ASan reports them" asan_reports gcc
 check "clang's ASan reports them" asan_reports clang
 check "any build stops on a plainly wrong mark" bad_marks_stop
 check "a checked build stops on a well hidden one too" checked_build_stops
-for suite in alloc chunks copies model resize scope; do
+for suite in alloc chunks copies hooks model resize scope; do
     check "${suite}_test is clean under valgrind" clean_under_valgrind "${suite}_test"
 done

@@ -69,6 +69,24 @@ TEST(a_block_from_before_a_mark_survives_growing_inside_the_scope)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it)
+{
+    for (size_t size = 100; size < 2 * MIB; size *= 100) {
+        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+        char *block = filled(&arena, size, 1, 'a');
+        for (size_t step = 0; step < 20; step++) {
+            block = smartcopy_arena_realloc(&arena, block, size + step, size + step + 1, 1);
+            SMARTCOPY_ARENA_SCOPE(&arena);
+        }
+        for (size_t grown = size + 21; grown < 10 * size; grown *= 8) {
+            SMARTCOPY_ARENA_SCOPE(&arena);
+            memset(smartcopy_arena_realloc(&arena, block, size + 20, grown, 1), 'x', grown);
+        }
+        assert_true(is_all(block, size, 'a'));
+        smartcopy_arena_destroy(&arena);
+    }
+}
+
 static void *just_below(void *buffer, size_t size)
 {
     return (char *)buffer - size;
@@ -151,6 +169,7 @@ int main(void)
         cmocka_unit_test(the_last_block_keeps_its_contents_and_reuses_its_space),
         cmocka_unit_test(a_block_is_the_last_again_when_the_one_after_it_leaves),
         cmocka_unit_test(a_block_from_before_a_mark_survives_growing_inside_the_scope),
+        cmocka_unit_test(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it),
         cmocka_unit_test(a_block_that_borders_on_the_current_chunk_is_not_its_last),
         cmocka_unit_test(a_failed_resize_leaves_the_block_and_the_buffer_alone),
         cmocka_unit_test(a_buffer_can_append_itself),

@@ -124,6 +124,30 @@ TEST(cleanups_run_newest_first_at_rewind_reset_and_destroy)
     assert_string_equal(heard, "dxcbae");
 }
 
+static void count_call(void *calls)
+{
+    ++*(int *)calls;
+}
+
+TEST(an_arena_may_live_in_one_of_its_own_blocks)
+{
+    for (size_t size = sizeof(smartcopy_arena); size < 8 * MIB; size *= 8) {
+        for (int backed = 0; backed < 2; backed++) {
+            struct backing backing = {0};
+            smartcopy_arena first = backed ? arena_over(&backing, DEFAULTS) : arena_with(DEFAULTS);
+            smartcopy_arena *arena = smartcopy_arena_alloc(&first, size, 16);
+            *arena = first;
+            int calls = 0;
+            assert_int_equal(smartcopy_arena_add_cleanup(arena, count_call, &calls), 0);
+            assert_int_equal(leave_by_return(arena), 'r');
+            for (int i = 0; i < 100; i++)
+                filled(arena, 500, 1, 'a');
+            smartcopy_arena_destroy(arena);
+            assert_true(calls == 1 && !backing.loans);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +156,8 @@ int main(void)
         cmocka_unit_test(trim_after_a_scope_gives_everything_back_once),
         cmocka_unit_test(the_scope_macro_unwinds_however_the_block_is_left),
         cmocka_unit_test(cleanups_run_newest_first_at_rewind_reset_and_destroy),
+        cmocka_unit_test(an_arena_may_live_in_one_of_its_own_blocks),
     };
+    smartcopy_arena_cache_limit(0); /* so that a chunk is gone once it is given up */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
