@@ -114,29 +114,56 @@ static bool supply_whole_piece(uintptr_t start, enum huge *huge)
     return advise(start, HUGE_PAGE_BYTES, POPULATE_WRITE) == 0;
 }
 
-void smartcopy_pages_prefault(void *dst, size_t n)
+bool smartcopy_pages_prefault(void *dst, size_t n)
 {
     uintptr_t at = (uintptr_t)dst & -page_bytes(), end;
     if (!n || __builtin_add_overflow((uintptr_t)dst, n, &end))
-        return;
+        return false;
     end += padding_to(end, page_bytes());
 
+    bool any_absent = false, go_on = true;
     enum huge huge = HUGE_UNKNOWN;
-    for (size_t length; at < end; at += length) {
+    for (size_t length; go_on && at < end; at += length) {
         const size_t to_boundary = HUGE_PAGE_BYTES - at % HUGE_PAGE_BYTES;
         length = end - at <= HUGE_PAGE_BYTES ? end - at : to_boundary;
-        const long absent = absent_pages(at, length);
         const bool whole = length == HUGE_PAGE_BYTES && to_boundary == HUGE_PAGE_BYTES;
-        if (absent < 0)
-            return;
-        if (whole && absent >= COLLAPSE_ABSENT_MIN) {
-            if (!supply_whole_piece(at, &huge))
-                return;
-        } else if (absent && advise(at, length, POPULATE_WRITE) != 0) {
+        const long absent = absent_pages(at, length);
+        any_absent |= absent > 0;
+        if (absent <= 0)
+            go_on = absent == 0;
+        else if (whole && absent >= COLLAPSE_ABSENT_MIN)
+            go_on = supply_whole_piece(at, &huge);
+        else
+            go_on = advise(at, length, POPULATE_WRITE) == 0;
+    }
+    return any_absent;
+}
+
+#ifdef __x86_64__
+/* In ticks of the time-stamp counter. A load from any cache takes fewer, and a page fault several
+ * times as many. Whatever else is as slow costs only a look at the pages. */
+enum { FAULT_TICKS_MIN = 400 };
+
+static bool is_slow_to_load(const char *byte)
+{
+    uint32_t before, after;
+    __asm__ volatile("lfence; rdtsc; mov %%eax, %0; lfence; movzbl (%2), %%eax; lfence; rdtsc"
+                     : "=&r"(before), "=&a"(after)
+                     : "r"(byte)
+                     : "rdx");
+    return after - before >= FAULT_TICKS_MIN;
+}
+
+/* Samples the middle of each MiB: malloc's own headers have touched the pages at the ends. */
+void smartcopy_pages_prefault_if_slow(void *dst, size_t n)
+{
+    for (size_t at = smaller(n, MIB) / 2; at < n; at += MIB)
+        if (is_slow_to_load((const char *)dst + at)) {
+            smartcopy_pages_prefault(dst, n);
             return;
         }
-    }
 }
+#endif
 
 bool smartcopy_pages_prefault_pays(void)
 {

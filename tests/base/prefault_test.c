@@ -201,6 +201,22 @@ TEST(huge_pages_that_come_unasked_are_left_to_come_as_they_are_written)
     assert_int_equal(resident_bytes(memory, LENGTH), HUGE_PAGE_BYTES);
 }
 
+TEST(a_writer_finds_by_sampling_that_a_part_is_absent)
+{
+#ifdef __x86_64__
+    need_populating();
+    for (size_t present = 0; present < LENGTH; present += MIB) {
+        map_fresh();
+        memset(memory, 1, present + 16);
+        memory[LENGTH - 1] = 1;
+        smartcopy_pages_prefault_if_slow(memory + 16, LENGTH - 32);
+        assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
+    }
+#else
+    SKIP("this machine is not an x86-64");
+#endif
+}
+
 static int status_of(pid_t child)
 {
     int status = -1;
@@ -299,6 +315,7 @@ int main(void)
         WITH_MEMORY(a_mapping_or_a_process_that_refuses_huge_pages_gets_none),
         WITH_MEMORY(huge_pages_that_come_unasked_are_left_to_come_as_they_are_written),
         WITH_MEMORY(huge_pages_are_asked_for_only_where_the_system_says_madvise),
+        WITH_MEMORY(a_writer_finds_by_sampling_that_a_part_is_absent),
         WITH_MEMORY(after_fork_each_process_keeps_its_own_bytes),
         WITH_MEMORY(it_works_in_a_signal_handler_and_leaves_no_descriptor),
     };
