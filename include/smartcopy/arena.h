@@ -111,8 +111,7 @@ SMARTCOPY_API void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block,
     SMARTCOPY_ARENA_NEW_(arena, T, smartcopy_arena_size_(0, count, sizeof(T)))
 #define SMARTCOPY_ARENA_NEW_FLEX(arena, T, member, count) \
     SMARTCOPY_ARENA_NEW_(                                 \
-        arena, T,                                         \
-        smartcopy_arena_size_(sizeof(T), count, sizeof(SMARTCOPY_CAST_(T *, NULL)->member[0])))
+        arena, T, smartcopy_arena_size_(sizeof(T), count, sizeof(SMARTCOPY_NULL_(T)->member[0])))
 
 /* ---- Strings: each result ends in a NUL ---- */
 
@@ -194,9 +193,11 @@ SMARTCOPY_API void smartcopy_hook_free(void *block);
 #define SMARTCOPY_JOIN_(a, b) SMARTCOPY_JOIN_NOW_(a, b)
 #define SMARTCOPY_JOIN_NOW_(a, b) a##b
 #define SMARTCOPY_KNOWN_(condition) (__builtin_constant_p(condition) && (condition))
+/* NOLINTBEGIN(bugprone-macro-parentheses): see smartcopy_plain_ */
 #define SMARTCOPY_ARENA_NEW_(arena, T, size) \
     SMARTCOPY_CAST_(__typeof__(T) *,         \
                     smartcopy_arena_alloc(SMARTCOPY_CHECK_TYPE_(T) arena, size, __alignof__(T)))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define SMARTCOPY_ARENA_LARGE_ 0x20000 /* a calloc that may get a chunk of its own */
 
 #if defined __cplusplus && __cplusplus >= 201103L
@@ -232,8 +233,10 @@ smartcopy_kind_of_(Array *)
     return {};
 }
 }
-#define SMARTCOPY_CHECK_TYPE_(T) ::smartcopy_kind_of_(static_cast<__typeof__(T) *>(nullptr)) =
+#define SMARTCOPY_NULL_(T) static_cast<__typeof__(T) *>(nullptr)
+#define SMARTCOPY_CHECK_TYPE_(T) ::smartcopy_kind_of_(SMARTCOPY_NULL_(T)) =
 #else
+#define SMARTCOPY_NULL_(T) SMARTCOPY_CAST_(__typeof__(T) *, 0)
 #define SMARTCOPY_CHECK_TYPE_(T)
 #endif
 

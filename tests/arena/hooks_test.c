@@ -8,6 +8,7 @@ TEST(a_block_keeps_its_contents_at_every_size_with_or_without_an_arena)
     for (int with_arena = 0; with_arena < 2; with_arena++) {
         smartcopy_arena_set_current(with_arena ? &arena : NULL);
         char *blocks[2] = {smartcopy_hook_calloc(1, 1), smartcopy_hook_malloc(1)};
+        REQUIRE(blocks[1]);
         blocks[1][0] = 1;
         for (size_t size = 1, next; size < 2 * MIB; size = next) {
             next = size + size / 3 + 1;
