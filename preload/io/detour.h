@@ -28,12 +28,12 @@ struct detour {
 };
 
 /* For a buffer of a page or more, at a `distance` within the window. */
-static inline void detour_plan(struct detour *detour, char *buffer, size_t size, size_t distance)
+static inline void detour_plan(struct detour *detour, void *buffer, size_t size, size_t distance)
 {
     const size_t shift = DETOUR_CLEARANCE + distance;
     detour->pieces[0] = (struct iovec){buffer, DETOUR_HEAD};
     detour->pieces[1] = (struct iovec){detour->spare, shift};
-    detour->pieces[2] = (struct iovec){buffer + DETOUR_HEAD, size - DETOUR_HEAD - shift};
+    detour->pieces[2] = (struct iovec){(char *)buffer + DETOUR_HEAD, size - DETOUR_HEAD - shift};
 }
 
 /* Takes the result of the read, and returns it. */

@@ -1,5 +1,6 @@
-/* `copier FUNCTION` prints the file whose code really does that function's copy. The source is an
- * unreadable page, so the first load faults, and the handler looks up the faulting instruction. */
+/* `copier FUNCTION` prints the file whose code really does that function's work. The buffers lie in
+ * a forbidden page, so the first access faults, and the handler looks up the faulting instruction.
+ */
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,14 +13,16 @@ enum { SIZE = 200 };
 /* The plain functions ignore the fourth argument, which is the destination's size. */
 typedef void *copy_fn(void *dst, const void *src, size_t n, size_t room);
 extern copy_fn old_memcpy, new_memcpy, any_memmove, any_mempcpy, memcpy_chk, memmove_chk,
-    mempcpy_chk;
+    mempcpy_chk, any_memset, memset_chk;
 __asm__(".symver old_memcpy, memcpy@GLIBC_2.2.5\n"
         ".symver new_memcpy, memcpy@GLIBC_2.14\n"
         ".symver any_memmove, memmove@GLIBC_2.2.5\n"
         ".symver any_mempcpy, mempcpy@GLIBC_2.2.5\n"
         ".symver memcpy_chk, __memcpy_chk@GLIBC_2.3.4\n"
         ".symver memmove_chk, __memmove_chk@GLIBC_2.3.4\n"
-        ".symver mempcpy_chk, __mempcpy_chk@GLIBC_2.3.4\n");
+        ".symver mempcpy_chk, __mempcpy_chk@GLIBC_2.3.4\n"
+        ".symver any_memset, memset@GLIBC_2.2.5\n"
+        ".symver memset_chk, __memset_chk@GLIBC_2.3.4\n");
 
 static void report(int signal __attribute__((unused)), siginfo_t *info __attribute__((unused)),
                    void *context)
@@ -32,10 +35,10 @@ static void report(int signal __attribute__((unused)), siginfo_t *info __attribu
 
 int main(int argc, char **argv)
 {
-    static char dst[SIZE];
     const char *const name = argc > 1 ? argv[1] : "";
     const size_t room = argc > 2 && strcmp(argv[2], "overflow") == 0 ? SIZE - 1 : SIZE;
-    const void *const src = mmap(NULL, SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *const dst = mmap(NULL, 2 * SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const char *const src = dst + SIZE;
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = report, .sa_flags = SA_SIGINFO}, NULL);
 
 /* Direct calls, not a table of addresses, so that lazy binding is tried too. */
@@ -49,5 +52,7 @@ int main(int argc, char **argv)
     TRY("__memcpy_chk", memcpy_chk);
     TRY("__memmove_chk", memmove_chk);
     TRY("__mempcpy_chk", mempcpy_chk);
+    TRY("memset", any_memset);
+    TRY("__memset_chk", memset_chk);
     return 1;
 }

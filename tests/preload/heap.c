@@ -263,7 +263,7 @@ static void overrun(void)
 {
     volatile size_t size = 200000;
     volatile char *const block = malloc(size);
-    block[size] ^= 0x55;
+    block[size] ^= 0x55; /* NOLINT(clang-analyzer-core.uninitialized.Assign) */
     free((char *)block);
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A program cannot tell that the io preload is there. reads.sh shows that it acts.
+# For a longer search than CI's, set SEED and TRIALS.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
@@ -36,7 +37,7 @@ reads_plainly_when_refused() {
     local call
     for call in read pread fread; do
         exits 0 strace -o log -e inject=readv,preadv:error=EINVAL -E LD_PRELOAD="$IO_PRELOAD" \
-            "$programs/drain" $call numbers 16 65536 2
+            "$programs/drain" "$call" numbers 16 65536 2
         equal "$out $(grep -c INJECTED log)" "131072 2"
     done
 }
@@ -44,7 +45,7 @@ reads_plainly_when_refused() {
 stops_an_overflow() {
     local call
     for call in __{read,pread,pread64,recv,fread,fread_unlocked}_chk; do
-        exits 134 env LD_PRELOAD="$IO_PRELOAD" "$programs/drain" $call numbers 16 65536 1 65535
+        exits 134 env LD_PRELOAD="$IO_PRELOAD" "$programs/drain" "$call" numbers 16 65536 1 65535
         matches "$err" "buffer overflow detected"
     done
 }

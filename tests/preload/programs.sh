@@ -176,7 +176,7 @@ behaves() {
     record "$1" all env LD_PRELOAD="$IO_PRELOAD:$MALLOC_PRELOAD:$MEMCPY_PRELOAD" LD_BIND_NOW=1 \
         LD_DEBUG=bindings LD_DEBUG_OUTPUT="$PWD/$1.loader"
     diff "$1.bare" "$1.all"
-    equal "$(bound_to "$1" '(__)?mem(cpy|move|pcpy)(_chk)?')" libsmartcopy-memcpy.so
+    equal "$(bound_to "$1" '(__)?mem(cpy|move|pcpy|set)(_chk)?')" libsmartcopy-memcpy.so
     equal "$(bound_to "$1" '(__)?([pf]?read(64|_unlocked)?|recv)(_chk)?')" libsmartcopy-io.so
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Every name and version under which a program can ask glibc for a copy leads to our code.
+# Every name and version under which a program can ask glibc for a copy or a fill leads to
+# our code.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
@@ -23,9 +24,9 @@ stops_an_overflow() {
     matches "$err" "buffer overflow detected"
 }
 
-for name in memcpy@GLIBC_2.2.5 memcpy@GLIBC_2.14 memmove mempcpy __mem{cpy,move,pcpy}_chk; do
-    check_preloaded "$name copies in our code, bound lazily or at once" reaches_us "$name"
+for name in memcpy@GLIBC_2.2.5 memcpy@GLIBC_2.14 memmove mempcpy memset __mem{cpy,move,pcpy,set}_chk; do
+    check_preloaded "$name runs our code, bound lazily or at once" reaches_us "$name"
 done
-for name in __mem{cpy,move,pcpy}_chk; do
+for name in __mem{cpy,move,pcpy,set}_chk; do
     check_preloaded "$name still stops an overflow" stops_an_overflow "$name"
 done
