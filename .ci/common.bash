@@ -31,10 +31,3 @@ cpu_has() {
 has_avx512() {
     cpu_has avx512bw && cpu_has avx512vl
 }
-
-# checked RUN COMMAND...: runs a command that ends in tests/check.sh, and holds it to the allowed skips.
-checked() {
-    mkdir -p build/ci
-    "${@:2}" | tee "build/ci/$1.summary"
-    .ci/skips "$1" "build/ci/$1.summary"
-}

@@ -1,29 +1,30 @@
 #!/usr/bin/env bash
 # Usage: [TARGET=check-valgrind] tests/check.sh BUILD_DIRECTORY [MAKE ARGUMENT...]
-# `make check`, told for a reader: the log of each failure, each skip with its reason, and a count
-# in which every cmocka case and every TAP line is one test.
+# `make check`, told for a reader: the log of each failure, the reasons for skips, and a count in
+# which every cmocka case and every TAP line is one test. Each skip is a line of BUILD_DIRECTORY/skips.
 set -euo pipefail
 cd "${1:?name the build directory}"
 shift
 
-# skips LOG RESULTS: a line "CASE: REASON" for each skip, even one that gives no reason.
+# skips FILE: a line "FILE, CASE, REASON", with tabs, for each skip. Even one that gives no reason.
 skips() {
-    awk '
-        function report(text) { print text; reported++; name = "" }
+    awk -v file="$1" '
+        function report(text) { print file "\t" text; reported++; name = "" }
         /^\[ RUN +\] / { name = substr($0, 14) }
-        /^skipped: / { report(name ": " substr($0, 10)) }
-        /^\[ +SKIPPED \] / && name == substr($0, 14) { report(name ": no reason given") }
-        /^ok [0-9]+ - .* # SKIP/ { sub(/^ok [0-9]+ - /, ""); sub(/ # SKIP */, ": "); report($0) }
-        /^:test-result: SKIP/ && !reported { report("all of it: no reason given") }
-    ' "$@"
+        /^skipped: / { report(name "\t" substr($0, 10)) }
+        /^\[ +SKIPPED \] / && name == substr($0, 14) { report(name "\tno reason given") }
+        /^ok [0-9]+ - .* # SKIP/ { sub(/^ok [0-9]+ - /, ""); sub(/ # SKIP */, "\t"); report($0) }
+        /^:test-result: SKIP/ && !reported { report("all\tno reason given") }
+    ' "$1.log" "$1.trs"
 }
 
 mkdir -p tests
 find tests -name '*.trs' -delete
+: >skips
 status=0
 make -s -k -j"$(nproc)" "${TARGET:-check}" "$@" >check.log 2>&1 || status=1
 
-passed=0 failed=0 skipped=0
+passed=0 failed=0
 while read -r results; do
     name=${results%.trs}
     log=$name.log
@@ -32,15 +33,14 @@ while read -r results; do
     else
         passes=$(grep -c '^:test-result: PASS' "$results" || true)
     fi
-    mapfile -t skips < <(skips "$log" "$results")
+    skips "$name" >>skips
     failures=$(grep -cE '^:test-result: (FAIL|XPASS|ERROR)' "$results" || true)
 
-    ((${#skips[@]} == 0)) || printf "skipped $name: %s\n" "${skips[@]}"
     if ((failures)); then
         echo "FAILED $name:"
         grep -avE '^(ok [0-9]|PASS: |SKIP: )' "$log" | sed 's/^/    /'
     fi
-    passed=$((passed + passes)) failed=$((failed + failures)) skipped=$((skipped + ${#skips[@]}))
+    passed=$((passed + passes)) failed=$((failed + failures))
 done < <(find tests -name '*.trs' | sort)
 
 if ((status && !failed)); then
@@ -48,9 +48,7 @@ if ((status && !failed)); then
     echo "FAILED: make could not build or run the tests"
     failed=1
 fi
-! grep -q '^CMOCKA_TRUE = #' Makefile || {
-    echo "skipped the unit tests: configure found no cmocka"
-    skipped=$((skipped + 1))
-}
-echo "$passed passed, $failed failed, $skipped skipped"
+! grep -q '^CMOCKA_TRUE = #' Makefile || printf 'unit tests\tall\tconfigure found no cmocka\n' >>skips
+cut -f1,3 skips | sort | uniq -c | sed -E 's/^ *([0-9]+) (.*)\t/skipped \1 in \2: /'
+echo "$passed passed, $failed failed, $(wc -l <skips) skipped"
 ((passed && !failed))
