@@ -14,6 +14,7 @@ CHECK_OFFSET(plan, slow_min, PLAN_SLOW_MIN);
 CHECK_OFFSET(plan, slow_max, PLAN_SLOW_MAX);
 CHECK_OFFSET(plan, stream_min, PLAN_STREAM_MIN);
 CHECK_OFFSET(plan, prefetch_min, PLAN_PREFETCH_MIN);
+CHECK_OFFSET(plan, lanes_min, PLAN_LANES_MIN);
 CHECK_OFFSET(plan, prefault_min, PLAN_PREFAULT_MIN);
 CHECK_OFFSET(plan, rep_stosb_min, PLAN_REP_STOSB_MIN);
 CHECK_OFFSET(plan, fill_stream_min, PLAN_FILL_STREAM_MIN);
@@ -27,8 +28,8 @@ CHECK_OFFSET(gate, ones, GATE_ONES);
 #define PLAIN_PLAN(id, width)                                                              \
     {                                                                                      \
         .rep_movsb_min = PLAN_NEVER, .stream_min = PLAN_NEVER, .prefetch_min = PLAN_NEVER, \
-        .prefault_min = PLAN_NEVER, .loop_width = (width), .kernel = KERNEL_##id,          \
-        .rep_stosb_min = PLAN_NEVER, .fill_stream_min = PLAN_NEVER                         \
+        .lanes_min = PLAN_NEVER, .prefault_min = PLAN_NEVER, .loop_width = (width),        \
+        .kernel = KERNEL_##id, .rep_stosb_min = PLAN_NEVER, .fill_stream_min = PLAN_NEVER  \
     }
 
 struct plan smartcopy_active_plan = PLAIN_PLAN(SSE2, 16);

@@ -2,14 +2,14 @@
 
 #include "ifunc/tunables.h"
 
-/* A size in the table may be one of these, which depend on the CPU's caches. */
-enum { ALL_OF_L2 = 1, EIGHTH_OF_L3, THIRD_OF_L3, HALF_OF_L3, ALL_OF_L3, UNTIL_STREAMING };
+/* A size in the table may be one of these, which depend on the CPU's caches or on stream_min. */
+enum { ALL_OF_L2 = 1, THIRD_OF_L3, HALF_OF_L3, TO_STREAM };
 
 #define NEVER PLAN_NEVER
 
 /* What suits one kind of CPU. */
 struct defaults {
-    size_t rep_movsb_min, rep_movsb_max, prefetch_min, stream_min;
+    size_t rep_movsb_min, rep_movsb_max, prefetch_min, lanes_min, stream_min;
     size_t rep_stosb_min, fill_stream_min;
     uint32_t widest_loop;
 };
@@ -19,20 +19,20 @@ enum { ZEN3, ZEN4, ZEN5, SKYLAKE_SP, OTHER_FSRM, OTHER };
 /* Where a warm and a cold destination disagree, the method that saves more nanoseconds wins. */
 /* clang-format off */
 static const struct defaults table[] = {
-    /* Measured. `rep movsb` at best ties with the loop, warm or cold. Prefetching gains 6% warm and
-     * loses 10% cold. `rep stosb` ties too, until a fill outgrows L3. Zen 2, measured warm, agrees. */
-    [ZEN3]       = {NEVER,   UNTIL_STREAMING, NEVER,     EIGHTH_OF_L3, ALL_OF_L3, HALF_OF_L3, 32},
+    /* Measured. `rep movsb` and `rep stosb` at best tie with the loops, warm or cold. Prefetching
+     * gains 6% warm and loses 10% cold. Zen 2, measured warm, agrees. */
+    [ZEN3]       = {NEVER,   TO_STREAM, NEVER,     11 * KIB, THIRD_OF_L3, NEVER,   HALF_OF_L3, 32},
     /* Copies measured warm: Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6%
-     * faster. Streaming is as on Zen 3, and fills are as in glibc. */
-    [ZEN4]       = {NEVER,   UNTIL_STREAMING, NEVER,     EIGHTH_OF_L3, 2 * KIB,   HALF_OF_L3, 32},
+     * faster. The rest is Zen 3's, but fills are as in glibc. */
+    [ZEN4]       = {NEVER,   TO_STREAM, NEVER,     11 * KIB, THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 32},
     /* From probes on that CPU: `rep movsb` wins from 1 KiB into a cold destination, and from 32 KiB
      * to 8 MiB into a warm one. Fills are as in glibc. */
-    [ZEN5]       = {2 * KIB, UNTIL_STREAMING, NEVER,     THIRD_OF_L3,  2 * KIB,   HALF_OF_L3, 64},
+    [ZEN5]       = {2 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},
     /* From probes on that CPU, in which non-temporal stores lose to prefetching at every size. */
-    [SKYLAKE_SP] = {8 * KIB, ALL_OF_L2,       ALL_OF_L2, NEVER,        2 * KIB,   NEVER,      64},
+    [SKYLAKE_SP] = {8 * KIB, ALL_OF_L2, ALL_OF_L2, NEVER,    NEVER,       2 * KIB, NEVER,      64},
     /* Not measured: the methods that glibc takes there, from about the same sizes. */
-    [OTHER_FSRM] = {2 * KIB, UNTIL_STREAMING, NEVER,     THIRD_OF_L3,  2 * KIB,   HALF_OF_L3, 64},
-    [OTHER]      = {8 * KIB, UNTIL_STREAMING, NEVER,     THIRD_OF_L3,  2 * KIB,   HALF_OF_L3, 64},
+    [OTHER_FSRM] = {2 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},
+    [OTHER]      = {8 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},
 };
 /* clang-format on */
 
@@ -66,14 +66,10 @@ static size_t in_bytes(size_t size, const struct cpu *cpu)
     switch (size) {
     case ALL_OF_L2:
         return clamp(cpu->l2, 256 * KIB, 4 * MIB);
-    case EIGHTH_OF_L3:
-        return larger(l3 / 8, 4 * MIB);
     case THIRD_OF_L3:
         return clamp(l3 / 3 / MIB, 4, 16) * MIB;
     case HALF_OF_L3:
         return l3 / 2;
-    case ALL_OF_L3:
-        return l3;
     default:
         return size;
     }
@@ -94,7 +90,7 @@ static void plan_rep_movsb(struct plan *plan, const struct cpu *cpu,
 {
     /* The ERMS kernel has only 16-byte vectors to set against it. */
     const size_t min = plan->kernel == KERNEL_ERMS ? 2 * KIB : defaults->rep_movsb_min;
-    const size_t max = defaults->rep_movsb_max == UNTIL_STREAMING
+    const size_t max = defaults->rep_movsb_max == TO_STREAM
                            ? plan->stream_min - 1
                            : in_bytes(defaults->rep_movsb_max, cpu);
     plan->rep_movsb_min = threshold(tunables, TUNABLE_REP_MOVSB_MIN, min);
@@ -129,12 +125,13 @@ struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tu
         .stream_min = threshold(tunables, TUNABLE_STREAM_MIN, in_bytes(defaults->stream_min, cpu)),
         .prefetch_min =
             threshold(tunables, TUNABLE_PREFETCH_MIN, in_bytes(defaults->prefetch_min, cpu)),
+        .lanes_min = threshold(tunables, TUNABLE_LANES_MIN, defaults->lanes_min),
         .prefault_min = threshold(tunables, TUNABLE_PREFAULT_MIN, PLAN_NEVER),
         .loop_width = (uint32_t)smaller(smartcopy_kernel_width(kernel), defaults->widest_loop),
         .kernel = kernel,
-        .rep_stosb_min = CPU_HAS(cpu, CPU_ERMS) ? threshold(tunables, TUNABLE_REP_STOSB_MIN,
-                                                            in_bytes(defaults->rep_stosb_min, cpu))
-                                                : PLAN_NEVER,
+        .rep_stosb_min = CPU_HAS(cpu, CPU_ERMS)
+                             ? threshold(tunables, TUNABLE_REP_STOSB_MIN, defaults->rep_stosb_min)
+                             : PLAN_NEVER,
         .fill_stream_min =
             threshold(tunables, TUNABLE_FILL_STREAM_MIN, in_bytes(defaults->fill_stream_min, cpu)),
     };

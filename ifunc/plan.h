@@ -16,6 +16,7 @@ struct plan {
     size_t slow_min, slow_max;           /* ...unless (dst - src) mod 4096 is in this range */
     size_t stream_min;                   /* non-temporal stores from this size up */
     size_t prefetch_min;                 /* ordinary stores with prefetching from this size up */
+    size_t lanes_min;    /* two parts of the buffer at once from this size up; fills too */
     size_t prefault_min; /* from this size up, any method and any fill prefaults dst first */
     uint32_t loop_width; /* bytes a move in the loops: the kernel's, or fewer */
     enum kernel kernel;

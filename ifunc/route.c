@@ -46,8 +46,9 @@ struct route smartcopy_route(const struct plan *plan, uintptr_t dst, uintptr_t s
         return (struct route){PATH_STREAM, "the plan sends copies of this size past the cache"};
     if (n >= plan->prefetch_min)
         return (struct route){PATH_PREFETCH, why};
-    return (struct route){
-        within(distance_between(dst, src), 1, ALIASING_MAX) ? PATH_BACKWARD : PATH_FORWARD, why};
+    if (within(distance_between(dst, src), 1, ALIASING_MAX))
+        return (struct route){PATH_BACKWARD, why};
+    return (struct route){n >= plan->lanes_min ? PATH_LANES : PATH_FORWARD, why};
 }
 
 enum path smartcopy_fill_path(const struct plan *plan, size_t n)
@@ -58,15 +59,19 @@ enum path smartcopy_fill_path(const struct plan *plan, size_t n)
         return PATH_FORWARD;
     if (n >= plan->rep_stosb_min)
         return PATH_REP_STOSB;
-    return n >= plan->fill_stream_min ? PATH_STREAM : PATH_FORWARD;
+    if (n >= plan->fill_stream_min)
+        return PATH_STREAM;
+    return n >= plan->lanes_min ? PATH_LANES : PATH_FORWARD;
 }
 
 const char *smartcopy_path_name(enum path path)
 {
     static const char names[PATH_COUNT][12] = {
-        [PATH_SHORT] = "short",       [PATH_NONE] = "none",           [PATH_FORWARD] = "forward",
-        [PATH_BACKWARD] = "backward", [PATH_REP_MOVSB] = "rep_movsb", [PATH_PREFETCH] = "prefetch",
-        [PATH_STREAM] = "stream",     [PATH_REP_STOSB] = "rep_stosb",
+        [PATH_SHORT] = "short",         [PATH_NONE] = "none",
+        [PATH_FORWARD] = "forward",     [PATH_BACKWARD] = "backward",
+        [PATH_REP_MOVSB] = "rep_movsb", [PATH_PREFETCH] = "prefetch",
+        [PATH_STREAM] = "stream",       [PATH_LANES] = "lanes",
+        [PATH_REP_STOSB] = "rep_stosb",
     };
     return names[path];
 }

@@ -9,6 +9,7 @@ enum path {
     PATH_NONE,
     PATH_FORWARD,
     PATH_BACKWARD,
+    PATH_LANES,
     PATH_REP_MOVSB,
     PATH_PREFETCH,
     PATH_STREAM,

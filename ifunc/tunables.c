@@ -15,6 +15,7 @@ const char *smartcopy_tunable_key(enum tunable tunable)
         [TUNABLE_SLOW_MAX] = "slow_distance_max",
         [TUNABLE_STREAM_MIN] = "stream_min",
         [TUNABLE_PREFETCH_MIN] = "prefetch_min",
+        [TUNABLE_LANES_MIN] = "lanes_min",
         [TUNABLE_PREFAULT_MIN] = "prefault_min",
         [TUNABLE_REP_STOSB_MIN] = "rep_stosb_min",
         [TUNABLE_FILL_STREAM_MIN] = "fill_stream_min",

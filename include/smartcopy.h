@@ -51,7 +51,7 @@ SMARTCOPY_API const char *smartcopy_kernel_list(size_t index);
 typedef void *smartcopy_copy_fn(void *dst, const void *src, size_t n);
 SMARTCOPY_API smartcopy_copy_fn *smartcopy_kernel_find(const char *name);
 
-/* The path that smartcopy_memcpy would take: "short", "forward", "backward", "rep_movsb",
+/* The path that smartcopy_memcpy would take: "short", "forward", "backward", "lanes", "rep_movsb",
  * "prefetch", "stream", "none", or "libc" off x86-64; later releases may add more. Unless `reason`
  * is NULL, *reason is set to a sentence that says why. Neither buffer is touched. */
 SMARTCOPY_API const char *smartcopy_explain(const void *dst, const void *src, size_t n,

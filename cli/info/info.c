@@ -152,6 +152,8 @@ static void print_loops(const struct plan *plan)
 {
     heading("Loop");
     printf("%u-byte moves", plan->loop_width);
+    if (plan->lanes_min < smaller(plan->prefetch_min, plan->stream_min))
+        print_threshold(", two lanes ", plan->lanes_min);
     if (plan->prefetch_min < plan->stream_min)
         print_threshold(", prefetching ", plan->prefetch_min);
     print_threshold(", non-temporal stores ", plan->stream_min);
@@ -235,6 +237,7 @@ static void write_plan(struct json *json, const struct facts *facts)
         write_threshold(json, TUNABLE_SLOW_MAX, plan->slow_max);
         write_threshold(json, TUNABLE_STREAM_MIN, plan->stream_min);
         write_threshold(json, TUNABLE_PREFETCH_MIN, plan->prefetch_min);
+        write_threshold(json, TUNABLE_LANES_MIN, plan->lanes_min);
         write_threshold(json, TUNABLE_PREFAULT_MIN, plan->prefault_min);
         write_threshold(json, TUNABLE_REP_STOSB_MIN, plan->rep_stosb_min);
         write_threshold(json, TUNABLE_FILL_STREAM_MIN, plan->fill_stream_min);

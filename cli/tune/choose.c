@@ -21,7 +21,7 @@ enum path method_for(const struct plan *plan, size_t size, struct placement plac
     const uintptr_t apart = (UINTPTR_MAX >> 1) + 1; /* so that no size overlaps */
     const enum path path =
         smartcopy_route(plan, apart + placement.dst, placement.src, smaller(size, apart / 2)).path;
-    return path == PATH_BACKWARD ? PATH_FORWARD : path;
+    return path == PATH_BACKWARD || path == PATH_LANES ? PATH_FORWARD : path;
 }
 
 double weighed_ns(const double ns[CASE_COUNT])

@@ -5,8 +5,7 @@
 #include "ifunc/route.h"
 #include "ifunc/tunables.h"
 
-/* The paths that a plan chooses among. PATH_FORWARD stands for the plain loop in either direction.
- */
+/* The paths that a plan chooses among. PATH_FORWARD stands for the plain loop in any form. */
 static const enum path METHODS[] = {PATH_FORWARD, PATH_PREFETCH, PATH_REP_MOVSB, PATH_STREAM};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 

@@ -37,8 +37,10 @@ EACH_KERNEL(DECLARE_KERNEL, )
 
 /* The address of that part of an enum kernel: a routine, its gate or its plan. No table, since a
  * resolver cannot count on relocations. KERNEL_LIBC has no parts. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): one link of a chain of ?: */
 #define PART_IF_CHOSEN(id, name, width, needs, turn, kernel, part) \
     (kernel) == KERNEL_##id ? &smartcopy_##name##_##part:
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define KERNEL_PART(kernel, part) \
     (EACH_KERNEL(PART_IF_CHOSEN, kernel, part)(__builtin_trap(), &smartcopy_sse2_##part))
 

@@ -13,9 +13,10 @@
 /* From a probe on Skylake-SP. On Zen 3, 1 to 4 KiB measure alike. */
 #define PREFETCH_DISTANCE 1024
 
-/* Streaming advances through four lanes of the buffer at once. Measured on Zen 3: 17% faster than
- * one lane, but four times slower if the lanes share a page offset. So their length is LANE_SKEW
- * past a whole number of pages. */
+/* Advancing through several lanes of a buffer at once keeps more of its lines on their way from
+ * memory. Measured on Zen 3: two lanes copy cold memory 20% faster than one, and four stream 17%
+ * faster, but four times slower if they share a page offset. So a lane's length is LANE_SKEW past a
+ * whole number of pages. */
 #define LANE_SKEW 1024
 #define STREAM_PREFETCH_DISTANCE 512
 
@@ -119,11 +120,12 @@
 	end_bulk \forward
 .endm
 
-.macro streaming forward
+/* `count` is 2, or 4 with stores that go past the cache. */
+.macro lanes count, forward
 	begin_bulk
 	lea -STREAM_PREFETCH_DISTANCE(%rdx), %r8
 	sub %rdi, %r8
-	shr $2, %r8
+	shr $\count / 2, %r8
 	and $-BLOCK, %r8		/* the longest lane that fits */
 	lea -LANE_SKEW(%r8), %ecx
 	and $4095, %ecx
@@ -133,20 +135,27 @@
 .L\@_skewed:
 	lea (%rdi,%r8), %r9		/* the end of the first lane */
 	.p2align 4
-.L\@_four_blocks:
+.L\@_block_in_each:
 	mov %rdi, %rcx
-.rept 4
+.rept \count
+.if \count == 4
 	fetch_ahead BLOCK, STREAM_PREFETCH_DISTANCE, "(%rcx,%rsi)"
 	load BLOCK, 0, "(%rcx,%rsi)", FRONT
 	store BLOCK, 0, (%rcx), FRONT, VEC, MOVE_PAST_CACHE
+.else
+	load BLOCK, 0, "(%rcx,%rsi)", FRONT
+	store BLOCK, 0, (%rcx), FRONT
+.endif
 	add %r8, %rcx
 .endr
 	sub $-BLOCK, %rdi
 	cmp %r9, %rdi
-	jb .L\@_four_blocks
+	jb .L\@_block_in_each
+.if \count == 4
 	sfence
-	lea (%r8,%r8,2), %rcx
-	add %rcx, %rdi
+.endif
+	lea BLOCK(%rcx), %rdi		/* the end of the last lane */
+	sub %r8, %rdi
 	end_bulk \forward
 .endm
 
@@ -179,7 +188,10 @@
 	jae .Lprefetching
 	lea -1(%r8), %r9d
 	cmp $ALIASING_MAX, %r9d
-	jae .Lforward
+	jb .Lbackward
+	cmp PLAN_LANES_MIN(%rcx), %rdx
+	jb .Lforward
+	jmp .Ltwo_lanes
 .Lbackward:
 	test %r8, %r8
 	jz .Lsame
@@ -221,13 +233,14 @@
 .Lprefetching:
 	prefetching .Lforward
 .Lstreaming:
-	streaming .Lforward
+	lanes 4, .Lforward
+.Ltwo_lanes:
+	lanes 2, .Lforward
 .endm
 
 .macro long_memset
 	cmp $PLAN_MIN_THRESHOLD, %rdx
 	jae .Lfill_planned
-.Lfill_plain:
 	broadcast
 .Lfill_forward:
 	forward
@@ -239,10 +252,14 @@
 .Lfill_prefaulted:
 	cmp PLAN_REP_STOSB_MIN(%rcx), %rdx
 	jae .Lrep_stosb
-	cmp PLAN_FILL_STREAM_MIN(%rcx), %rdx
-	jb .Lfill_plain
 	broadcast
-	streaming .Lfill_forward
+	cmp PLAN_FILL_STREAM_MIN(%rcx), %rdx
+	jae .Lfill_streaming
+	cmp PLAN_LANES_MIN(%rcx), %rdx
+	jb .Lfill_forward
+	lanes 2, .Lfill_forward
+.Lfill_streaming:
+	lanes 4, .Lfill_forward
 
 	.p2align 4
 .Lrep_stosb:

@@ -178,18 +178,21 @@ TEST(follows_any_plan)
     check_random_plans();
 }
 
-/* The lanes' length steps with each 16 KiB, and what they leave takes every value in between. */
+/* The lanes' length steps with each 8 or 16 KiB, and what they leave takes every value in between.
+ */
 static void check_every_length_of_lane(void)
 {
     plan.rep_movsb_min = plan.rep_stosb_min = PLAN_NEVER;
-    plan.stream_min = plan.fill_stream_min = PLAN_MIN_THRESHOLD;
-    for (size_t n = plan.stream_min; n < ROOM - PAGE_BYTES; n += 61) {
+    plan.prefetch_min = PLAN_NEVER;
+    plan.lanes_min = PLAN_MIN_THRESHOLD;
+    for (size_t n = plan.lanes_min; n < ROOM - PAGE_BYTES; n += 61) {
+        plan.stream_min = plan.fill_stream_min = n % 2 ? PLAN_MIN_THRESHOLD : PLAN_NEVER;
         check(high + n % 67, low + n % 59, n);
         check(high + ROOM - n, low + ROOM - n, n);
     }
 }
 
-TEST(streams_every_length_of_lane)
+TEST(copies_every_length_of_lane)
 {
     use_kernel(state);
     check_every_length_of_lane();
@@ -321,7 +324,7 @@ int main(void)
         FOR_EACH_KERNEL(stays_inside_guard_pages)
         FOR_EACH_KERNEL(overlaps_both_ways)
         FOR_EACH_KERNEL(follows_any_plan)
-        FOR_EACH_KERNEL(streams_every_length_of_lane)
+        FOR_EACH_KERNEL(copies_every_length_of_lane)
         FOR_EACH_KERNEL(fills_every_size_at_every_alignment_inside_guard_pages)
         FOR_EACH_KERNEL(fills_by_any_plan)
         FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits)

@@ -51,6 +51,7 @@ static inline void randomise_plan(struct plan *plan, uint64_t *seed)
     plan->slow_max = random_below(seed, 400);
     plan->stream_min = random_threshold(seed);
     plan->prefetch_min = random_threshold(seed);
+    plan->lanes_min = random_threshold(seed);
     plan->rep_stosb_min = random_threshold(seed);
     plan->fill_stream_min = random_threshold(seed);
     plan->loop_width = smartcopy_kernel_width(plan->kernel) >> random_below(seed, 2);
@@ -61,7 +62,8 @@ static inline size_t random_size(const struct plan *plan, uint64_t *seed)
 {
     const size_t thresholds[] = {SHORT_MAX_SSE2,      SHORT_MAX,           PLAN_MIN_THRESHOLD,
                                  plan->rep_movsb_min, plan->rep_movsb_max, plan->stream_min,
-                                 plan->prefetch_min,  plan->rep_stosb_min, plan->fill_stream_min};
+                                 plan->prefetch_min,  plan->rep_stosb_min, plan->fill_stream_min,
+                                 plan->lanes_min};
     const size_t threshold = thresholds[random_below(seed, COUNT_OF(thresholds))];
     return threshold == PLAN_NEVER || random_below(seed, 2) ? random_below(seed, 5000)
                                                             : threshold - 1 + random_below(seed, 3);

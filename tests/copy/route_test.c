@@ -42,13 +42,17 @@ static const char *traced_path(smartcopy_copy_fn *copy, void *dst, const void *s
 {
     const struct trace trace = trace_or_skip(copy, dst, src, n);
     assert_false(trace.unfenced);
-    return trace.rep_movsb    ? "rep_movsb"
-           : trace.rep_stosb  ? "rep_stosb"
-           : trace.streamed   ? "stream"
-           : trace.prefetched ? "prefetch"
-           : trace.backward   ? "backward"
-           : trace.looped     ? "forward"
-                              : "short";
+    const struct {
+        bool seen;
+        const char *path;
+    } signs[] = {{trace.rep_movsb, "rep_movsb"}, {trace.rep_stosb, "rep_stosb"},
+                 {trace.streamed, "stream"},     {trace.prefetched, "prefetch"},
+                 {trace.laned, "lanes"},         {trace.backward, "backward"},
+                 {trace.looped, "forward"}};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (signs[i].seen)
+            return signs[i].path;
+    return "short";
 }
 
 static const char *named_path(const uint8_t *dst, const uint8_t *src, size_t n)

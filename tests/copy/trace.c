@@ -17,14 +17,15 @@ bool trace_in_transaction;
 static struct trace seen;
 static uintptr_t dst_start, dst_size;
 
-/* A plain loop has its place in %rcx, and in %r8 the place where it stops. */
+/* A plain loop has its place in %rcx, and in %r8 the place where it stops, or a lane's length. */
 static void note_store(const greg_t *registers)
 {
     const uintptr_t place = (uintptr_t)registers[REG_RCX], stop = (uintptr_t)registers[REG_R8];
-    if (!seen.looped && place - dst_start < dst_size && stop - dst_start < dst_size) {
-        seen.looped = true;
-        seen.backward = place >= stop;
-    }
+    if (seen.looped || place - dst_start >= dst_size)
+        return;
+    seen.looped = true;
+    seen.laned = stop < dst_size;
+    seen.backward = !seen.laned && place >= stop;
 }
 
 /* The opcode of an instruction in the 0F map, however it is encoded; or -1. */

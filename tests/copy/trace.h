@@ -13,6 +13,7 @@ struct trace {
     bool prefetched, streamed;
     bool unfenced; /* no sfence followed the last non-temporal store */
     bool looped;   /* a plain loop ran */
+    bool laned;
     bool backward; /* and it went down */
     bool vex, evex, zmm;
 };

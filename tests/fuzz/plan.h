@@ -14,6 +14,7 @@ static inline void check_plan(const struct cpu *cpu, const struct tunables *tuna
     assert(plan.rep_movsb_min >= PLAN_MIN_THRESHOLD);
     assert(plan.stream_min >= PLAN_MIN_THRESHOLD && plan.prefetch_min >= PLAN_MIN_THRESHOLD);
     assert(plan.fill_stream_min >= PLAN_MIN_THRESHOLD && plan.prefault_min >= PLAN_MIN_THRESHOLD);
+    assert(plan.lanes_min >= PLAN_MIN_THRESHOLD);
     assert(CPU_HAS(cpu, CPU_ERMS) || plan.rep_stosb_min == PLAN_NEVER);
     assert(plan.slow_min < PAGE_BYTES && plan.slow_max < PAGE_BYTES);
     if (cpu->vendor == VENDOR_AMD && cpu->uarch != UARCH_ZEN5)
