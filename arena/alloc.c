@@ -72,8 +72,11 @@ void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t alig
     struct span source = free_span(arena);
     uintptr_t block = place(source, guarded, align), top = block;
     if (!block) {
-        smartcopy_chunk_retire_idle(arena);
-        const struct span room = free_span(arena);
+        if (state->in_use && !used) {
+            smartcopy_chunk_retire_idle(arena);
+            source = free_span(arena);
+        }
+        const struct span room = source;
         struct chunk *chunk = smartcopy_chunk_acquire(state, guarded, align, purpose);
         if (!chunk)
             return NULL;
@@ -106,6 +109,8 @@ void *smartcopy_arena_alloc_note(smartcopy_arena *arena, size_t size)
 static void *align_top(smartcopy_arena *arena, void *block, size_t align)
 {
     const size_t padding = arena->top_ & (smaller(align, TOP_ALIGN) - 1);
+    if (!padding)
+        return block;
     const size_t used = bytes_used(arena) + (state_of(arena)->poisons ? 0 : padding);
     set_position(arena, (uintptr_t)arena->top_ - padding, used);
     return block;

@@ -42,13 +42,20 @@ static _Alignas(2 * LINE_BYTES) struct {
     _Alignas(2 * LINE_BYTES) atomic_bool flooded; /* see make_cache_room */
 } cache_use;
 
-static unsigned home_shard(void)
+static struct shard *home_shard(void)
 {
     static atomic_uint threads;
-    static _Thread_local unsigned number;
-    if (!number)
-        number = atomic_fetch_add_explicit(&threads, 1, memory_order_relaxed) + 1;
-    return number;
+    static _Thread_local struct shard *home;
+    if (!home)
+        home = &cache_shards[threads++ % SHARD_COUNT];
+    return home;
+}
+
+/* The next to try, or NULL after a whole round. */
+static struct shard *next_shard(struct shard *shard, const struct shard *home)
+{
+    shard = shard + 1 < cache_shards + SHARD_COUNT ? shard + 1 : cache_shards;
+    return shard == home ? NULL : shard;
 }
 
 /* A power of two is the last size in its bin, apart from the chunks that are a header larger. */
@@ -103,16 +110,20 @@ static void unlock_shard(struct shard *shard)
 
 static struct chunk *unlink_from_bins(struct shard *shard, size_t least, size_t most)
 {
-    for (size_t bin = bin_of(most) + 1, lowest = bin_of(least); bin-- > lowest;) {
-        struct chunk **link = &shard->bins[bin];
+    struct chunk **bin = &shard->bins[bin_of(most)];
+    if (*bin && (*bin)->size == most) /* as it nearly always is */
+        return pop_chunk(bin);
+    for (struct chunk **const lowest = &shard->bins[bin_of(least)];; bin--) {
+        struct chunk **link = bin;
         for (int seen = 0; *link && seen < BIN_SEARCH_MAX; seen++, link = &(*link)->next)
             if ((*link)->size >= least && (*link)->size <= most)
                 return pop_chunk(link);
+        if (bin == lowest)
+            return NULL;
     }
-    return NULL;
 }
 
-static struct chunk *take_from_shard(struct shard *shard, size_t least, size_t most)
+static inline struct chunk *take_from_shard(struct shard *shard, size_t least, size_t most)
 {
     if (shard_bytes(shard) < least || !lock_shard(shard))
         return NULL;
@@ -130,9 +141,8 @@ static struct chunk *take_from_shard(struct shard *shard, size_t least, size_t m
 
 struct chunk *smartcopy_cache_take(size_t least, size_t most)
 {
-    const unsigned home = home_shard();
-    for (unsigned i = 0; i < SHARD_COUNT; i++) {
-        struct chunk *chunk = take_from_shard(&cache_shards[(home + i) % SHARD_COUNT], least, most);
+    for (struct shard *home = home_shard(), *shard = home; shard; shard = next_shard(shard, home)) {
+        struct chunk *chunk = take_from_shard(shard, least, most);
         if (chunk)
             return chunk;
     }
@@ -173,9 +183,7 @@ static bool is_cacheable(const struct chunk *chunk)
 /* Moves chunks from the head of the list to a shard, until one does not go in. */
 static void add_to_cache(struct chunk **list)
 {
-    const unsigned home = home_shard();
-    for (unsigned i = 0; i < SHARD_COUNT; i++) {
-        struct shard *shard = &cache_shards[(home + i) % SHARD_COUNT];
+    for (struct shard *home = home_shard(), *shard = home; shard; shard = next_shard(shard, home)) {
         if (lock_shard(shard)) {
             while (*list && is_cacheable(*list) && add_to_shard(shard, list))
                 continue;

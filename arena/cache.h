@@ -4,7 +4,7 @@
 
 #include "arena/state.h"
 
-/* One of the largest chunks with a size from `least` to `most`, or NULL. */
+/* One of the largest chunks with a size from `least` up to `most`, or NULL. */
 struct chunk *smartcopy_cache_take(size_t least, size_t most);
 
 /* Keeps or frees each chunk of a list. The last is the first to be taken again. */

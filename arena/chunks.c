@@ -98,14 +98,6 @@ static size_t size_class(size_t size)
     return round_up(size, step);
 }
 
-/* Doubling makes each chunk the sum of those before it and of the first. The same sum takes the
- * size down again when chunks have been given back. */
-static size_t regular_size(const struct state *state)
-{
-    const size_t first = state->first_chunk ? state->first_chunk : FIRST_CHUNK;
-    return state->next_chunk ? smaller(state->next_chunk, first + state->held) : first;
-}
-
 static size_t usual_cap(const struct state *state)
 {
     return state->max_chunk ? state->max_chunk : larger(state->first_chunk, MAX_CHUNK);
@@ -122,6 +114,15 @@ static size_t regular_cap(const struct state *state)
     return larger(cap, state->first_chunk);
 }
 
+/* Doubling makes each chunk the sum of those before it and of the first. The same sum takes the
+ * size down again when chunks have been given back. */
+static size_t regular_size(const struct state *state)
+{
+    const size_t first = state->first_chunk ? state->first_chunk : FIRST_CHUNK;
+    const size_t size = state->next_chunk ? smaller(state->next_chunk, first + state->held) : first;
+    return size <= usual_cap(state) ? size : smaller(size, regular_cap(state));
+}
+
 static bool is_big(const struct state *state, size_t size, size_t align)
 {
     return size + align > usual_cap(state) / WASTE_DIVISOR;
@@ -134,7 +135,7 @@ static size_t with_headroom(size_t size, size_t allowed)
 
 static struct chunk *new_chunk(struct state *state, size_t size, size_t align, bool growing)
 {
-    const size_t regular = smaller(regular_size(state), regular_cap(state));
+    const size_t regular = regular_size(state);
     const size_t extra = align - 1 + OVERHEAD, least = size + extra;
     const size_t allowed = allowance(state, least);
     if (!allowed)

@@ -5,10 +5,10 @@
 
 enum { LONG_SCRIPT = 2000, SHORT_SCRIPT = 200 };
 
-/* valgrind is some fifty times slower. */
+/* valgrind is some fifty times slower, and TSan ten. */
 static uint64_t seeds(uint64_t natively)
 {
-    return smartcopy_poison_enabled() ? natively / 20 + 1 : natively;
+    return natively / (smartcopy_poison_enabled() ? 20 : any_tool_checks_the_heap() ? 4 : 1);
 }
 
 static size_t run_seed(uint64_t seed, struct backing faults, bool own_heap)
@@ -63,7 +63,7 @@ TEST(any_backing_call_may_fail_once_or_for_good)
 TEST(any_call_to_malloc_or_linux_may_fail_once_or_for_good)
 {
     NEEDS_EXACT_LAYOUT();
-    fail_each_call(8, true);
+    fail_each_call(seeds(12), true);
 }
 
 /* Each life finds what the others left, under a bound that keeps changing. */
