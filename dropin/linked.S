@@ -29,6 +29,13 @@
 
 #include "dropin/names.inc"
 
+/* An older static glibc's bcopy and bzero ask for these, which would bring its memmove and memset. */
+.irp routine, memmove, memset
+	.globl __libc_\routine
+	.hidden __libc_\routine
+	.set __libc_\routine, \routine
+.endr
+
 .irp routine, memcpy, memmove, memset
 	.weak __interceptor_\routine
 	hidden_function smartcopy_sanitized_\routine

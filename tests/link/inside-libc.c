@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <wchar.h>
 
 static void by_fread(char *dst, const char *src, size_t n)
@@ -23,8 +24,14 @@ static void by_wmemcpy(char *dst, const char *src, size_t n)
     wmemcpy((wchar_t *)dst, (const wchar_t *)src, n / sizeof(wchar_t));
 }
 
+static void by_bcopy(char *dst, const char *src, size_t n)
+{
+    bcopy(src, dst, n); /* NOLINT(clang-analyzer-security.insecureAPI.bcopy) */
+}
+
 static void copy_inside_libc(void)
 {
+    whose("bcopy", by_bcopy);
     whose("fread", by_fread);
     whose("snprintf", by_snprintf);
     whose("wmemcpy", by_wmemcpy);
