@@ -239,7 +239,7 @@ static int huge_pages_with(const char *for_all, const char *for_this_size)
     const pid_t child = fork();
     if (child == 0) {
         if ((unshare(CLONE_NEWNS) != 0 && unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) ||
-            mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
+            mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) != 0 ||
             mount("none", SETTINGS, "tmpfs", 0, NULL) != 0 ||
             mkdir(SETTINGS "/hugepages-2048kB", 0700) != 0)
             _exit(NO_NAMESPACE);
