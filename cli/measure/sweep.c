@@ -29,7 +29,7 @@ enum {
     CLOCK_STEPS_PER_TURN = 20,
 };
 
-static const double MIN_TURN_SECONDS = 1e-6;
+static const double MIN_TURN_SECONDS = 1e-6, LONG_CALL_SECONDS = 16e-6;
 static const double WARM_UP_SECONDS = 100e-6; /* idle vector units take some 20 us to wake */
 static const double MAX_PASS_SECONDS = 0.5;   /* for one row */
 
@@ -61,11 +61,12 @@ static double time_calls(const struct rig *rig, const struct trial *trial, unsig
                                            : seconds_of(run_calls, &copies, repeats);
 }
 
-/* One call comes first: it warms the cache, and if it is very slow it spares us the others. */
+/* One call comes first, to warm whatever code and data this distance needs. If it is so long that
+ * those cannot matter, it spares us the others. */
 static void sample(const struct rig *rig, const struct trial *trial, unsigned distance)
 {
     double seconds = time_calls(rig, trial, distance, 1);
-    if (seconds < rig->turn_seconds && trial->repeats > 1)
+    if (seconds < fmax(rig->turn_seconds, LONG_CALL_SECONDS))
         seconds = time_calls(rig, trial, distance, trial->repeats) / (double)trial->repeats;
 
     row_record(trial->row, distance, (float)(seconds * 1e9));

@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-enum { SLOW_FIRST = 3001, SLOW_LAST = 3009, SLOWDOWN = 20 };
+enum { SLOW_FIRST = 3001, SLOW_LAST = 3009, SLOWDOWN = 20, COLD_DETOUR_NS = 6000 };
 enum { CLOCK_STEP_NS = 20, BYTES_PER_NS = 16, INTERRUPTION_NS = 50000, BILLION = 1000000000 };
 
 static uint64_t now_ns, seed;
@@ -30,17 +30,27 @@ static void *modelled_copy(void *dst, const void *src, size_t n)
     return dst;
 }
 
-static void run_sweep(unsigned percent, double max_seconds)
+/* As the io preload does, it takes another way at a few distances, whose first call is slow. */
+static void *copy_with_a_detour(void *dst, const void *src, size_t n)
+{
+    static bool warm;
+    const bool detour = cliff_window_holds(distance_between((uintptr_t)dst, (uintptr_t)src));
+    now_ns += n / BYTES_PER_NS + (detour && !warm ? COLD_DETOUR_NS : 0);
+    warm = detour;
+    return dst;
+}
+
+static void run_sweep(smartcopy_copy_fn *copy, unsigned percent, double max_seconds)
 {
     interrupted_percent = percent;
-    sweep = (struct sweep){.routine = {.name = "model", .copy = modelled_copy}, .role = ROLE_PEER};
+    sweep = (struct sweep){.routine = {.name = "model", .copy = copy}, .role = ROLE_PEER};
     sweeps_run(&sweep, 1, max_seconds);
     analyse_sweep(&findings, &sweep);
 }
 
 TEST(a_window_is_found_exactly_though_some_timings_are_interrupted)
 {
-    run_sweep(2, 8);
+    run_sweep(modelled_copy, 2, 8);
     assert_false(findings.noisy);
     assert_int_equal(sweep.row_count, MAX_ROWS);
     assert_int_equal(findings.window_count, 1);
@@ -50,10 +60,17 @@ TEST(a_window_is_found_exactly_though_some_timings_are_interrupted)
     assert_int_equal(findings.windows[0].size_max, 64 * KIB);
 }
 
+TEST(a_slow_first_call_is_no_window)
+{
+    run_sweep(copy_with_a_detour, 0, 8);
+    assert_false(findings.noisy);
+    assert_int_equal(findings.window_count, 0);
+}
+
 TEST(a_sweep_that_runs_out_of_time_stops_and_is_not_believed)
 {
     const uint64_t start_ns = now_ns;
-    run_sweep(0, 0.01);
+    run_sweep(modelled_copy, 0, 0.01);
     assert_true(now_ns - start_ns < BILLION / 50);
     assert_true(findings.noisy);
 }
@@ -62,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_window_is_found_exactly_though_some_timings_are_interrupted),
+        cmocka_unit_test(a_slow_first_call_is_no_window),
         cmocka_unit_test(a_sweep_that_runs_out_of_time_stops_and_is_not_believed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
