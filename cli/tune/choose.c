@@ -88,7 +88,7 @@ static double score_step(const struct search *search, const struct plan *plan, s
                          2;
     if (!search->confirming)
         return score;
-    return fmin(score, score_size(search, plan, fresh_size(ladder, rung), &ladder->fresh[rung]));
+    return fmin(score, score_size(search, plan, ladder->fresh_sizes[rung], &ladder->fresh[rung]));
 }
 
 static double score_tunables(const struct search *search, const struct tunables *tunables)
@@ -142,6 +142,22 @@ struct tunables propose_thresholds(const struct cpu *cpu, const struct tunables 
                                    const struct ladder *ladder)
 {
     return best_thresholds(cpu, base, ladder, false);
+}
+
+void choose_fresh_sizes(struct ladder *ladder, const struct plan *a, const struct plan *b)
+{
+    enum { PARTS = 16 }; /* of a step, each judged by its middle */
+    for (size_t rung = 0; rung + 1 < ladder->rungs; rung++) {
+        const size_t low = rung_size(rung), part = low / PARTS;
+        size_t sum = 0, count = 0;
+        for (size_t size = low + part / 2; size < 2 * low; size += part)
+            if (plans_differ_at(a, b, size)) {
+                sum += size;
+                count++;
+            }
+        ladder->fresh_sizes[rung] = count ? sum / count : low + low / 2;
+    }
+    ladder->fresh_sizes[ladder->rungs - 1] = rung_size(ladder->rungs - 1);
 }
 
 struct tunables confirm_thresholds(const struct cpu *cpu, const struct tunables *base,

@@ -5,7 +5,8 @@
 #include "ifunc/route.h"
 #include "ifunc/tunables.h"
 
-/* The paths that a plan chooses among. PATH_FORWARD stands for the plain loop in any form. */
+/* The paths that a plan chooses among. PATH_FORWARD stands for the plain loop as the defaults run
+ * it: forward, backward or in lanes. */
 static const enum path METHODS[] = {PATH_FORWARD, PATH_PREFETCH, PATH_REP_MOVSB, PATH_STREAM};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 
@@ -41,15 +42,11 @@ struct ladder {
     size_t rungs;
     bool leaves_cache; /* so that the top rung speaks for all larger sizes */
     struct timings at[MAX_RUNGS];
-    struct timings
-        fresh[MAX_RUNGS]; /* of fresh_size(), taken after a choice was made, to test it */
-};
 
-/* Half way to the next rung, if there is one. */
-static inline size_t fresh_size(const struct ladder *ladder, size_t rung)
-{
-    return rung_size(rung) + (rung + 1 < ladder->rungs ? rung_size(rung) / 2 : 0);
-}
+    /* A size between each rung and the next, timed after a choice was made, to test it. */
+    size_t fresh_sizes[MAX_RUNGS];
+    struct timings fresh[MAX_RUNGS];
+};
 
 /* A speed below this is a loss, and not noise. */
 static const double MIN_SPEED = 0.98;
@@ -65,8 +62,12 @@ double plan_speed(const struct plan *plan, const struct plan *base, size_t size,
 struct tunables propose_thresholds(const struct cpu *cpu, const struct tunables *base,
                                    const struct ladder *ladder);
 
-/* The same, but each change must hold in the fresh timings too. Where it does not, those sizes keep
- * their method, and the other changes stand. */
+/* Puts each fresh size in the middle of those that the two plans copy differently. That need not be
+ * half way to the next rung, since a default may change method between two. */
+void choose_fresh_sizes(struct ladder *ladder, const struct plan *a, const struct plan *b);
+
+/* As the proposal, but each change must hold in the fresh timings too. Where it does not, those
+ * sizes keep their method, and the other changes stand. */
 struct tunables confirm_thresholds(const struct cpu *cpu, const struct tunables *base,
                                    const struct ladder *ladder);
 

@@ -6,6 +6,7 @@
 #include "cli/util/units.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void print_kernels(const struct tuning *tuning)
@@ -93,6 +94,10 @@ void print_tuning(const struct tuning *tuning)
     print_ladder(tuning);
     print_window(tuning);
     print_gain(tuning);
+    const char *const in_use = getenv(TUNABLES_VARIABLE);
+    if (in_use && *in_use)
+        puts("# The " TUNABLES_VARIABLE " that is set now played no part, and none of its keys is\n"
+             "# below. Append those that you want to keep, such as prefault_min.");
     printf(TUNABLES_VARIABLE "=%s\n", tuning->line);
 }
 

@@ -187,18 +187,19 @@ static struct tunables confirm(const struct session *session, const struct tunab
     struct ladder *const ladder = &session->tuning->ladder;
     const struct plan before = smartcopy_plan_make(session->cpu, base);
     const struct plan proposal = smartcopy_plan_make(session->cpu, proposed);
+    choose_fresh_sizes(ladder, &proposal, &before);
     const double deadline = now_seconds() + LADDER_SECONDS;
     for (size_t rung = 0; rung < ladder->rungs && now_seconds() < deadline; rung++) {
         progress_show("confirming the gains", rung, ladder->rungs);
-        if (plans_differ_at(&proposal, &before, fresh_size(ladder, rung)))
-            time_methods(session, base, fresh_size(ladder, rung), &ladder->fresh[rung]);
+        if (plans_differ_at(&proposal, &before, ladder->fresh_sizes[rung]))
+            time_methods(session, base, ladder->fresh_sizes[rung], &ladder->fresh[rung]);
     }
 
     const struct tunables confirmed = confirm_thresholds(session->cpu, base, ladder);
     const struct plan after = smartcopy_plan_make(session->cpu, &confirmed);
     struct gain *const gain = &session->tuning->gain;
     for (size_t rung = 0; rung < ladder->rungs; rung++) {
-        const size_t size = fresh_size(ladder, rung);
+        const size_t size = ladder->fresh_sizes[rung];
         if (plans_differ_at(&after, &before, size))
             gain_add(gain, size, plan_speed(&after, &before, size, &ladder->fresh[rung]));
     }

@@ -7,7 +7,7 @@
 
 # A run takes seconds, so the tests share two. They may disturb each other.
 "$SMARTCOPY" tune --json >tuned.json 2>json.err &
-"$SMARTCOPY" tune >tuned.env 2>tuned.err
+SMARTCOPY_TUNABLES=lanes_min=3K:prefault_min=1M "$SMARTCOPY" tune >tuned.env 2>tuned.err
 tune_status=$?
 wait $!
 json_status=$?
@@ -27,6 +27,12 @@ sets_keys_only_with_a_gain() {
     else
         matches "$(<tuned.env)" 'No gain over the defaults'
     fi
+}
+
+says_that_it_leaves_out_the_line_in_use() {
+    need_x86_64
+    matches "$(<tuned.env)" 'that is set now played no part'
+    lacks "$(grep -v '^#' tuned.env)" 'lanes_min|prefault_min'
 }
 
 library_takes_the_line_on_this_cpu_alone() {
@@ -66,6 +72,7 @@ refuses_wrong_calls() {
 
 check "prints one line among comments" prints_one_line_among_comments
 check "sets keys only with a gain, and says when there is none" sets_keys_only_with_a_gain
+check "says that it leaves out the line in use" says_that_it_leaves_out_the_line_in_use
 check "the library takes the line on this CPU alone" library_takes_the_line_on_this_cpu_alone
 check "the JSON holds the line, and warm and cold speeds" json_holds_the_line_and_what_was_measured
 check "refuses wrong calls" refuses_wrong_calls

@@ -35,7 +35,7 @@ static void model_timings(struct timings *timings, size_t size, enum path method
 static void model_speeds(enum path method, size_t from, size_t to, double warm, double cold)
 {
     for (size_t rung = 0; rung < RUNGS; rung++) {
-        const size_t size = rung_size(rung), fresh = fresh_size(&ladder, rung);
+        const size_t size = rung_size(rung), fresh = ladder.fresh_sizes[rung];
         if (from <= size && size <= to)
             model_timings(&ladder.at[rung], size, method, warm, cold);
         if (from <= fresh && fresh <= to)
@@ -51,7 +51,9 @@ static void model_method(enum path method, size_t from, size_t to, double speed)
 /* A machine that BASE suits. */
 static void model_base(void)
 {
+    const struct plan any = {0};
     ladder = (struct ladder){.rungs = RUNGS, .leaves_cache = true};
+    choose_fresh_sizes(&ladder, &any, &any);
     model_method(PATH_FORWARD, 0, GIB, 1);
     model_method(PATH_REP_MOVSB, 0, GIB, 0.8);
     model_method(PATH_PREFETCH, 0, GIB, 0.9);
@@ -173,6 +175,33 @@ TEST(streaming_starts_earlier_or_never_as_the_machine_prefers)
     assert_int_equal(chosen_plan().stream_min, PLAN_NEVER);
 }
 
+/* Tunes from a stream_min of 10 MiB, on a machine where streaming wins from `size`. */
+static size_t stream_min_where_it_wins_from(size_t size)
+{
+    const struct tunables base = parse("rep_movsb_min=never:stream_min=10M", &ZEN3);
+    const struct plan before = smartcopy_plan_make(&ZEN3, &base);
+    struct plan after = before;
+    model_base();
+    for (int confirming = 0; confirming < 2; confirming++) {
+        choose_fresh_sizes(&ladder, &after, &before);
+        model_method(PATH_FORWARD, 0, GIB, 1);
+        model_method(PATH_PREFETCH, 0, GIB, 0.9);
+        model_method(PATH_STREAM, 0, GIB, 0.7);
+        model_method(PATH_STREAM, size, GIB, 2);
+        const struct tunables chosen =
+            (confirming ? confirm_thresholds : propose_thresholds)(&ZEN3, &base, &ladder);
+        after = smartcopy_plan_make(&ZEN3, &chosen);
+    }
+    return after.stream_min;
+}
+
+TEST(a_threshold_between_two_rungs_can_move_to_either)
+{
+    assert_int_equal(stream_min_where_it_wins_from(8 * MIB), 8 * MIB);
+    assert_int_equal(stream_min_where_it_wins_from(10 * MIB), 10 * MIB);
+    assert_int_equal(stream_min_where_it_wins_from(20 * MIB), 16 * MIB);
+}
+
 TEST(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method)
 {
     model_base();
@@ -212,6 +241,7 @@ int main(void)
         cmocka_unit_test(a_change_that_was_not_timed_afresh_is_dropped),
         cmocka_unit_test(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it),
         cmocka_unit_test(streaming_starts_earlier_or_never_as_the_machine_prefers),
+        cmocka_unit_test(a_threshold_between_two_rungs_can_move_to_either),
         cmocka_unit_test(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method),
         cmocka_unit_test(the_line_reads_back_on_its_cpu_and_on_no_other),
     };
