@@ -88,6 +88,7 @@ template <class Allocator> void deflate_text(const std::string &text)
 }
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `job` names a template
 #define EACH_ALLOCATOR(job, text)                                 \
     each_allocator([&](auto *type) {                              \
         return [&](size_t repeats) {                              \
@@ -95,6 +96,7 @@ template <class Allocator> void deflate_text(const std::string &text)
                 job<std::remove_pointer_t<decltype(type)>>(text); \
         };                                                        \
     })
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline void race_libraries()
 {

@@ -13,9 +13,11 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+#if __cplusplus >= 201103L
 extern "C++" {
 #include <type_traits>
 }
+#endif
 extern "C" {
 #endif
 
@@ -198,7 +200,7 @@ SMARTCOPY_API void smartcopy_hook_free(void *block);
     SMARTCOPY_CAST_(__typeof__(T) *,         \
                     smartcopy_arena_alloc(SMARTCOPY_CHECK_TYPE_(T) arena, size, __alignof__(T)))
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define SMARTCOPY_ARENA_LARGE_ 0x20000 /* a calloc that may get a chunk of its own */
+#define SMARTCOPY_ARENA_LARGE_ 0x20000 /* from here a calloc may get new pages, which are zero */
 
 #if defined __cplusplus && __cplusplus >= 201103L
 extern "C++" {
@@ -234,6 +236,7 @@ smartcopy_kind_of_(Array *)
 }
 }
 #define SMARTCOPY_NULL_(T) static_cast<__typeof__(T) *>(nullptr)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define SMARTCOPY_CHECK_TYPE_(T) ::smartcopy_kind_of_(SMARTCOPY_NULL_(T)) =
 #else
 #define SMARTCOPY_NULL_(T) SMARTCOPY_CAST_(__typeof__(T) *, 0)

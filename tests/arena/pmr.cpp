@@ -173,7 +173,7 @@ static void the_allocator_serves_containers()
     }
 }
 
-int main()
+int main() // NOLINT(bugprone-exception-escape): that fails the test
 {
     an_owned_arena_serves_containers_and_throws_at_its_limit();
     only_an_owned_arena_is_destroyed();
