@@ -23,10 +23,10 @@ static const struct defaults table[] = {
      * gains 6% warm and loses 10% cold. Zen 2, measured warm, agrees. */
     [ZEN3]       = {NEVER,   TO_STREAM, NEVER,     11 * KIB, THIRD_OF_L3, NEVER,   HALF_OF_L3, 32},
     /* Copies measured warm: Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6%
-     * faster. The rest is Zen 3's, but fills are as in glibc. */
+     * faster. The rest is Zen 3's, but fills are as in glibc 2.36. */
     [ZEN4]       = {NEVER,   TO_STREAM, NEVER,     11 * KIB, THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 32},
     /* From probes on that CPU: `rep movsb` wins from 1 KiB into a cold destination, and from 32 KiB
-     * to 8 MiB into a warm one. Fills are as in glibc. */
+     * to 8 MiB into a warm one. Fills are as in glibc 2.36. */
     [ZEN5]       = {2 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},
     /* From probes on that CPU, in which non-temporal stores lose to prefetching at every size. */
     [SKYLAKE_SP] = {8 * KIB, ALL_OF_L2, ALL_OF_L2, NEVER,    NEVER,       2 * KIB, NEVER,      64},
@@ -132,9 +132,11 @@ struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tu
         .rep_stosb_min = CPU_HAS(cpu, CPU_ERMS)
                              ? threshold(tunables, TUNABLE_REP_STOSB_MIN, defaults->rep_stosb_min)
                              : PLAN_NEVER,
-        .fill_stream_min =
-            threshold(tunables, TUNABLE_FILL_STREAM_MIN, in_bytes(defaults->fill_stream_min, cpu)),
     };
+    /* By default `rep stosb` keeps the largest fills too. */
+    plan.fill_stream_min =
+        threshold(tunables, TUNABLE_FILL_STREAM_MIN,
+                  plan.rep_stosb_min == NEVER ? in_bytes(defaults->fill_stream_min, cpu) : NEVER);
     plan_rep_movsb(&plan, cpu, defaults, tunables);
     plan_slow_distances(&plan, cpu, tunables);
     return plan;

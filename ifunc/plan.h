@@ -21,7 +21,7 @@ struct plan {
     uint32_t loop_width; /* bytes a move in the loops: the kernel's, or fewer */
     enum kernel kernel;
 
-    /* Likewise for fills. */
+    /* A fill streams, or else takes `rep stosb`, or else the lanes. */
     size_t rep_stosb_min;
     size_t fill_stream_min;
 };

@@ -57,10 +57,10 @@ enum path smartcopy_fill_path(const struct plan *plan, size_t n)
         return PATH_SHORT;
     if (n < PLAN_MIN_THRESHOLD)
         return PATH_FORWARD;
-    if (n >= plan->rep_stosb_min)
-        return PATH_REP_STOSB;
     if (n >= plan->fill_stream_min)
         return PATH_STREAM;
+    if (n >= plan->rep_stosb_min)
+        return PATH_REP_STOSB;
     return n >= plan->lanes_min ? PATH_LANES : PATH_FORWARD;
 }
 

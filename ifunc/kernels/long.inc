@@ -250,15 +250,16 @@
 	cmp PLAN_PREFAULT_MIN(%rcx), %rdx
 	jae .Lfill_prefault
 .Lfill_prefaulted:
+	cmp PLAN_FILL_STREAM_MIN(%rcx), %rdx
+	jae .Lfill_streaming
 	cmp PLAN_REP_STOSB_MIN(%rcx), %rdx
 	jae .Lrep_stosb
 	broadcast
-	cmp PLAN_FILL_STREAM_MIN(%rcx), %rdx
-	jae .Lfill_streaming
 	cmp PLAN_LANES_MIN(%rcx), %rdx
 	jb .Lfill_forward
 	lanes 2, .Lfill_forward
 .Lfill_streaming:
+	broadcast
 	lanes 4, .Lfill_forward
 
 	.p2align 4

@@ -1,5 +1,6 @@
 /* From a CPU and a line of tunables to a plan. */
 #include "base/size.h"
+#include "ifunc/route.h"
 #include "ifunc/tunables.h"
 #include "tests/unit.h"
 
@@ -109,6 +110,11 @@ TEST(fills_and_prefaulting_have_thresholds_of_their_own)
     assert_int_equal(plan.prefault_min, MIB);
     assert_int_equal(plan.rep_stosb_min, 4 * KIB);
     assert_int_equal(plan.fill_stream_min, PLAN_NEVER);
+
+    assert_int_equal(plan_for(&zen3, "rep_stosb_min=4K").fill_stream_min, PLAN_NEVER);
+    const struct plan both = plan_for(&zen3, "rep_stosb_min=4K:fill_stream_min=8M");
+    assert_int_equal(smartcopy_fill_path(&both, 8 * MIB - 1), PATH_REP_STOSB);
+    assert_int_equal(smartcopy_fill_path(&both, 8 * MIB), PATH_STREAM);
 }
 
 TEST(absurd_caches_and_tunables_give_sane_thresholds)
@@ -118,7 +124,7 @@ TEST(absurd_caches_and_tunables_give_sane_thresholds)
     assert_int_equal(plan_for(&cpu, NULL).stream_min, 4 * MIB);
     cpu.l1d = cpu.l2 = cpu.l3 = (uint64_t)1 << 40;
     assert_int_equal(plan_for(&cpu, NULL).stream_min, 16 * MIB);
-    assert_int_equal(plan_for(&cpu, NULL).fill_stream_min, 48 * MIB);
+    assert_int_equal(plan_for(&cpu, "rep_stosb_min=never").fill_stream_min, 48 * MIB);
 
     const struct plan plan =
         plan_for(&zen3, "rep_movsb_min=0:rep_movsb_max=1M:stream_min=1:prefetch_min=0");
