@@ -235,7 +235,7 @@ smartcopy_kind_of_(Array *)
     return {};
 }
 }
-#define SMARTCOPY_NULL_(T) static_cast<__typeof__(T) *>(nullptr)
+#define SMARTCOPY_NULL_(T) (static_cast<__typeof__(T) *>(nullptr))
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define SMARTCOPY_CHECK_TYPE_(T) ::smartcopy_kind_of_(SMARTCOPY_NULL_(T)) =
 #else

@@ -190,6 +190,24 @@ TEST(a_large_buffer_or_block_grows_by_remapping)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(large_blocks_that_take_turns_are_remapped_too)
+{
+    BEGIN();
+    enum { COUNT = 3, STEP = 4 << 10, FINAL = 4 << 20 };
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *blocks[COUNT] = {0};
+    for (size_t size = 0; size < FINAL; size += STEP) {
+        for (int i = 0; i < COUNT; i++) {
+            blocks[i] = smartcopy_arena_realloc(&arena, blocks[i], size, size + STEP, 16);
+            memset(blocks[i] + size, 'a' + i, STEP);
+        }
+    }
+    for (int i = 0; i < COUNT; i++)
+        assert_true(is_all(blocks[i], FINAL, (char)('a' + i)));
+    assert_true(smartcopy_arena_bytes_held(&arena) < COUNT * FINAL * 3 / 2);
+    smartcopy_arena_destroy(&arena);
+}
+
 TEST(a_buffer_grows_into_what_the_last_one_left)
 {
     BEGIN();
@@ -230,6 +248,7 @@ int main(void)
         cmocka_unit_test(large_arenas_and_blocks_ask_for_huge_pages),
         cmocka_unit_test(a_large_calloc_touches_no_new_page_but_clears_a_used_one),
         cmocka_unit_test(a_large_buffer_or_block_grows_by_remapping),
+        cmocka_unit_test(large_blocks_that_take_turns_are_remapped_too),
         cmocka_unit_test(a_buffer_grows_into_what_the_last_one_left),
         cmocka_unit_test(remapping_goes_up_to_the_limit_and_no_further),
     };
