@@ -12,14 +12,17 @@ sources() {
 library=$(sources libsmartcopy_la_SOURCES)
 dropin=$(sources libsmartcopy_dropin_la_SOURCES | sed 's/$/ DROPIN/')
 
-# amalgamate SUFFIX
-amalgamate() {
+heading() {
     cat <<END
 /* smartcopy $version, generated from its sources. The licence is MIT: see LICENSE.
  *
  * Compile smartcopy.c and smartcopy-kernels.S with gcc or clang, and link both. With
  * -DSMARTCOPY_DROPIN, the program's own memcpy, memmove, mempcpy and memset come here too. */
 END
+}
+
+# amalgamate SUFFIX
+amalgamate() {
     cat "$top/amalgamation/prologue.h"
     # arena/inline.c turns its header's inline functions into definitions, so it must come first.
     printf '%s\n' arena/inline.c "$library" "$dropin" |
@@ -27,8 +30,25 @@ END
 }
 
 mkdir -p "$out/smartcopy"
-amalgamate c >"$out/smartcopy.c"
-amalgamate S >"$out/smartcopy-kernels.S"
+{
+    heading
+    amalgamate c
+} >"$out/smartcopy.c"
+{
+    heading
+    cat <<'END'
+/* gcc's -Wpedantic holds assembly to C90, which has no variadic macros. It spares a system header,
+ * and only an included file can be one. */
+#if !__INCLUDE_LEVEL__ && __has_include("smartcopy-kernels.S")
+#include "smartcopy-kernels.S"
+#else
+#if __INCLUDE_LEVEL__
+#pragma GCC system_header
+#endif
+END
+    amalgamate S
+    echo '#endif'
+} >"$out/smartcopy-kernels.S"
 cat "$top/LICENSE" >"$out/LICENSE"
 
 # The headers find each other with no -I.

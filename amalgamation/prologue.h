@@ -1,4 +1,8 @@
 /* What configure would find out, for the amalgamation: SMARTCOPY_WITH_X is Automake's `if X`. */
+#ifdef __cplusplus
+#error "smartcopy.c is C: compile it with cc, or -x c. Its headers serve C++ too."
+#endif
+
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif

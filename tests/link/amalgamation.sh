@@ -7,7 +7,8 @@ sh "$SRCDIR/amalgamation/make.sh" "$SRCDIR" 0 vendored
 
 # vendor COMPILER [FLAG...]: smartcopy.o and smartcopy-kernels.o.
 vendor() {
-    "$@" -Wall -Wextra -Wundef -Werror -Wno-unused-command-line-argument -c vendored/smartcopy{.c,-kernels.S}
+    "$@" -Wall -Wextra -Wpedantic -Wundef -Werror -Wno-unused-command-line-argument \
+        -c vendored/smartcopy{.c,-kernels.S}
 }
 
 # C lets two `static int x;` be one variable. C++ does not, and gcc can say so.
@@ -15,6 +16,20 @@ static_names_differ() {
     need gcc
     exits 0 gcc -fsyntax-only -DSMARTCOPY_DROPIN -Wc++-compat vendored/smartcopy.c
     equal "$(grep -E 'duplicate declaration|redefined' <<<"$err" || true)" ''
+}
+
+# It includes itself by name.
+assembly_may_be_renamed() {
+    need gcc
+    cp vendored/smartcopy-kernels.S renamed.S
+    gcc -DSMARTCOPY_DROPIN -c renamed.S vendored/smartcopy-kernels.S
+    cmp renamed.o smartcopy-kernels.o
+}
+
+is_not_for_a_cxx_compiler() {
+    need g++
+    exits 1 g++ -E vendored/smartcopy.c -o /dev/null
+    matches "$err" 'smartcopy.c is C'
 }
 
 is_whole_and_hidden() {
@@ -61,6 +76,8 @@ serves_another_cpu() {
 }
 
 check "no two of the library's files share a static name" static_names_differ
+check "the assembly file is the same under another name" assembly_may_be_renamed
+check "a C++ compiler is told that the C file is C" is_not_for_a_cxx_compiler
 for with in 'gcc -std=c11' clang musl-gcc; do
     check "$with: it works, has every public function, and exports none" is_whole_and_hidden $with
 done
