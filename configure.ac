@@ -8,6 +8,9 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.14 foreign no-define subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AS_CASE(["$prefix$exec_prefix$libdir"], [*' '*], [AC_MSG_ERROR(
+  [libtool cannot install to a path with a space. Install elsewhere, and move the prefix there.])])
+
 AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_AWK

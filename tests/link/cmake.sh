@@ -48,6 +48,8 @@ refuses_without() {
 links_the_dropin() {
     need_x86_64
     install_in root
+    cp -a root 'moved root'
+    install_in 'moved root'
     mkdir user
     cat >user/CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.10)
@@ -74,4 +76,4 @@ check "a project for another system refuses it" answers refused '' -DCMAKE_SYSTE
 check "an install with no headers is refused" refuses_without smartcopy.h ''
 check "an install with no archive is refused if that is asked for" \
     refuses_without libsmartcopy.a 'COMPONENTS static'
-check "smartcopy::dropin takes effect, through a static library too" links_the_dropin
+check "smartcopy::dropin takes effect, from a moved prefix and through a static library" links_the_dropin
