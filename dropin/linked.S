@@ -43,7 +43,7 @@
 	end smartcopy_sanitized_\routine
 .endr
 
-/* The sanitizers have no mempcpy. */
+/* Only MemorySanitizer has a mempcpy. */
 	hidden_function smartcopy_sanitized_mempcpy
 	push %rdx
 	.cfi_adjust_cfa_offset 8

@@ -22,6 +22,12 @@ objects() {
     compile "$1" calls.c "${@:2}"
 }
 
+# host_of LIBRARY COMPILER [FLAG...]: ./host, which calls the library's library_main().
+host_of() {
+    "${@:2}" -x c - -x none -L. -l"$1" -o host <<<'int library_main(int, char **);
+        int main(int argc, char **argv) { return library_main(argc, argv); }'
+}
+
 built_with() {
     objects "$@"
     "$@" whose.o calls.o $DROPIN -o program
@@ -79,13 +85,14 @@ END
     matches "$(nm -Du program)" smartcopy_memcpy
 }
 
-# The library is ours, and the program that loads it is as it was.
+# The library has its own, whether or not its host has one, and leaves the host as it was.
 in_a_shared_library() {
     objects "$@" -fPIC -DIN_LIBRARY
     "$@" -shared whose.o calls.o $DROPIN -Wl,-z,text,-z,defs -o libcalls.so
     exports_none libcalls.so
-    "$@" -x c - -L. -lcalls -o host <<<'int library_main(int, char **);
-        int main(int argc, char **argv) { return library_main(argc, argv); }'
+    host_of calls "$@"
+    all_ours libcalls.so ./host
+    host_of calls "$@" $DROPIN
     all_ours libcalls.so ./host
 
     compile "$1" calls.c
@@ -99,8 +106,7 @@ in_a_shared_library() {
 under_a_program_with_libraries() {
     objects "$@" -fPIC -DIN_LIBRARY
     "$@" -shared -nostdlib calls.o -o libcalls.so
-    "$@" -rdynamic -x c - -x none whose.o -L. -lcalls $DROPIN -o host <<<'int library_main(int, char **);
-        int main(int argc, char **argv) { return library_main(argc, argv); }'
+    host_of calls "$@" -rdynamic whose.o $DROPIN
     exports_none host
     owners host ./host
     lacks "$out" ours
@@ -192,20 +198,22 @@ is_left_out() {
     [[ $* != *address* ]] || reports_overruns ./program
 }
 
+# steps_aside_in_a_sanitized_host COMPILER FLAG...: the flags are the host's alone.
 steps_aside_in_a_sanitized_host() {
-    need_dropin "$1" -fsanitize=address
-    compile "$1" overrun.c -fPIC -DIN_LIBRARY
-    "$1" -shared overrun.o $DROPIN -o liboverrun.so
-    matches "$(nm liboverrun.so)" smartcopy
-    local host='int library_main(int, char **); int main(int c, char **v) { return library_main(c, v); }'
-    "$1" -fsanitize=address -x c - -L. -loverrun -o host <<<"$host"
-    reports_overruns ./host
-
+    need_dropin "$@"
     objects "$1" -fPIC -DIN_LIBRARY
     "$1" -shared whose.o calls.o $DROPIN -o libcalls.so
-    "$1" -fsanitize=address -x c - -L. -lcalls -o host <<<"$host"
+    matches "$(nm libcalls.so)" smartcopy
+    host_of calls "$@"
     owners libcalls.so setarch -R ./host
+    matches "$out" theirs
     lacks "$out" ours
+
+    [[ $* == *address* ]] || return 0
+    compile "$1" overrun.c -fPIC -DIN_LIBRARY
+    "$1" -shared overrun.o $DROPIN -o liboverrun.so
+    host_of overrun "$@"
+    reports_overruns ./host
 }
 
 is_recognised() {
@@ -255,7 +263,10 @@ done
 for compiler in gcc clang; do
     check "$compiler: small constant copies stay inline" small_copies_stay_inline $compiler
     check "$compiler: it is left out under ThreadSanitizer" is_left_out $compiler -fsanitize=thread
-    check "$compiler: a library steps aside in a sanitized host" steps_aside_in_a_sanitized_host $compiler
+done
+for with in {gcc,clang}' -fsanitize='{address,thread} 'gcc -fsanitize=address -static-libasan' \
+    'clang -fsanitize=memory'; do
+    check "a library steps aside in a host built with $with" steps_aside_in_a_sanitized_host $with
 done
 check "it is left out under MemorySanitizer" is_left_out clang -fsanitize=memory
 check "run --explain sees it in a static program" is_recognised "$CC" -static
