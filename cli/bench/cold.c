@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* Both are several times any L3 cache that one core has. */
+/* The working set is several times any L3 cache that one core has. */
 #define USUAL_WORKING_SET (512 * MIB)
 #define TURN_BYTES (128 * MIB)
 
@@ -27,7 +27,7 @@ void suite_cold(struct bench *bench)
                                                                  size_label(span).text),
                                               .axis = "size",
                                               .planned_rows = sizes.count * way_count});
-    table->moves_calls_on = bench->working_set;
+    table->moves_calls_on = true; /* or a turn of short calls would stay in the cache */
     const struct buffers buffers = buffers_make(span + list_largest(sizes));
     for (size_t i = 0; i < sizes.count; i++)
         for (enum cold_way way = 0; way < way_count; way++) {

@@ -116,6 +116,16 @@ cold() {
 }
 check "cold copies to and from all of its working set" cold
 
+cold_moves_on() {
+    need_peers
+    local once
+    exits 0 "$SMARTCOPY" bench cold --memset --size 777 --rounds 1 --peer peers.so:fill
+    once=${err##* }
+    exits 0 "$SMARTCOPY" bench cold --memset --size 777 --rounds 2 --peer peers.so:fill
+    lacks "$err" " $once\$"
+}
+check "cold takes other places in each round, so that short calls stay cold" cold_moves_on
+
 overlap() {
     need_peers
     race grid --size 24 --peer peers.so:forward
