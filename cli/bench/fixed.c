@@ -123,7 +123,9 @@ void suite_move(struct bench *bench)
     static const size_t quick[] = {24, 2113}, full[] = {24, 300, 2113, 8193, 262145, 8 * MIB};
     static const struct offsets pairs[] = {{0, 1},  {1, 0},  {0, 5},    {5, 0},
                                            {0, 64}, {64, 0}, {0, 4097}, {4097, 0}};
-    bench->routines.routines[1].copy = memmove; /* libc's memcpy need not allow an overlap */
+    for (size_t i = 0; i < bench->routines.count; i++) /* libc's memcpy need not allow an overlap */
+        if (strcmp(bench->routines.routines[i].name, "libc") == 0)
+            bench->routines.routines[i].copy = memmove;
     sweep_pairs(bench, "move", "One size repeated, moved up or down within a buffer",
                 sizes_or(bench, LIST_OF(quick), LIST_OF(full)), pairs, COUNT_OF(pairs),
                 buffers_shared);
