@@ -75,67 +75,57 @@ static const struct option options[] = {
 enum { USUAL_ROUNDS = 21, QUICK_ROUNDS = 11, LONG_ROUNDS = 9, MAX_OFFSET = 1 << 20 };
 #define MAX_BUFFER (SIZE_MAX / 4 + 1) /* so that sums with it cannot overflow */
 
-enum suite {
-    SUITE_MIX,
-    SUITE_SIZES,
-    SUITE_DISTANCES,
-    SUITE_READ,
-    SUITE_GRID,
-    SUITE_COLD,
-    SUITE_MOVE,
-    SUITE_LARGE,
-    SUITE_EDGE,
-    SUITE_RING,
-    SUITE_COUNT
+enum trait {
+    USUAL = 1 << 0,       /* runs when none is called for */
+    COPIES_ONLY = 1 << 1, /* makes no sense for fills */
+    SHOWS_REP = 1 << 2,   /* a bare `rep movsb` or `rep stosb` has a column */
+    LONG_TURNS = 1 << 3,  /* so that fewer rounds will do */
 };
 
+/* A set of suites has a bit for each of these. */
 static const struct {
     const char *name;
     void (*run)(struct bench *bench);
+    unsigned traits;
     unsigned options; /* that it heeds, besides those that all do */
-    bool shows_rep;   /* whether a bare `rep movsb` or `rep stosb` has a column */
-} suites[SUITE_COUNT] = {
-    [SUITE_MIX] = {"mix", suite_mix,
-                   OPTION_ROUTINES | OPTION_HISTOGRAM | OPTION_CHAIN | OPTION_WORKING_SET, true},
-    [SUITE_SIZES] = {"sizes", suite_sizes, OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS, true},
-    [SUITE_DISTANCES] = {"distances", suite_distances,
-                         OPTION_ROUTINES | OPTION_SIZE | OPTION_SRC_OFFSET, true},
-    [SUITE_READ] = {"read", suite_read, OPTION_SIZE, false},
-    [SUITE_GRID] = {"grid", suite_grid, OPTION_ROUTINES | OPTION_SIZE, false},
-    [SUITE_COLD] = {"cold", suite_cold, OPTION_ROUTINES | OPTION_SIZE | OPTION_WORKING_SET, false},
-    [SUITE_MOVE] = {"move", suite_move, OPTION_ROUTINES | OPTION_SIZE, false},
-    [SUITE_LARGE] = {"large", suite_large, OPTION_ROUTINES, false},
-    [SUITE_EDGE] = {"edge", suite_edge, OPTION_ROUTINES, false},
-    [SUITE_RING] = {"ring", suite_ring,
-                    OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING, true},
+} suites[] = {
+    {"mix", suite_mix, USUAL | SHOWS_REP, OPTION_ROUTINES | OPTION_MIXES},
+    {"sizes", suite_sizes, USUAL | SHOWS_REP, OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS},
+    {"distances", suite_distances, USUAL | SHOWS_REP,
+     OPTION_ROUTINES | OPTION_SIZE | OPTION_SRC_OFFSET},
+    {"read", suite_read, USUAL | COPIES_ONLY, OPTION_SIZE},
+    {"grid", suite_grid, 0, OPTION_ROUTINES | OPTION_SIZE},
+    {"cold", suite_cold, LONG_TURNS, OPTION_ROUTINES | OPTION_SIZE | OPTION_WORKING_SET},
+    {"move", suite_move, COPIES_ONLY, OPTION_ROUTINES | OPTION_SIZE},
+    {"large", suite_large, LONG_TURNS, OPTION_ROUTINES},
+    {"edge", suite_edge, 0, OPTION_ROUTINES},
+    {"ring", suite_ring, COPIES_ONLY | SHOWS_REP,
+     OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING},
 };
 
-/* As bits: the suites that run when none is called for, and those that make no sense for fills. */
-enum {
-    USUAL_SUITES = 1 << SUITE_MIX | 1 << SUITE_SIZES | 1 << SUITE_DISTANCES | 1 << SUITE_READ,
-    COPYING_SUITES = 1 << SUITE_READ | 1 << SUITE_MOVE | 1 << SUITE_RING,
-};
-
-static enum suite suite_named(const char *name)
+static unsigned suites_with(enum trait trait)
 {
-    for (enum suite suite = 0; suite < SUITE_COUNT; suite++)
-        if (strcasecmp(name, suites[suite].name) == 0)
-            return suite;
+    unsigned set = 0;
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        set |= suites[i].traits & trait ? 1U << i : 0;
+    return set;
+}
+
+static unsigned suite_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        if (strcasecmp(name, suites[i].name) == 0)
+            return 1U << i;
     fatal("no suite '%s'; see 'smartcopy bench --help'", name);
 }
 
-/* As bits. */
 static unsigned implied_suites(unsigned given)
 {
-    unsigned chosen =
-        given & (OPTION_HISTOGRAM | OPTION_CHAIN | OPTION_WORKING_SET) ? 1U << SUITE_MIX : 0;
-    if (given & OPTION_RING)
-        chosen |= 1U << SUITE_RING;
-    else if (given & (OPTION_SIZE | OPTION_OFFSETS))
-        chosen |= 1U << SUITE_SIZES;
-    if (chosen)
-        return chosen;
-    return given & OPTION_MEMSET ? USUAL_SUITES & ~COPYING_SUITES : USUAL_SUITES;
+    unsigned chosen = given & OPTION_MIXES ? suite_named("mix") : 0;
+    if (given & (OPTION_RING | OPTION_SIZE | OPTION_OFFSETS))
+        chosen |= suite_named(given & OPTION_RING ? "ring" : "sizes");
+    const unsigned unfit = given & OPTION_MEMSET ? suites_with(COPIES_ONLY) : 0;
+    return chosen ? chosen : suites_with(USUAL) & ~unfit;
 }
 
 /* The index of one more use of an option that may be repeated. */
@@ -198,7 +188,7 @@ static void take_option(struct bench *bench, int option)
     }
 }
 
-/* Returns the suites that were named, as bits. */
+/* Returns the suites that were named. */
 static unsigned read_command_line(struct bench *bench, int argc, char **argv)
 {
     *bench = (struct bench){.ring_size = GIB, .first = "smartcopy"};
@@ -208,7 +198,7 @@ static unsigned read_command_line(struct bench *bench, int argc, char **argv)
         if (option != -1)
             take_option(bench, option);
         else if (optind < argc)
-            named |= 1U << suite_named(argv[optind++]);
+            named |= suite_named(argv[optind++]);
     }
     return named;
 }
@@ -224,9 +214,9 @@ static void refuse_unheeded(unsigned given, unsigned heeded, const char *by)
 static unsigned options_of_suites(unsigned chosen)
 {
     unsigned heeded = OPTION_QUICK | OPTION_ROUNDS | OPTION_SVG | OPTION_JSON;
-    if (!(chosen & COPYING_SUITES))
+    if (!(chosen & suites_with(COPIES_ONLY)))
         heeded |= OPTION_MEMSET;
-    for (enum suite suite = 0; suite < SUITE_COUNT; suite++)
+    for (size_t suite = 0; suite < COUNT_OF(suites); suite++)
         if (chosen & 1U << suite)
             heeded |= suites[suite].options;
     return heeded;
@@ -234,7 +224,7 @@ static unsigned options_of_suites(unsigned chosen)
 
 static size_t usual_rounds(const struct bench *bench, unsigned chosen)
 {
-    if (!(chosen & ~(1U << SUITE_COLD | 1U << SUITE_LARGE)))
+    if (!(chosen & ~suites_with(LONG_TURNS)))
         return LONG_ROUNDS;
     return bench->given & OPTION_QUICK ? QUICK_ROUNDS : USUAL_ROUNDS;
 }
@@ -265,10 +255,10 @@ static void run_suites(struct bench *bench, unsigned chosen)
 
     const bool as_text = !(bench->given & OPTION_JSON);
     struct table **unprinted = &bench->tables;
-    for (enum suite suite = 0; suite < SUITE_COUNT; suite++) {
+    for (size_t suite = 0; suite < COUNT_OF(suites); suite++) {
         if (!(chosen & 1U << suite))
             continue;
-        bench->routines = line_up(bench, suites[suite].shows_rep, first, peers);
+        bench->routines = line_up(bench, suites[suite].traits & SHOWS_REP, first, peers);
         suites[suite].run(bench);
         progress_clear();
         for (; as_text && *unprinted; unprinted = &(*unprinted)->next) {
