@@ -34,20 +34,27 @@ EARLY static bool holds(const struct dl_phdr_info *object, uintptr_t address)
     return false;
 }
 
-/* glibc relocates the entries of a writable dynamic section, and musl none. */
-EARLY static const void *table_of(const struct dl_phdr_info *object, Elf64_Sxword tag)
+EARLY static const Elf64_Dyn *entry_of(const struct dl_phdr_info *object, Elf64_Sxword tag)
 {
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
             continue;
         const Elf64_Dyn *entry = (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++) {
-            const uintptr_t at = entry->d_un.d_ptr;
+        for (; entry->d_tag != DT_NULL; entry++)
             if (entry->d_tag == tag)
-                return (const void *)(holds(object, at) ? at : object->dlpi_addr + at);
-        }
+                return entry;
     }
     return NULL;
+}
+
+/* glibc relocates the entries of a writable dynamic section, and musl none. */
+EARLY static const void *table_of(const struct dl_phdr_info *object, Elf64_Sxword tag)
+{
+    const Elf64_Dyn *const entry = entry_of(object, tag);
+    if (!entry)
+        return NULL;
+    const uintptr_t at = entry->d_un.d_ptr;
+    return (const void *)(holds(object, at) ? at : object->dlpi_addr + at);
 }
 
 EARLY static bool defines(const struct tables *tables, uint32_t index, const char *name)
@@ -105,11 +112,22 @@ EARLY static const Elf64_Sym *best_in(const struct tables *tables, const char *n
     return tables->sysv_hash ? best_among(tables, 0, tables->sysv_hash[1], name) : NULL;
 }
 
-/* Only glibc gives libc's names a version: under one of its own, a library would replace none. */
-EARLY static bool is_versioned(const struct tables *tables, const Elf64_Sym *symbol)
+EARLY static bool starts_with(const char *text, const char *prefix)
 {
-    return tables->versions &&
-           (tables->versions[symbol - tables->symbols] & ~VERSION_HIDDEN) > VER_NDX_GLOBAL;
+    while (*prefix && *text == *prefix)
+        text++, prefix++;
+    return !*prefix;
+}
+
+/* By the library's name for itself. Symbol versions would not tell: any library can have those. */
+EARLY static enum origin origin_of(const struct dl_phdr_info *object, const char *names)
+{
+    const Elf64_Dyn *const entry = entry_of(object, DT_SONAME);
+    const char *const name = entry ? names + entry->d_un.d_val : "";
+    if (starts_with(name, "libc.so.6") || starts_with(name, "libpthread.so.0") ||
+        starts_with(name, "libc_malloc_debug.so.0"))
+        return ORIGIN_GLIBC;
+    return starts_with(name, "libsmartcopy-") ? ORIGIN_SMARTCOPY : ORIGIN_FOREIGN;
 }
 
 EARLY static int visit(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *data)
@@ -130,7 +148,7 @@ EARLY static int visit(struct dl_phdr_info *object, size_t size __attribute__((u
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
         function = ((any_fn * (*)(void)) function)();
     __atomic_store_n(&next->object, object->dlpi_phdr, __ATOMIC_RELAXED);
-    __atomic_store_n(&next->is_glibcs, is_versioned(&tables, symbol), __ATOMIC_RELAXED);
+    __atomic_store_n(&next->origin, origin_of(object, tables.names), __ATOMIC_RELAXED);
     __atomic_store_n(&next->function, function, __ATOMIC_RELEASE);
     return 1;
 }

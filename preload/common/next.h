@@ -21,11 +21,14 @@
 
 typedef void any_fn(void);
 
+/* Whose library holds a definition. musl counts as foreign. */
+enum origin { ORIGIN_FOREIGN, ORIGIN_GLIBC, ORIGIN_SMARTCOPY };
+
 struct next {
     any_fn *function;
     const void *object; /* the same for two functions of one library */
-    bool is_glibcs;     /* not that of another preload, or of musl */
-    char name[32];      /* an array, since a pointer would need a relocation */
+    enum origin origin;
+    char name[32]; /* an array, since a pointer would need a relocation */
 };
 
 /* Defines `struct next next_NAME`, and a constructor that looks it up. */
@@ -61,7 +64,7 @@ EARLY static inline any_fn *next_find(struct next *next)
 
 EARLY static inline bool next_is_glibcs(struct next *next)
 {
-    return next_find(next) && next->is_glibcs;
+    return next_find(next) && next->origin == ORIGIN_GLIBC;
 }
 
 /* Whether both exist, and in one library. */

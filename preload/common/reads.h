@@ -17,12 +17,22 @@
 #define READ_HOOK EARLY __attribute__((always_inline)) static inline
 
 READ_HOOK ssize_t on_read(int fd, void *buffer, size_t size);
+/* `name` is pread or pread64. A preload behind may define only one, or one by the other. */
+#ifdef PREAD_BY_NAME
+READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset, struct next *name);
+#else
 READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset);
+#define ON_PREAD(fd, buffer, size, offset, name) on_pread(fd, buffer, size, offset)
+#endif
+#ifndef ON_PREAD
+#define ON_PREAD on_pread
+#endif
 /* `locking` is false for the _unlocked forms. */
 READ_HOOK size_t on_fread(void *data, size_t size, size_t count, FILE *stream, bool locking);
 
 DEFINE_NEXT(read);
 DEFINE_NEXT(pread);
+DEFINE_NEXT(pread64);
 DEFINE_NEXT(fread);
 DEFINE_NEXT(fread_unlocked);
 
@@ -33,12 +43,17 @@ EARLY static inline ssize_t pass_read(int fd, void *buffer, size_t size)
                 : libc_result(raw_syscall(SYS_read, fd, (long)buffer, (long)size, 0, 0, 0));
 }
 
-EARLY static inline ssize_t pass_pread(int fd, void *buffer, size_t size, off_t offset)
+EARLY static inline ssize_t pass_pread(int fd, void *buffer, size_t size, off_t offset,
+                                       struct next *name)
 {
-    __typeof__(&pread) const next = NEXT(pread);
+    __typeof__(&pread) const next = (__typeof__(&pread))next_find(name);
     return next ? next(fd, buffer, size, offset)
                 : libc_result(raw_syscall(SYS_pread64, fd, (long)buffer, (long)size, offset, 0, 0));
 }
+
+#ifndef PREAD_BY_NAME
+#define pass_pread(...) pass_pread(__VA_ARGS__, &next_pread)
+#endif
 
 EARLY static inline size_t pass_fread(void *data, size_t size, size_t count, FILE *stream,
                                       bool locking)
@@ -51,6 +66,7 @@ EARLY static inline size_t pass_fread(void *data, size_t size, size_t count, FIL
 
 ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room);
 ssize_t __pread_chk(int fd, void *buffer, size_t size, off_t offset, size_t room);
+ssize_t __pread64_chk(int fd, void *buffer, size_t size, off_t offset, size_t room);
 size_t __fread_chk(void *data, size_t room, size_t size, size_t count, FILE *stream);
 size_t __fread_unlocked_chk(void *data, size_t room, size_t size, size_t count, FILE *stream);
 
@@ -69,18 +85,25 @@ STAND_IN ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room)
 
 STAND_IN ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
-    return on_pread(fd, buffer, size, offset);
+    return ON_PREAD(fd, buffer, size, offset, &next_pread);
 }
 
 STAND_IN ssize_t __pread_chk(int fd, void *buffer, size_t size, off_t offset, size_t room)
 {
     check_room(size, room);
-    return on_pread(fd, buffer, size, offset);
+    return ON_PREAD(fd, buffer, size, offset, &next_pread);
 }
 
-/* An offset has 64 bits either way. */
-STAND_IN_ALIAS(pread64, pread);
-STAND_IN_ALIAS(__pread64_chk, __pread_chk);
+STAND_IN ssize_t pread64(int fd, void *buffer, size_t size, off_t offset)
+{
+    return ON_PREAD(fd, buffer, size, offset, &next_pread64);
+}
+
+STAND_IN ssize_t __pread64_chk(int fd, void *buffer, size_t size, off_t offset, size_t room)
+{
+    check_room(size, room);
+    return ON_PREAD(fd, buffer, size, offset, &next_pread64);
+}
 
 STAND_IN size_t fread(void *data, size_t size, size_t count, FILE *stream)
 {

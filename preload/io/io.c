@@ -1,5 +1,6 @@
 /* libsmartcopy-io.so keeps Linux's copy out of the cliff's window in large reads, and moves no
  * pointer. This file picks out the calls that may be in the window, from their arguments alone. */
+#define PREAD_BY_NAME
 #include "preload/common/reads.h"
 #include "preload/io/steer.h"
 #include "preload/io/stream.h"
@@ -14,10 +15,10 @@ READ_HOOK ssize_t on_read(int fd, void *buffer, size_t size)
     return may_steer(buffer, size, 0) ? steer_read(fd, buffer, size) : pass_read(fd, buffer, size);
 }
 
-READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset)
+READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset, struct next *name)
 {
     return may_steer(buffer, size, offset) ? steer_pread(fd, buffer, size, offset)
-                                           : pass_pread(fd, buffer, size, offset);
+                                           : pass_pread(fd, buffer, size, offset, name);
 }
 
 READ_HOOK size_t on_fread(void *data, size_t size, size_t count, FILE *stream, bool locking)

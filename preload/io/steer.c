@@ -14,24 +14,26 @@
 DEFINE_NEXT(read);
 DEFINE_NEXT(readv);
 DEFINE_NEXT(pread);
+DEFINE_NEXT(pread64);
 DEFINE_NEXT(preadv);
 DEFINE_NEXT(recv);
 DEFINE_NEXT(recvmsg);
 DEFINE_NEXT(fstat);
 
-/* Another preload that stands in for the plain call alone would not see the vectored one. glibc
- * itself has some pairs in two libraries before 2.34. */
+/* A foreign library might miss the vectored call, or make a read of each piece. Our profiler
+ * takes both alike. */
 static bool can_replace(struct next *plain, struct next *vectored)
 {
-    return next_share_library(plain, vectored) ||
-           (next_is_glibcs(plain) && next_is_glibcs(vectored));
+    return (next_is_glibcs(plain) && next_is_glibcs(vectored)) ||
+           (next_share_library(plain, vectored) && plain->origin == ORIGIN_SMARTCOPY);
 }
 
 /* musl's memmove would take longer to move the data up than the cliff does to deliver it. */
 __attribute__((constructor)) static void start(void)
 {
     if (libc_is_glibc() && can_replace(&next_read, &next_readv) &&
-        can_replace(&next_pread, &next_preadv) && can_replace(&next_recv, &next_recvmsg))
+        can_replace(&next_pread, &next_preadv) && can_replace(&next_pread64, &next_preadv) &&
+        can_replace(&next_recv, &next_recvmsg))
         aside_drop(ASIDE_UNFIT);
 }
 

@@ -73,11 +73,16 @@ serves_early_callers() {
     equal "$(LD_PRELOAD=$IO_PRELOAD ./early <numbers 2>&1)" 163836
 }
 
-# It has the older kind of hash table, which is searched another way.
+# a_preload_behind_sees_every_call CALL [CODE [FLAG...]]: CALL returns 7 in that preload.
 a_preload_behind_sees_every_call() {
-    $CC -shared -fPIC -Wl,--hash-style=sysv -xc -o behind.so - <<<"long $1(void) { return 7; }"
+    $CC -w -shared -fPIC "${@:3}" -xc -o behind.so - <<<"long $1(void) { return 7; } ${2-}"
     exits 0 env LD_PRELOAD="$IO_PRELOAD:$PWD/behind.so" "$programs/drain" "$1" numbers 16 65536 3
     equal "$out" 21
+}
+
+a_versioned_preload_sees_every_call() {
+    echo 'GLIBC_2.2.5 { read; };' >versions
+    a_preload_behind_sees_every_call read "" -Wl,--version-script=versions
 }
 
 check_preloaded "random reads match libc's, in threads and under signals" matches_libc "$IO_PRELOAD"
@@ -98,6 +103,13 @@ check_preloaded "a seccomp filter from prctl sees no new call" as_bare filtered_
 check_preloaded "nor does one from syscall" as_bare filtered_by_syscall
 check_preloaded "the _chk forms still stop an overflow" stops_an_overflow
 check_preloaded "resolvers and constructors can read" serves_early_callers
-for call in read pread recv fread; do
+for call in read pread pread64 recv fread; do
     check_preloaded "a preload behind ours sees every $call" a_preload_behind_sees_every_call $call
 done
+check_preloaded "so does one with the older kind of hash table" \
+    a_preload_behind_sees_every_call read "" -Wl,--hash-style=sysv
+check_preloaded "one that has glibc's symbol versions" a_versioned_preload_sees_every_call
+check_preloaded "one whose readv differs from its read" \
+    a_preload_behind_sees_every_call read "long readv(void) { return 1; }"
+check_preloaded "and one whose pread calls its pread64" \
+    a_preload_behind_sees_every_call pread64 "long pread(void) { return pread64(); }"
