@@ -4,6 +4,7 @@
 
 #include "base/note.h"
 #include "ifunc/tunables.h"
+#define PREAD_BY_NAME
 #include "preload/common/reads.h"
 
 #include <errno.h>
@@ -96,11 +97,11 @@ READ_HOOK ssize_t on_read(int fd, void *buffer, size_t size)
     return pass_read(fd, buffer, size);
 }
 
-READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset)
+READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset, struct next *name)
 {
     if (is_large(size) && offset >= 0)
         prefault_for(fd, buffer, smaller(size, READ_MAX), offset);
-    return pass_pread(fd, buffer, size, offset);
+    return pass_pread(fd, buffer, size, offset, name);
 }
 
 READ_HOOK size_t on_fread(void *data, size_t size, size_t count, FILE *stream, bool locking)
