@@ -4,10 +4,10 @@
 #include "preload/common/next.h"
 #include "preload/io/backoff.h"
 #include "preload/io/detour.h"
+#include "preload/io/source.h"
 
 #include <errno.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,7 +18,6 @@ DEFINE_NEXT(pread64);
 DEFINE_NEXT(preadv);
 DEFINE_NEXT(recv);
 DEFINE_NEXT(recvmsg);
-DEFINE_NEXT(fstat);
 
 /* A foreign library might miss the vectored call, or make a read of each piece. Our profiler
  * takes both alike. */
@@ -37,46 +36,22 @@ __attribute__((constructor)) static void start(void)
         aside_drop(ASIDE_UNFIT);
 }
 
-/* By the system call that this glibc's loader has used already, so that a seccomp filter which the
- * process inherited allows it. Before 2.33 there is no function of that name. */
-static bool get_status(int fd, struct stat *status)
+/* The distance of a read from a file, or 0 at its end. There readv would raise an inotify event,
+ * and read none. */
+static size_t distance_in_file(struct source source, const void *buffer, off_t offset)
 {
-    if (!next_known(&next_fstat) || !next_is_glibcs(&next_fstat))
-        return raw_syscall(SYS_fstat, fd, (long)status, 0, 0, 0, 0) == 0;
-    const int saved_errno = errno;
-    const bool known = NEXT(fstat)(fd, status) == 0;
-    errno = saved_errno;
-    return known;
-}
-
-enum source { SOURCE_FILE, SOURCE_PIPE_OR_SOCKET, SOURCE_OTHER };
-
-/* Devices and the files of /proc and /sys may take each piece of a vector for a read of its own.
- * Those files claim a size of at most a page, or blocks smaller than one. Out of line, so that the
- * status is off the stack again during the read. */
-__attribute__((noinline)) static enum source source_of(int fd)
-{
-    struct stat status;
-    if (!get_status(fd, &status))
-        return SOURCE_OTHER;
-    /* NOLINTBEGIN(clang-analyzer-core.*): Linux has filled it */
-    if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
-        return SOURCE_PIPE_OR_SOCKET;
-    return S_ISREG(status.st_mode) && status.st_size > PAGE_BYTES && status.st_blksize >= PAGE_BYTES
-               ? SOURCE_FILE
-               : SOURCE_OTHER;
-    /* NOLINTEND(clang-analyzer-core.*) */
+    if (source.kind != SOURCE_FILE || offset < 0 || offset >= source.size)
+        return 0;
+    return distance_between((uintptr_t)buffer, (uint64_t)offset);
 }
 
 /* The distance of a read, or 0 if it is to be left alone. Where the data of a pipe or a socket lies
  * cannot be known; it mostly starts on a page. */
-static size_t distance_of_read(int fd, const void *buffer, enum source source)
+static size_t distance_of_read(int fd, const void *buffer, struct source source)
 {
-    const long offset =
-        source == SOURCE_FILE ? raw_syscall(SYS_lseek, fd, 0, SEEK_CUR, 0, 0, 0) : 0;
-    if (source == SOURCE_OTHER || offset < 0)
-        return 0;
-    return distance_between((uintptr_t)buffer, (uint64_t)offset);
+    if (source.kind == SOURCE_FILE)
+        return distance_in_file(source, buffer, raw_syscall(SYS_lseek, fd, 0, SEEK_CUR, 0, 0, 0));
+    return source.kind == SOURCE_PIPE_OR_SOCKET ? distance_between((uintptr_t)buffer, 0) : 0;
 }
 
 /* O_DIRECT may allow the program's buffer and not our pieces. Nothing has been read then. */
@@ -92,14 +67,14 @@ ssize_t steer_read(int fd, void *buffer, size_t size)
 {
     if (backoff_skips(fd, size))
         return backoff_record(fd, size, ATTEMPT_SKIPPED, NEXT(read)(fd, buffer, size));
-    const enum source source = source_of(fd);
+    const struct source source = source_of(fd);
     const size_t distance = distance_of_read(fd, buffer, source);
     if (cliff_window_holds(distance)) {
         const int saved_errno = errno;
         struct detour detour;
         detour_plan(&detour, buffer, size, distance);
         const ssize_t result = NEXT(readv)(fd, detour.pieces, DETOUR_PIECES);
-        if (source != SOURCE_FILE || !was_refused(result, saved_errno))
+        if (source.kind != SOURCE_FILE || !was_refused(result, saved_errno))
             return backoff_record(fd, size, ATTEMPT_STEERED, detour_finish(&detour, result));
     }
     return backoff_record(fd, size, ATTEMPT_DECLINED, NEXT(read)(fd, buffer, size));
@@ -109,10 +84,11 @@ ssize_t steer_pread(int fd, void *buffer, size_t size, off_t offset)
 {
     if (backoff_skips(fd, size))
         return backoff_record(fd, size, ATTEMPT_SKIPPED, NEXT(pread)(fd, buffer, size, offset));
-    if (source_of(fd) == SOURCE_FILE) {
+    const size_t distance = distance_in_file(source_of(fd), buffer, offset);
+    if (cliff_window_holds(distance)) {
         const int saved_errno = errno;
         struct detour detour;
-        detour_plan(&detour, buffer, size, distance_between((uintptr_t)buffer, (uint64_t)offset));
+        detour_plan(&detour, buffer, size, distance);
         const ssize_t result = NEXT(preadv)(fd, detour.pieces, DETOUR_PIECES, offset);
         if (!was_refused(result, saved_errno))
             return backoff_record(fd, size, ATTEMPT_STEERED, detour_finish(&detour, result));

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -203,6 +204,32 @@ static void direct(void)
     }
 }
 
+/* A program that follows a file would be woken by its own read. */
+static void watched(void)
+{
+    char path[32], event[PAGE];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    const int watcher = inotify_init1(IN_NONBLOCK);
+    REQUIRE(inotify_add_watch(watcher, path, IN_ACCESS) >= 0 && lseek(file, 0, SEEK_END) > 0);
+    REQUIRE(read(file, buffer, PIECE) == 0 && pread(file, buffer, PIECE, sizeof words) == 0);
+    REQUIRE(read(watcher, event, sizeof event) == -1 && errno == EAGAIN);
+}
+
+/* The sixth argument comes on the stack, and fork returns twice. */
+static void raw_calls(void)
+{
+    const long mapped = syscall(SYS_mmap, NULL, (long)PAGE, (long)PROT_READ, (long)MAP_PRIVATE,
+                                (long)file, (long)PIECE);
+    REQUIRE(mapped != -1 && *(const uint32_t *)mapped == PIECE / 4);
+    const long child = syscall(SYS_clone, (long)SIGCHLD, NULL, NULL, NULL, NULL);
+    if (!child)
+        read_file_again(), _exit(0);
+    await((pid_t)child);
+    char name[16];
+    REQUIRE(prctl(PR_SET_NAME, "renamed") == 0 && prctl(PR_GET_NAME, name) == 0);
+    REQUIRE(strcmp(name, "renamed") == 0 && prctl(-1) == -1 && errno == EINVAL);
+}
+
 #define ALLOW(call) \
     BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
 
@@ -253,6 +280,8 @@ int main(int argc, char **argv)
         {"small_stack", small_stack},
         {"unmapped", unmapped},
         {"direct", direct},
+        {"watched", watched},
+        {"raw_calls", raw_calls},
         {"filtered_by_prctl", filtered_by_prctl},
         {"filtered_by_syscall", filtered_by_syscall},
     };

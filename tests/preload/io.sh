@@ -99,6 +99,8 @@ check_preloaded "a read needs under 1.5 KiB of stack" as_bare small_stack
 check_preloaded "an unmapped buffer gives EFAULT and loses no data" as_bare unmapped
 check_preloaded "O_DIRECT takes and refuses the same buffers" as_bare direct
 check_preloaded "a file that refuses our pieces is read plainly" reads_plainly_when_refused
+check_preloaded "a read at a file's end wakes no watcher" as_bare watched
+check_preloaded "syscall and prctl pass on every argument" as_bare raw_calls
 check_preloaded "a seccomp filter from prctl sees no new call" as_bare filtered_by_prctl
 check_preloaded "nor does one from syscall" as_bare filtered_by_syscall
 check_preloaded "the _chk forms still stop an overflow" stops_an_overflow

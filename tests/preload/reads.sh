@@ -73,9 +73,21 @@ interpreter_reads() {
 calls() {
     need_strace
     exits 0 strace -o log -E LD_PRELOAD="$IO_PRELOAD" "$drain" "${@:2}"
-    equal "$(sed -En '1,/^dup2/d; s/^newfstatat/fstat/; s/^(\w+)\(9,.*/\1/p' log | grep -v fcntl |
+    equal "$(sed -En '1,/^dup2/d; s/^(newfstatat|statx)/fstat/; s/^(\w+)\(9,.*/\1/p' log | grep -v fcntl |
         sort | uniq -c | xargs)" "$1"
     lacks "$(sed '1,/^dup2/d' log | grep -Ev '^(\w+\(9,|write|brk|getrandom|\w*fstat\w*\(1,|exit)')" '\('
+}
+
+# On FUSE or NFS each fstat could be a round trip. Like those, tmpfs lies on no disk.
+asks_no_server() {
+    need_strace
+    local file
+    file=$(mktemp -p /dev/shm)
+    truncate -s 1M "$file"
+    exec 8<"$file"
+    rm "$file"
+    exits 0 strace -o log -E LD_PRELOAD="$IO_PRELOAD" "$@" "$drain" read /dev/fd/8 16 65536 9
+    equal "$(grep -c '^statx(9.*AT_STATX_DONT_SYNC' log) $(grep -c '^readv(9' log)" "8 9"
 }
 
 for call in read __read_chk pread pread64 __pread_chk __pread64_chk fread fread_unlocked \
@@ -100,7 +112,11 @@ check_preloaded "a read from a file adds fstat and lseek" calls "9 fstat 9 lseek
 check_preloaded "a pread adds fstat" calls "9 fstat 9 preadv" pread file 31 65536 9
 check_preloaded "so does a read from a pipe" calls "9 fstat 9 readv" read pipe:20000 16 65536 9
 check_preloaded "a recv adds nothing" calls "9 recvmsg" recv socket:20000 16 65536 9
-check_preloaded "a device is read plainly, and soon left alone" calls "5 fstat 100 read" read /dev/zero 16 65536 100
+check_preloaded "a device is read plainly, and soon left alone" calls "5 fstat 100 read" read /dev/zero 16 16384 100
 check_preloaded "a file in /proc is read plainly" calls "1 fstat 1 read" read /proc/self/maps 16 65536 1
 check_preloaded "a socket that gives little is soon left alone" \
     calls "5 fstat 95 read 5 readv" read socket:100 16 65536 100
+check_preloaded "one that gives much is looked at again after a MiB" \
+    calls "6 fstat 10 read" read /dev/zero 16 524288 10
+check_preloaded "a file on no disk is looked at without asking its server" asks_no_server
+check_preloaded "it is still steered where statx is refused" asks_no_server -e inject=statx:error=EPERM
