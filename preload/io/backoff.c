@@ -1,14 +1,17 @@
 #include "preload/io/backoff.h"
 
+#include "base/bytes.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
 enum {
     /* Measured on Zen 3: from here, what a read gains exceeds two system calls. */
     PAYING_MIN = 8 << 10,
-    /* So in the long run at most one read in 65 is tried in vain. */
+    /* After that many, we skip 64 reads or 1 MiB, whichever comes first. */
     MISSES_ALLOWED = 4,
     SKIPS = 64,
+    BYTES_PER_SKIP = 16 << 10,
     RECORD_COUNT = 256,
 };
 
@@ -39,8 +42,8 @@ ssize_t backoff_record(int fd, size_t size, enum attempt attempt, ssize_t result
     if (plenty && (attempt == ATTEMPT_STEERED || (attempt == ATTEMPT_SKIPPED && record.starved))) {
         record = (struct record){.size = record.size};
     } else if (attempt == ATTEMPT_SKIPPED) {
-        if (record.skips_left)
-            record.skips_left--;
+        const size_t skips = result > BYTES_PER_SKIP ? (size_t)result / BYTES_PER_SKIP : 1;
+        record.skips_left = (uint8_t)(record.skips_left - smaller(skips, record.skips_left));
     } else {
         record.starved = !plenty;
         if (record.misses < MISSES_ALLOWED)
