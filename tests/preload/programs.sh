@@ -215,6 +215,13 @@ END
     behaves java 0
 }
 
+the_fixes_are_loaded() {
+    exits 0 "${as_on_zen3[@]}" cat /proc/self/maps
+    matches "$out" libsmartcopy-io.so
+    matches "$out" libsmartcopy-memcpy.so
+}
+
+check_preloaded "the command line used here loads both preloads" the_fixes_are_loaded
 check_preloaded "bash behaves the same" behaves bash 3
 check_preloaded "xz behaves the same, on a bad file too" behaves xz 1
 for program in git gcc sqlite3 python3 curl node rustc redis-server; do
