@@ -17,7 +17,43 @@ enum {
     /* The sizes that glibc 2.34 to 2.39 gives to `rep movsb` on Zen 3. Linux gives it all. */
     CLIFF_GLIBC_MIN_COPY = 2113,
     CLIFF_GLIBC_MAX_COPY = (512 << 10) - 1,
+
+    /* No earlier glibc copies with `rep movsb`, on any CPU. */
+    CLIFF_FIRST_GLIBC = 20,
+
+    /* The speed in the window, measured on an EPYC Milan. glibc bug 30994 reports 4.4. */
+    CLIFF_GIGABYTES_PER_SECOND = 3,
 };
+
+/* The copies that glibc gives to `rep movsb` on a Zen 3, from release 2.`since` on. */
+struct cliff_glibc {
+    unsigned since;
+    uint64_t min, max; /* both included; 0 and 0 for none */
+    enum {
+        MOVSB_WITH_ERMS,
+        MOVSB_ALWAYS,      /* also on a CPU without ERMS */
+        MOVSB_WITH_AVX512, /* none on a Zen 3, but from 8193 bytes on a Zen 4 */
+    } when;
+};
+
+/* From the source of each release, without later fixes. Before 2.34 the upper end follows from the
+ * L3, and these are for an EPYC with 256 MiB: a Ryzen may stop sooner. */
+static inline const struct cliff_glibc *cliff_glibc(unsigned minor)
+{
+    static const struct cliff_glibc newest_first[] = {
+        {40, 0, 0, MOVSB_WITH_ERMS},
+        {34, CLIFF_GLIBC_MIN_COPY, CLIFF_GLIBC_MAX_COPY, MOVSB_WITH_ERMS},
+        {33, 4097, 24 * MIB - 1, MOVSB_WITH_ERMS},
+        {28, 4097, 192 * MIB - 1, MOVSB_WITH_ERMS},
+        {24, 0, 0, MOVSB_WITH_AVX512},
+        {CLIFF_FIRST_GLIBC, 2048, 10 * MIB - 1, MOVSB_ALWAYS},
+        {0, 0, 0, MOVSB_WITH_ERMS},
+    };
+    const struct cliff_glibc *row = newest_first;
+    while (minor < row->since)
+        row++;
+    return row;
+}
 
 /* For a read, `src` is the offset in the file. */
 static inline size_t distance_between(uint64_t dst, uint64_t src)

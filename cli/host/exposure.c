@@ -37,20 +37,21 @@ static uint64_t feature(const char *diagnostics, const char *name, uint64_t othe
 }
 
 /* For a glibc that does not tell its thresholds: before 2.34, or linked statically. */
-static struct exposure judge_by_release(const struct libc_evidence *evidence)
+static struct exposure judge_by_release(const struct cpu *cpu, const struct libc_evidence *evidence)
 {
-    struct size_range sizes;
+    const struct cliff_glibc *const release = cliff_glibc(evidence->glibc.minor);
     const bool is_tuned = evidence->tunables && strstr(evidence->tunables, "glibc.cpu.");
     if (is_tuned && (evidence->glibc.has_tunable || strstr(evidence->tunables, "hwcaps")))
         return verdict(EXPOSED_UNKNOWN, "it does not say what GLIBC_TUNABLES has changed");
-    if (evidence->glibc.minor >= FIRST_WITH_DIAGNOSTICS ||
-        !glibc_rep_movsb_on_zen3(evidence->glibc.minor, &sizes))
+    if (!evidence->glibc.minor || evidence->glibc.minor >= FIRST_WITH_DIAGNOSTICS)
         return verdict(EXPOSED_UNKNOWN, "it does not say which copies use rep movsb");
-    if (sizes.max < sizes.min)
+    if (release->when == MOVSB_WITH_AVX512 && CPU_HAS(cpu, CPU_AVX512F))
+        return verdict(EXPOSED_YES, "with AVX-512 this release uses rep movsb, and has no tunable");
+    if (!release->max)
         return verdict(EXPOSED_NO, "this release does not use rep movsb");
     struct exposure exposure = verdict(EXPOSED_YES, "");
     snprintf(exposure.reason, sizeof exposure.reason, "this release uses rep movsb above %s%s",
-             size_label(sizes.min - 1).text,
+             size_label(release->min - 1).text,
              evidence->glibc.has_tunable ? "" : ", and has no tunable for it");
     return exposure;
 }
@@ -63,13 +64,15 @@ struct exposure exposure_judge(const struct cpu *cpu, const struct libc_evidence
     if (feature(diagnostics, "preferred.Prefer_ERMS", 0) ||
         feature(diagnostics, "preferred.Prefer_FSRM", 0))
         return verdict(EXPOSED_YES, "GLIBC_TUNABLES makes it use rep movsb at every size");
-    if (!CPU_HAS(cpu, CPU_ERMS) ||
-        !(feature(diagnostics, ACTIVE_LEAF7_EBX, LEAF7_EBX_ERMS) & LEAF7_EBX_ERMS))
+    const bool sees_erms =
+        CPU_HAS(cpu, CPU_ERMS) &&
+        (feature(diagnostics, ACTIVE_LEAF7_EBX, LEAF7_EBX_ERMS) & LEAF7_EBX_ERMS);
+    if (!sees_erms && cliff_glibc(evidence->glibc.minor)->when != MOVSB_ALWAYS)
         return verdict(EXPOSED_NO, "it sees no ERMS, so it does not use rep movsb");
     const uint64_t start = feature(diagnostics, "rep_movsb_threshold", 0);
     const uint64_t stop = feature(diagnostics, "rep_movsb_stop_threshold", 0);
     if (!start || !stop)
-        return judge_by_release(evidence);
+        return judge_by_release(cpu, evidence);
     if (start >= stop)
         return verdict(EXPOSED_NO, "its thresholds leave no size to rep movsb");
     struct exposure exposure = verdict(EXPOSED_YES, "");

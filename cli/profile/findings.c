@@ -67,11 +67,13 @@ static int by_path(const void *left, const void *right)
     return strcmp((*a)->path, (*b)->path);
 }
 
-static void widen(struct sizes *all, struct sizes more)
+static void widen_window(struct findings *findings, const struct cliff_glibc *release)
 {
-    if (more.min <= more.max)
-        *all = (struct sizes){all->max ? smaller(all->min, more.min) : more.min,
-                              larger(all->max, more.max)};
+    if (!release->max)
+        return;
+    findings->min_copy =
+        findings->max_copy ? smaller(findings->min_copy, release->min) : release->min;
+    findings->max_copy = larger(findings->max_copy, release->max);
 }
 
 static void list_programs(struct findings *findings, struct tally *tally)
@@ -82,7 +84,7 @@ static void list_programs(struct findings *findings, struct tally *tally)
         if (!module->starts)
             continue;
         findings->programs[findings->program_count++] = module;
-        widen(&findings->slow_sizes, tally->slow_sizes[smaller(module->glibc, TALLY_GLIBCS - 1)]);
+        widen_window(findings, cliff_glibc((unsigned)module->glibc));
     }
     qsort(findings->programs, findings->program_count, sizeof(const struct module *), by_path);
 }

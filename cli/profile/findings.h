@@ -31,7 +31,7 @@ struct findings {
     struct amount size_classes[SIZE_CLASSES]; /* class n has the sizes of n bits */
     uint64_t bytes_in_window;                 /* of all kinds */
     uint64_t unseen_bytes;                    /* that Linux read and wrote past us */
-    struct sizes slow_sizes;                  /* of all the glibcs seen; 0 to 0 if none has any */
+    uint64_t min_copy, max_copy; /* the slow sizes of all glibcs seen; 0 if none has any */
 
     struct named_site sites[MAX_REPORTED_SITES]; /* most bytes first */
     size_t site_count;

@@ -11,9 +11,6 @@ static const char *const verdict_names[] = {
     [VERDICT_UNKNOWN] = "unknown",
 };
 
-/* Most readers of JSON hold a number in a double. */
-static const uint64_t largest_exact_number = (UINT64_C(1) << 53) - 1;
-
 static void uint_or_null(struct json *json, const char *key, bool present, uint64_t value)
 {
     if (present)
@@ -71,8 +68,8 @@ static void write_totals(struct json *json, const struct findings *findings)
     begin_row(json, "window");
     json_uint(json, "min_distance", CLIFF_MIN_DISTANCE);
     json_uint(json, "max_distance", CLIFF_MAX_DISTANCE);
-    json_uint(json, "min_copy", findings->slow_sizes.min);
-    json_uint(json, "max_copy", smaller(findings->slow_sizes.max, largest_exact_number));
+    json_uint(json, "min_copy", findings->min_copy);
+    json_uint(json, "max_copy", findings->max_copy);
     json_end(json);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         begin_row(json, kind_plurals[kind]);

@@ -10,9 +10,6 @@
 
 enum { MAX_LISTED_PROGRAMS = 8 };
 
-/* Measured in the window on an EPYC Milan. glibc bug 30994 reports 4.4. */
-static const double slow_gigabytes_per_second = 3;
-
 const char *const blind_spots[] = {
     "copies inside libc (realloc, strdup, stdio's buffers), and those that the compiler inlined",
     "io_uring, AIO, sendfile, direct system calls, and small reads and writes through stdio",
@@ -102,15 +99,13 @@ static void print_totals(FILE *out, const struct findings *findings)
                 rounded_size_label(slow.bytes).text,
                 percent(slow.bytes, counts->judged_bytes[kind]));
     }
-    const struct sizes sizes = findings->slow_sizes;
     fprintf(out, "\nThe window: (destination - source) mod 4096 is %d to %d, ", CLIFF_MIN_DISTANCE,
             CLIFF_MAX_DISTANCE);
-    if (!sizes.max)
+    if (!findings->max_copy)
         fputs("and this glibc keeps copies out of it.\n", out);
-    else if (sizes.max == UINT64_MAX)
-        fprintf(out, "and a copy has %" PRIu64 " bytes or more.\n", sizes.min);
     else
-        fprintf(out, "and a copy has %" PRIu64 " to %" PRIu64 " bytes.\n", sizes.min, sizes.max);
+        fprintf(out, "and a copy has %" PRIu64 " to %" PRIu64 " bytes.\n", findings->min_copy,
+                findings->max_copy);
     if (counts->spared_bytes)
         fprintf(out, "Another %s at those distances was in copies that glibc makes with vectors.\n",
                 rounded_size_label(counts->spared_bytes).text);
@@ -178,10 +173,10 @@ static void print_verdict(FILE *out, const struct findings *findings)
     else if (verdict == VERDICT_CLEAR)
         fputs("nothing that was judged is in the window", out);
     else
-        fprintf(out, "%s in the window, which takes about %s at the %g GB/s of a Zen 3",
+        fprintf(out, "%s in the window, which takes about %s at the %d GB/s of a Zen 3",
                 rounded_size_label(slow).text,
-                duration_label((double)slow / (slow_gigabytes_per_second * 1e9)).text,
-                slow_gigabytes_per_second);
+                duration_label((double)slow / (CLIFF_GIGABYTES_PER_SECOND * 1e9)).text,
+                CLIFF_GIGABYTES_PER_SECOND);
     fputs(".\n", out);
 }
 

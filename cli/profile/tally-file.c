@@ -1,6 +1,5 @@
 #include "cli/profile/tally-file.h"
 
-#include "cli/host/glibc.h"
 #include "cli/util/memory.h"
 
 #include <fcntl.h>
@@ -37,12 +36,6 @@ void tally_file_create(void)
     if (shared == MAP_FAILED)
         fatal_errno("cannot map the counts");
     shared->magic = TALLY_MAGIC;
-    for (unsigned minor = 0; minor < TALLY_GLIBCS; minor++) {
-        struct size_range sizes;
-        shared->slow_sizes[minor] = glibc_rep_movsb_on_zen3(minor, &sizes)
-                                        ? (struct sizes){sizes.min, sizes.max}
-                                        : SLOW_SIZES_OF_ANY_GLIBC;
-    }
     publish(fd);
 }
 

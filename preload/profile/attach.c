@@ -20,7 +20,7 @@
 extern __attribute__((weak, visibility("default"))) const char *gnu_get_libc_version(void);
 
 static struct tally *tally;
-static size_t glibc; /* an index of slow_sizes */
+static const struct cliff_glibc *release;
 static bool constructed;
 static struct counts before_constructor;
 
@@ -44,11 +44,11 @@ static struct tally *map_tally(const char *path)
     return NULL;
 }
 
-static size_t glibc_minor(void)
+static unsigned glibc_minor(void)
 {
-    size_t minor = 0;
+    unsigned minor = 0;
     for (const char *c = gnu_get_libc_version() + sizeof "2." - 1; *c >= '0' && *c <= '9'; c++)
-        minor = 10 * minor + (size_t)(*c - '0');
+        minor = 10 * minor + (unsigned)(*c - '0');
     return minor;
 }
 
@@ -74,7 +74,7 @@ static void attach(int argc __attribute__((unused)), char **argv)
     const char *const path = libc_is_glibc() ? secure_getenv(TALLY_VARIABLE) : NULL;
     struct tally *const mapped = path ? map_tally(path) : NULL;
     if (mapped) {
-        glibc = smaller(glibc_minor(), TALLY_GLIBCS - 1);
+        __atomic_store_n(&release, cliff_glibc(glibc_minor()), __ATOMIC_RELAXED);
         enter_program(mapped, argv);
         __atomic_store_n(&tally, mapped, __ATOMIC_RELEASE);
         counts_add(&mapped->shards[0], &before_constructor);
@@ -104,11 +104,8 @@ EARLY struct counts *own_counts(void)
     return &shared->shards[cpu % TALLY_SHARDS];
 }
 
-EARLY struct sizes own_slow_sizes(void)
+EARLY bool own_glibc_uses_rep_movsb(size_t size)
 {
-    const struct tally *const shared = own_tally();
-    if (!shared)
-        return SLOW_SIZES_OF_ANY_GLIBC;
-    /* Member by member: without optimisation, clang copies a struct by memcpy. */
-    return (struct sizes){shared->slow_sizes[glibc].min, shared->slow_sizes[glibc].max};
+    const struct cliff_glibc *const known = __atomic_load_n(&release, __ATOMIC_RELAXED);
+    return known ? size && known->min <= size && size <= known->max : size >= CLIFF_GLIBC_MIN_COPY;
 }

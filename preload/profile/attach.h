@@ -12,7 +12,7 @@ struct tally *own_tally(void);
 /* Where to count, before the constructor too. NULL when nobody wants the counts. */
 struct counts *own_counts(void);
 
-/* The copies that this process's glibc gives to `rep movsb` on a Zen 3. */
-struct sizes own_slow_sizes(void);
+/* Whether it would for a copy of this size, on a Zen 3. Before the constructor, any large one. */
+bool own_glibc_uses_rep_movsb(size_t size);
 
 #endif

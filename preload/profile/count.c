@@ -61,8 +61,7 @@ EARLY void count_copy(uintptr_t dst, uintptr_t src, size_t size, uintptr_t calle
 
     if (!is_slow_distance(dst, src))
         return;
-    const struct sizes slow = own_slow_sizes();
-    if (size >= slow.min && size <= slow.max && !backward)
+    if (!backward && own_glibc_uses_rep_movsb(size))
         count_in_window(counts, KIND_COPY, size, caller);
     else
         ADD(counts->spared_bytes, size);

@@ -14,7 +14,7 @@
 #define TALLY_VARIABLE "SMARTCOPY_PROFILE"
 
 /* Change this with the layout. */
-#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000002)
+#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000003)
 
 enum kind { KIND_COPY, KIND_READ, KIND_WRITE, KIND_COUNT };
 
@@ -34,7 +34,6 @@ enum {
     FRESH_MIN_CALL = 64 << 10,
 
     TALLY_SHARDS = 32,
-    TALLY_GLIBCS = 64, /* 2.0 to 2.63; the last stands for later ones too */
     TALLY_LAUNCHES = 1024,
     TALLY_MODULES = 1024,
     TALLY_SITES = 8192,
@@ -44,13 +43,6 @@ enum {
 struct amount {
     uint64_t calls, bytes;
 };
-
-/* Both bounds are included. */
-struct sizes {
-    uint64_t min, max;
-};
-
-#define SLOW_SIZES_OF_ANY_GLIBC ((struct sizes){CLIFF_GLIBC_MIN_COPY, UINT64_MAX})
 
 /* Holds nothing but uint64_t, so that one can be added to another word by word. */
 struct counts {
@@ -111,8 +103,7 @@ static inline uint64_t site_offset(uint64_t key)
 struct tally {
     uint64_t magic;
     bool stopped; /* the report is made, and processes that live on may rest */
-    struct sizes slow_sizes[TALLY_GLIBCS]; /* the copies that glibc 2.N gives to `rep movsb` */
-    struct counts shards[TALLY_SHARDS];    /* by CPU, or threads would fight over cache lines */
+    struct counts shards[TALLY_SHARDS]; /* by CPU, or threads would fight over cache lines */
     struct module modules[TALLY_MODULES];
     struct site sites[TALLY_SITES];
     struct launch_record launches[TALLY_LAUNCHES];

@@ -25,8 +25,9 @@ the_sizes_in_the_window_are_those_of_the_glibc_in_each_process() {
     POSE_AS_GLIBC=2.31 counts copies '[1,1048576,1,1048576]' copy 1048576 16 1
     reports '[.verdict, .window.min_copy, .programs[].glibc_minor]' '["affected",4097,31]'
     POSE_AS_GLIBC=2.31 counts copies '[1,4096,0,0]' copy 4096 16 1
-    POSE_AS_GLIBC=2.26 counts copies '[1,4096,1,4096]' copy 4096 16 1
-    for version in 2.17 2.40 2.41.9000 2.100; do
+    POSE_AS_GLIBC=2.23 counts copies '[1,2048,1,2048]' copy 2048 16 1
+    POSE_AS_GLIBC=2.23 counts copies '[1,10485760,0,0]' copy 10485760 16 1
+    for version in 2.17 2.26 2.40 2.41.9000 2.100; do
         POSE_AS_GLIBC=$version counts copies '[1,8192,0,0]' copy 8192 16 1
     done
     profiles 0 -- sh -c './workload copy 1048576 16 1; POSE_AS_GLIBC=2.31 ./workload copy 1048576 16 2'

@@ -31,7 +31,7 @@ size_t __fread_unlocked_chk(void *, size_t, size_t, size_t, FILE *);
 
 enum { PAGE = 4096, MIB = 1 << 20, THREADS = 4, REPEATS = 50000 };
 
-static _Alignas(PAGE) char from[3 * MIB], to[3 * MIB];
+static _Alignas(PAGE) char from[11 * MIB], to[11 * MIB];
 static char **arguments;
 
 #define EXPECT(condition) ((condition) ? (void)0 : failed(#condition))
