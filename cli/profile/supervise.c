@@ -127,7 +127,7 @@ static double cpu_seconds(void)
 
 struct outcome supervise(const struct launch *launch)
 {
-    witness_start(launch->argv);
+    witness_start();
     const double cpu_before = cpu_seconds();
     const uint64_t bytes_before = io_bytes(getpid());
     const double began = now_seconds();

@@ -2,11 +2,11 @@
 
 #include "cli/util/message.h"
 
-#include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,27 +27,36 @@ static bool take_twin(const siginfo_t *signal, long nanoseconds)
            twin.si_pid == signal->si_pid;
 }
 
-static _Noreturn void answer_questions(int fd, char *const *command)
+static void *answer_questions(void *unused)
 {
-    /* `pkill smartcopy` misses the program, so it must miss the witness too. */
-    prctl(PR_SET_NAME, "signal-witness");
-    memset(program_invocation_name, ' ', (size_t)(*command - program_invocation_name));
-    for (siginfo_t signal; recv(fd, &signal, sizeof signal, MSG_WAITALL) == sizeof signal;) {
+    (void)unused;
+    for (siginfo_t signal; recv(channel, &signal, sizeof signal, MSG_WAITALL) == sizeof signal;) {
         const bool received = take_twin(&signal, PATIENCE_NANOSECONDS);
-        send(fd, &received, sizeof received, MSG_NOSIGNAL);
+        send(channel, &received, sizeof received, MSG_NOSIGNAL);
     }
     _exit(EXIT_SUCCESS);
 }
 
-void witness_start(char *const *command)
+/* What pidof or pkill finds by our name misses the program, so it must miss the witness too. Once a
+ * process's first thread has ended, /proc shows neither its executable nor its command line. */
+static _Noreturn void become_witness(void)
+{
+    prctl(PR_SET_NAME, "signal-witness");
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, answer_questions, NULL) == 0)
+        syscall(SYS_exit, 0); /* pthread_exit would need libgcc_s */
+    _exit(EXIT_FAILURE);
+}
+
+void witness_start(void)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (witness = fork()) < 0)
-        fatal_errno("cannot start %s", *command);
+        fatal_errno("cannot start a process");
     close(ends[witness ? 1 : 0]);
+    channel = ends[witness ? 0 : 1];
     if (!witness)
-        answer_questions(ends[1], command);
-    channel = ends[0];
+        become_witness();
 }
 
 void witness_stop(void)

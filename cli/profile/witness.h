@@ -6,8 +6,8 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* The signals to ask about must be blocked. `command` is the end of our own arguments. */
-void witness_start(char *const *command);
+/* The signals to ask about must be blocked. */
+void witness_start(void);
 
 /* Waits for its end. Does nothing if it is not running. */
 void witness_stop(void);

@@ -58,9 +58,18 @@ a_signal_to_the_group_reaches_a_program_that_has_left_it() {
     finishes_with 1
 }
 
+# Whether no other process of the group has the command's executable, by which pidof may go.
+runs_alone() {
+    local other
+    for other in $(pgrep -g $pid); do
+        [[ $other == "$pid" || ! /proc/$other/exe -ef /proc/$pid/exe ]] || return
+    done
+}
+
 only_the_command_goes_by_its_name() {
     need pgrep
     start_in_group
+    await runs_alone
     equal "$(pgrep -g $pid smartcopy) $(pgrep -g $pid -f 'smartcopy profile')" "$pid $pid"
     finishes_with 0
 }
