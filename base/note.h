@@ -21,6 +21,13 @@
 #ifdef __ASSEMBLER__
 #define NOTE(type, target) NOTE_DIRECTIVES(type, target)
 #else
+/* What stands before that distance. A search for it needs no other note's rules of alignment. */
+struct note_head {
+    unsigned owner_size, size, type;
+    char owner[12];
+};
+#define NOTE_HEAD(type) sizeof NOTE_OWNER, 4, (type), NOTE_OWNER
+
 #define NOTE_QUOTE(...) #__VA_ARGS__
 #define NOTE_TEXT(...) NOTE_QUOTE(__VA_ARGS__)
 #define NOTE(type, target) __asm__(NOTE_TEXT(NOTE_DIRECTIVES(type, target)))

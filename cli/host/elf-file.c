@@ -53,11 +53,7 @@ struct bytes elf_segments(struct bytes file, const Elf64_Ehdr *header)
 
 bool elf_find_note(struct bytes notes, Elf64_Word type, int64_t *target)
 {
-    /* Ours are all alike, so a search spares us the other notes' rules of alignment. */
-    const struct {
-        Elf64_Nhdr header;
-        char owner[12];
-    } head = {{sizeof NOTE_OWNER, sizeof(int32_t), type}, NOTE_OWNER};
+    const struct note_head head = {NOTE_HEAD(type)};
     const struct bytes rest = bytes_after(notes, (const char *)&head, sizeof head);
     int32_t distance;
     if (!ENTRY(rest, 0, &distance))

@@ -81,6 +81,8 @@ static void list_programs(struct findings *findings, struct tally *tally)
     for (struct module *module = tally->modules; module < tally->modules + TALLY_MODULES;
          module++) {
         module->path[TALLY_PATH_SIZE - 1] = '\0';
+        if (module->hides_copies)
+            findings->bypass = module->path;
         if (!module->starts)
             continue;
         findings->programs[findings->program_count++] = module;
@@ -136,7 +138,9 @@ static void judge(struct findings *findings, const char *known_gap)
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         const uint64_t slow = findings->counts->in_window[kind].bytes;
         enum verdict verdict = slow ? VERDICT_NEGLIGIBLE : VERDICT_CLEAR;
-        if (gaps_add_unjudged(findings, kind) || some_unseen)
+        const bool has_gap = kind == KIND_COPY ? gaps_add_hidden_copies(findings)
+                                               : gaps_add_unjudged(findings, kind);
+        if (has_gap || some_unseen)
             verdict = VERDICT_UNKNOWN;
         if (is_notable(slow, findings->counts->judged_bytes[kind]))
             verdict = VERDICT_AFFECTED;

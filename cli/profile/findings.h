@@ -39,6 +39,7 @@ struct findings {
     size_t program_count;
     const char *unseen_programs[TALLY_LAUNCHES]; /* outside text; sorted, and each once */
     size_t unseen_count;
+    const char *bypass; /* the path of a library that hides copies, or NULL; outside text */
 
     char *gaps; /* why much may have gone uncounted or unjudged, in words; or NULL */
     enum verdict kind_verdicts[KIND_COUNT], verdict;

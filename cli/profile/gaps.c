@@ -85,6 +85,13 @@ bool gaps_add_unseen(struct findings *findings, const char *known)
     return findings->gaps != NULL;
 }
 
+bool gaps_add_hidden_copies(struct findings *findings)
+{
+    if (findings->bypass)
+        add_gap(findings, xasprintf("the copies that %s makes are not counted", findings->bypass));
+    return findings->bypass != NULL;
+}
+
 bool gaps_add_unjudged(struct findings *findings, enum kind kind)
 {
     const uint64_t bytes = findings->counts->unjudged_bytes[kind];

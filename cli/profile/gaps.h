@@ -14,6 +14,9 @@ char *gap_in_program(const struct program *program);
  * beforehand, or NULL. */
 bool gaps_add_unseen(struct findings *findings, const char *known);
 
+/* For copies that a library makes by itself. */
+bool gaps_add_hidden_copies(struct findings *findings);
+
 /* For bytes of this kind whose distance is not known. */
 bool gaps_add_unjudged(struct findings *findings, enum kind kind);
 

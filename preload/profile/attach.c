@@ -2,6 +2,7 @@
 
 #include "preload/common/libc.h"
 #include "preload/common/next.h"
+#include "preload/profile/bypass.h"
 #include "preload/profile/launches.h"
 #include "preload/profile/sites.h"
 #include "preload/profile/tables.h"
@@ -76,6 +77,7 @@ static void attach(int argc __attribute__((unused)), char **argv)
     if (mapped) {
         __atomic_store_n(&release, cliff_glibc(glibc_minor()), __ATOMIC_RELAXED);
         enter_program(mapped, argv);
+        bypass_record(mapped);
         __atomic_store_n(&tally, mapped, __ATOMIC_RELEASE);
         counts_add(&mapped->shards[0], &before_constructor);
     }

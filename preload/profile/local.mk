@@ -1,5 +1,6 @@
 pkglib_LTLIBRARIES += libsmartcopy-profile.la
 libsmartcopy_profile_la_SOURCES = preload/profile/attach.c preload/profile/attach.h \
+	preload/profile/bypass.c preload/profile/bypass.h \
 	preload/profile/copies.c preload/profile/count.c preload/profile/count.h \
 	preload/profile/fresh.c preload/profile/fresh.h preload/profile/launches.c \
 	preload/profile/launches.h preload/profile/pass.h preload/profile/reads.c \

@@ -61,9 +61,10 @@ struct counts {
 
 /* In each hash table the key comes first, and is 0 in a free slot. */
 struct module {
-    uint64_t key;    /* a hash of the path */
-    uint64_t starts; /* as the main program of a process */
-    uint64_t glibc;  /* the minor version that it then had */
+    uint64_t key;          /* a hash of the path */
+    uint64_t starts;       /* as the main program of a process */
+    uint64_t glibc;        /* the minor version that it then had */
+    uint64_t hides_copies; /* a library that makes them without the profiler */
     char path[TALLY_PATH_SIZE];
 };
 

@@ -129,6 +129,30 @@ a_program_with_its_own_memcpy_gets_a_warning() {
     matches "$err" 'own has a memcpy of its own'
 }
 
+copies_that_an_earlier_preload_takes_are_a_gap() {
+    profiles 0 -- "$SMARTCOPY" run --memcpy -- ./workload copy 4096 1 256
+    reports '[.verdict, .copies.verdict, .writes.verdict]' '["unknown","unknown","clear"]'
+    matches "$err" 'the copies that .*libsmartcopy-memcpy.so makes are not counted'
+    misses_nothing 0 "$SMARTCOPY" run --no-memcpy -- ./workload copy 4096 1 256
+    LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so misses_nothing 0 ./workload copy 4096 1 256
+    reports .verdict '"affected"'
+}
+
+copies_that_the_drop_in_takes_are_a_gap() {
+    need pkg-config
+    local dropin
+    read -ra dropin <<<"-L$LIBS $(pkg-config --libs "$BUILDDIR/smartcopy-dropin.pc")"
+    build "$CC" linked "$sources/workload.c" -ldl "${dropin[@]}"
+    profiles 0 -- ./linked copy 4096 1 256
+    reports .verdict '"unknown"'
+    matches "$err" "linked links smartcopy's drop-in"
+    build "$CC" liblinked.so -shared -fPIC "$sources/workload.c" -ldl "${dropin[@]}"
+    build "$CC" host "$PWD/liblinked.so"
+    profiles 0 -- ./host copy 4096 1 256
+    reports .verdict '"unknown"'
+    matches "$err" 'the copies that .*liblinked.so makes are not counted'
+}
+
 reads_that_pass_it_by_are_a_gap_beside_many_that_do_not() {
     profiles 0 -- sh -c './workload read_lines; ./workload fresh_forms; ./workload sockets 40'
     matches "$err" 'the profiler missed 2\.[0-9]+ MiB'
@@ -167,6 +191,8 @@ it a_static_program_gets_a_warning
 it a_musl_program_runs_and_gets_a_warning
 it a_setgid_program_gets_a_warning
 it a_program_with_its_own_memcpy_gets_a_warning
+it copies_that_an_earlier_preload_takes_are_a_gap
+it copies_that_the_drop_in_takes_are_a_gap
 it reads_that_pass_it_by_are_a_gap_beside_many_that_do_not
 it what_goes_through_sockets_and_pipes_is_a_gap
 it much_of_one_kind_does_not_hide_another
