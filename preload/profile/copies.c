@@ -8,7 +8,6 @@
 #include <string.h>
 
 void *__memcpy_chk(void *dst, const void *src, size_t n, size_t room);
-void *__memmove_chk(void *dst, const void *src, size_t n, size_t room);
 void *__mempcpy_chk(void *dst, const void *src, size_t n, size_t room);
 void *__memset_chk(void *dst, int byte, size_t n, size_t room);
 
@@ -69,17 +68,7 @@ STAND_IN void *memcpy(void *dst, const void *src, size_t n)
     return copy(dst, src, n, CALLER);
 }
 
-STAND_IN void *memmove(void *dst, const void *src, size_t n)
-{
-    return copy(dst, src, n, CALLER);
-}
-
 STAND_IN void *mempcpy(void *dst, const void *src, size_t n)
-{
-    return copy(dst, src, n, CALLER) + n;
-}
-
-STAND_IN void *__mempcpy(void *dst, const void *src, size_t n)
 {
     return copy(dst, src, n, CALLER) + n;
 }
@@ -90,17 +79,15 @@ STAND_IN void *__memcpy_chk(void *dst, const void *src, size_t n, size_t room)
     return copy(dst, src, n, CALLER);
 }
 
-STAND_IN void *__memmove_chk(void *dst, const void *src, size_t n, size_t room)
-{
-    check_room(n, room);
-    return copy(dst, src, n, CALLER);
-}
-
 STAND_IN void *__mempcpy_chk(void *dst, const void *src, size_t n, size_t room)
 {
     check_room(n, room);
     return copy(dst, src, n, CALLER) + n;
 }
+
+STAND_IN_ALIAS(memmove, memcpy);
+STAND_IN_ALIAS(__mempcpy, mempcpy);
+STAND_IN_ALIAS(__memmove_chk, __memcpy_chk);
 
 STAND_IN void *memset(void *dst, int byte, size_t n)
 {
