@@ -6,6 +6,7 @@
 #include "cli/util/options.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -41,13 +42,16 @@ struct settings {
     enum env_form form;
 };
 
+static bool is_form(const char *name)
+{
+    return strcasecmp(name, "shell") == 0 || strcasecmp(name, "plain") == 0;
+}
+
 static enum env_form form_named(const char *name)
 {
-    if (!name || strcasecmp(name, "shell") == 0)
-        return FORM_SHELL;
-    if (strcasecmp(name, "plain") != 0)
+    if (name && !is_form(name))
         fatal("--print-env: '%s' is neither 'shell' nor 'plain'", name);
-    return FORM_PLAIN;
+    return name && strcasecmp(name, "plain") == 0 ? FORM_PLAIN : FORM_SHELL;
 }
 
 static struct settings parse(int argc, char **argv)
@@ -69,6 +73,9 @@ static struct settings parse(int argc, char **argv)
         if (option == PRINT_ENV)
             settings.form = form_named(optarg);
     }
+    if (settings.print_env && optind < argc && strcmp(argv[optind - 1], "--") != 0 &&
+        is_form(argv[optind]))
+        fatal("the form needs an equals sign: --print-env=%s", argv[optind]);
     if (settings.explain && settings.print_env && !settings.json)
         fatal("choose one of --explain and --print-env");
     return settings;

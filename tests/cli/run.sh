@@ -125,6 +125,7 @@ names_a_wrong_call() {
     refuses "no program to run" --only-if-affected --
     refuses "unknown .* option '--fast'" --fast true
     refuses "'yaml' is neither" --print-env=yaml
+    refuses "needs an equals sign: --print-env=plain" --print-env plain
     refuses "choose one" --explain --print-env
     refuses "cannot run 'no-such-program': No such file" no-such-program
     refuses "cannot run 'no-such-program': No such file" --explain no-such-program
