@@ -61,7 +61,7 @@ a_signal_to_the_group_reaches_a_program_that_has_left_it() {
 # Whether no other process of the group has the command's executable, by which pidof may go.
 runs_alone() {
     local other
-    for other in $(pgrep -g $pid); do
+    for other in $(pgrep -g "$pid"); do
         [[ $other == "$pid" || ! /proc/$other/exe -ef /proc/$pid/exe ]] || return
     done
 }
