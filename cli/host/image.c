@@ -97,6 +97,12 @@ const char *sanitizer_named_in(const char *text)
     return NULL;
 }
 
+bool sanitizer_checks_copies(const char *name)
+{
+    return sanitizer_named_in(name) &&
+           (strstr(name, "asan") || strstr(name, "tsan") || strstr(name, "msan"));
+}
+
 static void scan_dynamic(struct image *image, struct elf_table dynamic)
 {
     Elf64_Dyn entry;
@@ -107,6 +113,7 @@ static void scan_dynamic(struct image *image, struct elf_table dynamic)
         if (entry.d_tag != DT_NEEDED)
             continue;
         image->has_library |= strstr(name, "libsmartcopy.so") != NULL;
+        image->has_dropin &= !sanitizer_checks_copies(name);
         if (!image->sanitizer)
             image->sanitizer = sanitizer_named_in(name);
     }
@@ -138,8 +145,8 @@ struct image image_parse(struct bytes file)
     scan_dynamic(&image, elf_table(file, &header, SHT_DYNAMIC));
     if (image.linkage == LINKAGE_GLIBC)
         scan_sections(&image, file, &header);
-    /* The drop-in steps aside for a sanitizer, whose runtime may be part of the program. */
-    if (image.has_dropin && (image.sanitizer || image_exports(file, "__interceptor_memcpy")))
+    /* A sanitizer's runtime may also be part of the program. */
+    if (image.has_dropin && image_exports(file, "__interceptor_memcpy"))
         image.has_dropin = false;
     return image;
 }

@@ -39,4 +39,7 @@ bool image_exports(struct bytes file, const char *name);
 /* The sanitizer runtime that `text` names, such as "libasan", or NULL. */
 const char *sanitizer_named_in(const char *text);
 
+/* Whether a library of this name is a runtime for which the drop-in steps aside. */
+bool sanitizer_checks_copies(const char *name);
+
 #endif

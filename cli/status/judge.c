@@ -86,7 +86,7 @@ static struct verdict judge_preload(const struct objects *objects, const struct 
 static bool has_sanitizer(const struct objects *objects)
 {
     for (size_t i = 0; i < objects->count; i++)
-        if (sanitizer_named_in(basename(objects->list[i].path)))
+        if (sanitizer_checks_copies(basename(objects->list[i].path)))
             return true;
     return false;
 }

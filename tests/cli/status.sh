@@ -283,6 +283,7 @@ check_preloaded "a stripped static program has the tunable alone" static_program
 check_preloaded "so has a static-pie one" static_program -static-pie
 check_preloaded "the drop-in is recognised in a stripped program" dropin
 check_preloaded "and in a static one" dropin -static
+check_preloaded "and beside a sanitizer that leaves copies alone" dropin -fsanitize=leak
 check_preloaded "a program may be started by its loader" started_by_the_loader
 check_preloaded "glibc 2.17 needs no tunable" old_glibc 2.17 unneeded unneeded
 check_preloaded "the older table of glibc 2.28 is read" old_glibc 2.28 off on
