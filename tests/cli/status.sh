@@ -183,7 +183,7 @@ started_by_the_loader() {
 old_glibc() {
     local root=$SRCDIR/build/glibc/$1/x86_64-conda-linux-gnu/sysroot
     [[ -d $root ]] || skip "there is no glibc $1 in build/glibc"
-    build old "${cc[@]}" --sysroot="$root" -B"$root/usr/lib64" \
+    build old "${cc[@]}" -static-libgcc --sysroot="$root" -B"$root/usr/lib64" \
         -Wl,--dynamic-linker="$root$loader" -Wl,-rpath,"$root/lib64"
     start ./old
     status_is 1 "$pid"
