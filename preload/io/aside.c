@@ -8,6 +8,7 @@
 #include "preload/common/next.h"
 
 #include <linux/seccomp.h>
+#include <stdarg.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -26,24 +27,32 @@ EARLY static inline void notice(long number, int operation)
         __atomic_fetch_or(&aside_reasons, ASIDE_FILTERED, __ATOMIC_SEQ_CST);
 }
 
-/* Like libc, these take every argument that there could be. Without `...`, which on x86-64 changes
- * nothing for the caller, they end in a jump: libc then runs on the caller's own frame, and
- * no second return has to be predicted after the system call. */
-int on_prctl(int option, long a, long b, long c, long d) __asm__("prctl");
-long on_syscall(long number, long a, long b, long c, long d, long e, long f) __asm__("syscall");
+/* Like libc, these take every argument that there could be. They must keep the `...`: a function
+ * may write to a named parameter's place on the stack, which here may hold the caller's own data.
+ */
 
-STAND_IN int on_prctl(int option, long a, long b, long c, long d)
+STAND_IN int prctl(int option, ...)
 {
+    va_list list;
+    va_start(list, option);
+    const long a = va_arg(list, long), b = va_arg(list, long), c = va_arg(list, long),
+               d = va_arg(list, long);
+    va_end(list);
     notice(SYS_prctl, option);
-    __typeof__(&on_prctl) const next = (__typeof__(&on_prctl))next_find(&next_prctl);
+    __typeof__(&prctl) const next = NEXT(prctl);
     return next ? next(option, a, b, c, d)
                 : (int)libc_result(raw_syscall(SYS_prctl, option, a, b, c, d, 0));
 }
 
-STAND_IN long on_syscall(long number, long a, long b, long c, long d, long e, long f)
+STAND_IN long syscall(long number, ...)
 {
+    va_list list;
+    va_start(list, number);
+    const long a = va_arg(list, long), b = va_arg(list, long), c = va_arg(list, long),
+               d = va_arg(list, long), e = va_arg(list, long), f = va_arg(list, long);
+    va_end(list);
     notice(number, (int)a);
-    __typeof__(&on_syscall) const next = (__typeof__(&on_syscall))next_find(&next_syscall);
+    __typeof__(&syscall) const next = NEXT(syscall);
     return next ? next(number, a, b, c, d, e, f)
                 : libc_result(raw_syscall(number, a, b, c, d, e, f));
 }
