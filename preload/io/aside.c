@@ -28,8 +28,7 @@ EARLY static inline void notice(long number, int operation)
 }
 
 /* Like libc, these take every argument that there could be. They must keep the `...`: a function
- * may write to a named parameter's place on the stack, which here may hold the caller's own data.
- */
+ * may write to a named parameter's place on the stack, where a caller may have its own data. */
 
 STAND_IN int prctl(int option, ...)
 {
