@@ -6,9 +6,10 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/uio.h>
 
 /* Linux's numbers, which older headers lack: from 5.14 and 6.1. */
-enum { POPULATE_WRITE = 23, COLLAPSE = 25 };
+enum { POPULATE_READ = 22, POPULATE_WRITE = 23, COLLAPSE = 25 };
 
 /* The work goes in pieces of at most a huge page. */
 enum { PIECE_PAGES = HUGE_PAGE_BYTES / PAGE_BYTES };
@@ -45,14 +46,16 @@ static long absent_pages(uintptr_t start, size_t length)
     return (long)(pages - present);
 }
 
-/* As pread, on a file that is open only meanwhile. */
+/* As pread, on a file that is open only meanwhile. Should another thread put its own file on that
+ * descriptor, this moves no offset and consumes no input. preadv takes its offset alike on every
+ * CPU, as pread64 does not. */
 static long read_at(const char *path, void *buffer, size_t size, long offset)
 {
     const long fd = raw_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0, 0, 0);
     if (fd < 0)
         return fd;
-    raw_syscall(SYS_lseek, fd, offset, SEEK_SET, 0, 0, 0);
-    const long length = raw_syscall(SYS_read, fd, (long)buffer, (long)size, 0, 0, 0);
+    const struct iovec all = {buffer, size};
+    const long length = raw_syscall(SYS_preadv, fd, (long)&all, 1, offset, 0, 0);
     raw_syscall(SYS_close, fd, 0, 0, 0, 0, 0);
     return length;
 }
@@ -78,10 +81,13 @@ static bool huge_pages_are_on_request(void)
     return choice == 'm';
 }
 
-/* For a page that is present. Huge pages in shared memory and files have other settings, which are
- * off by default, and would be a change that other processes see. */
-static bool is_private(uintptr_t page)
+/* Huge pages in shared memory and files have other settings, which are off by default, and would be
+ * a change that other processes see. Give it a page that is not yet written: once written, that of
+ * a private mapping of a file looks anonymous. */
+static bool is_anonymous(uintptr_t page)
 {
+    if (advise(page, PAGE_BYTES, POPULATE_READ) != 0)
+        return false;
     const uint64_t file_or_shared = (uint64_t)1 << 61;
     uint64_t entry = file_or_shared;
     read_at("/proc/self/pagemap", &entry, sizeof entry, (long)(page / PAGE_BYTES * sizeof entry));
@@ -104,7 +110,7 @@ static bool supply_whole_piece(uintptr_t start, enum huge *huge)
             return false;
         *huge = huge_pages_are_on_request() ? HUGE_ON_REQUEST : HUGE_REFUSED;
     }
-    if (*huge == HUGE_ON_REQUEST && is_private(start)) {
+    if (*huge == HUGE_ON_REQUEST && is_anonymous(start + PAGE_BYTES)) {
         const long result = advise(start, HUGE_PAGE_BYTES, COLLAPSE);
         if (result == 0)
             return true;
@@ -144,21 +150,24 @@ bool smartcopy_pages_prefault(void *dst, size_t n)
  * times as many. Whatever else is as slow costs only a look at the pages. */
 enum { FAULT_TICKS_MIN = 400 };
 
-static bool is_slow_to_load(const char *byte)
+/* Writes back what is there. A load would map the huge zero page, which older Linux splits
+ * into small pages when it is written. A whole aligned word, so that no thread sees half of one. */
+static bool is_slow_to_touch(uintptr_t word)
 {
     uint32_t before, after;
-    __asm__ volatile("lfence; rdtsc; mov %%eax, %0; lfence; movzbl (%2), %%eax; lfence; rdtsc"
+    __asm__ volatile("lfence; rdtsc; mov %%eax, %0; lfence; orq $0, (%2); lfence; rdtsc"
                      : "=&r"(before), "=&a"(after)
-                     : "r"(byte)
-                     : "rdx");
+                     : "r"(word)
+                     : "rdx", "cc", "memory");
     return after - before >= FAULT_TICKS_MIN;
 }
 
 /* Samples the middle of each MiB: malloc's own headers have touched the pages at the ends. */
 void smartcopy_pages_prefault_if_slow(void *dst, size_t n)
 {
-    for (size_t at = smaller(n, MIB) / 2; at < n; at += MIB)
-        if (is_slow_to_load((const char *)dst + at)) {
+    const uintptr_t start = (uintptr_t)dst, first = start + smaller(n, MIB) / 2;
+    for (uintptr_t word = first + padding_to(first, 8); word - start + 8 <= n; word += MIB)
+        if (is_slow_to_touch(word)) {
             smartcopy_pages_prefault(dst, n);
             return;
         }

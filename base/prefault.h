@@ -18,7 +18,7 @@ __attribute__((visibility("hidden"))) bool smartcopy_pages_prefault(void *dst, s
 
 #ifdef __x86_64__
 /* The same for a caller that is itself about to write the range, and so may fault in it. This one
- * reads a few of its bytes first, and makes no system call if those were all in memory. */
+ * first rewrites a few of its words, and makes no system call if that was quick. */
 __attribute__((visibility("hidden"))) void smartcopy_pages_prefault_if_slow(void *dst, size_t n);
 #endif
 

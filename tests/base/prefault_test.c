@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -181,6 +182,23 @@ TEST(shared_memory_gets_no_huge_pages)
     assert_supplied_in_small_pages();
 }
 
+TEST(nor_does_the_file_behind_a_private_mapping)
+{
+    need_collapsing();
+    const int fd = memfd_create("file", 0);
+    assert_int_equal(ftruncate(fd, LENGTH), 0);
+    map_as(PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+    memory[LENGTH - 1] = 1;
+    if (mapping_at(memory).huge_bytes)
+        SKIP("Linux gives shared memory huge pages by itself");
+    map_as(PROT_READ | PROT_WRITE, MAP_PRIVATE, fd);
+    assert_supplied_in_small_pages();
+    map_as(PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+    memory[0] = 1;
+    assert_int_equal(mapping_at(memory).huge_bytes, 0);
+    close(fd);
+}
+
 TEST(a_mapping_or_a_process_that_refuses_huge_pages_gets_none)
 {
     need_collapsing();
@@ -215,6 +233,47 @@ TEST(a_writer_finds_by_sampling_that_a_part_is_absent)
 #else
     SKIP("this machine is not an x86-64");
 #endif
+}
+
+TEST(sampling_changes_no_byte_and_stays_inside_the_range)
+{
+#ifdef __x86_64__
+    const size_t sizes[] = {0, 1, 7, 8, 9, 16, 3 * MIB / 2 + 1, 3 * MIB / 2 + 8, LENGTH};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        map_fresh();
+        write_marks('m');
+        smartcopy_pages_prefault_if_slow(memory, sizes[i]);
+        smartcopy_pages_prefault_if_slow(memory + LENGTH - sizes[i], sizes[i]);
+        assert_true(holds_only_marks('m'));
+    }
+#else
+    SKIP("this machine is not an x86-64");
+#endif
+}
+
+/* A load would bring the huge zero page, which is present but no memory of the program's. */
+TEST(sampling_brings_a_real_huge_page_where_those_come_unasked)
+{
+#ifdef __x86_64__
+    need_collapsing();
+    assert_int_equal(madvise(memory, LENGTH, MADV_HUGEPAGE), 0);
+    smartcopy_pages_prefault_if_slow(memory, HUGE_PAGE_BYTES);
+    assert_int_equal(mapping_at(memory).huge_bytes, HUGE_PAGE_BYTES);
+#else
+    SKIP("this machine is not an x86-64");
+#endif
+}
+
+TEST(with_no_descriptor_to_spare_it_takes_small_pages)
+{
+    need_collapsing();
+    struct rlimit limit;
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &limit), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}), 0);
+    smartcopy_pages_prefault(memory, LENGTH);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &limit), 0);
+    assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
+    assert_int_equal(mapping_at(memory).huge_bytes, 0);
 }
 
 static int status_of(pid_t child)
@@ -312,10 +371,14 @@ int main(void)
         WITH_MEMORY(a_range_that_cannot_be_written_is_ignored_and_errno_kept),
         WITH_MEMORY(memory_that_is_present_is_left_as_it_is),
         WITH_MEMORY(shared_memory_gets_no_huge_pages),
+        WITH_MEMORY(nor_does_the_file_behind_a_private_mapping),
         WITH_MEMORY(a_mapping_or_a_process_that_refuses_huge_pages_gets_none),
         WITH_MEMORY(huge_pages_that_come_unasked_are_left_to_come_as_they_are_written),
         WITH_MEMORY(huge_pages_are_asked_for_only_where_the_system_says_madvise),
         WITH_MEMORY(a_writer_finds_by_sampling_that_a_part_is_absent),
+        WITH_MEMORY(sampling_changes_no_byte_and_stays_inside_the_range),
+        WITH_MEMORY(sampling_brings_a_real_huge_page_where_those_come_unasked),
+        WITH_MEMORY(with_no_descriptor_to_spare_it_takes_small_pages),
         WITH_MEMORY(after_fork_each_process_keeps_its_own_bytes),
         WITH_MEMORY(it_works_in_a_signal_handler_and_leaves_no_descriptor),
     };
