@@ -58,8 +58,9 @@ static size_t bytes_left(int fd, off_t offset)
 
 /* A look at the file and the buffer adds 7% to a warm read of 1 MiB, and under 1% from 8 MiB
  * (measured on Zen 3). So once PATIENCE smaller reads in a row have needed nothing, only one in
- * PATIENCE is looked at. Threads may lose each other's counts, which does no harm. */
-enum { ALWAYS_LOOK_MIN = 8 << 20, PATIENCE = 16 };
+ * PATIENCE is looked at. It is prime, so that the looks do not all fall on the same step of a short
+ * loop. Threads may lose each other's counts, which does no harm. */
+enum { ALWAYS_LOOK_MIN = 8 << 20, PATIENCE = 17 };
 static atomic_uint idle_reads;
 
 static bool is_worth_a_look(size_t size)

@@ -67,8 +67,11 @@ looks_seldom_at_warm_buffers() {
     watched "$PREFAULT" ./plain warm-then-fresh data 0
     local looks supplied
     looks=$(grep -c '^mincore(.*, 1048576,' calls) supplied=$(grep -cE "$POPULATE" calls)
-    ((looks - supplied <= 16 + 160 / 16)) || fail "$looks looks, of which $supplied found work"
-    ((supplied >= 64 - 16)) || fail "only $supplied of 64 fresh buffers were prefaulted"
+    ((looks - supplied <= 17 + 160 / 17)) || fail "$looks looks, of which $supplied found work"
+    ((supplied >= 63 - 17)) || fail "only $supplied of 63 fresh buffers were prefaulted"
+    watched "$PREFAULT" ./plain warm-then-fresh-to-end data 0
+    supplied=$(grep -cE "$POPULATE" calls) || true
+    ((supplied >= 63 - 17)) || fail "only $supplied of 63 were, when every other read needs nothing"
 }
 check "warm buffers are seldom looked at, and fresh ones soon are again" looks_seldom_at_warm_buffers
 
