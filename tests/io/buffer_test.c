@@ -129,7 +129,7 @@ TEST(every_kind_of_large_buffer_asks_for_huge_pages)
     char *const direct = smartcopy_io_alloc_direct(64 * MIB);
     assert_true(wants_huge_pages(placed, 64 * MIB));
     assert_true(wants_huge_pages(direct, 64 * MIB));
-    if (!smartcopy_poison_enabled()) /* or the arena takes all its chunks from malloc */
+    if (!smartcopy_heap_checked()) /* or the arena takes all its chunks from malloc */
         assert_true(wants_huge_pages(smartcopy_io_alloc_in(&arena, 64 * MIB, 0), 64 * MIB));
     smartcopy_io_free(placed);
     smartcopy_io_free(direct);
