@@ -59,7 +59,8 @@ static size_t allowance(struct state *state, size_t least)
 }
 
 /* A chunk of `size` bytes; from the cache, of up to `most`. */
-static struct chunk *ask_for_chunk(const struct state *state, size_t size, size_t most)
+static struct chunk *ask_for_chunk(const struct state *state, size_t size, size_t most,
+                                   enum pages pages)
 {
     struct chunk *chunk = state->own_heap ? smartcopy_cache_take(size, most) : NULL;
     if (chunk)
@@ -68,17 +69,18 @@ static struct chunk *ask_for_chunk(const struct state *state, size_t size, size_
     if (!state->own_heap)
         chunk =
             chunk_in(state->allocate ? state->allocate(state->context, size) : malloc(size), size);
-    else if (!(chunk = smartcopy_heap_new(size)) && smartcopy_arena_cache_release())
-        chunk = smartcopy_heap_new(size);
+    else if (!(chunk = smartcopy_heap_new(size, pages)) && smartcopy_arena_cache_release())
+        chunk = smartcopy_heap_new(size, pages);
     errno = saved_errno;
     return chunk;
 }
 
 /* Asks for `size` bytes, then for half as many each time, down to `least`. */
-static struct chunk *allocate_chunk(struct state *state, size_t size, size_t least, size_t most)
+static struct chunk *allocate_chunk(struct state *state, size_t size, size_t least, size_t most,
+                                    enum pages pages)
 {
     struct chunk *chunk;
-    while (!(chunk = ask_for_chunk(state, size, most))) {
+    while (!(chunk = ask_for_chunk(state, size, most, pages))) {
         if (size <= least)
             return NULL;
         most = size = larger(size / 2, least);
@@ -103,10 +105,10 @@ static size_t usual_cap(const struct state *state)
     return state->max_chunk ? state->max_chunk : larger(state->first_chunk, MAX_CHUNK);
 }
 
-/* On our own heap the doubling goes on to huge pages. */
+/* On our own heap the doubling goes on to huge pages, unless they would use up a limit sooner. */
 static size_t regular_cap(const struct state *state)
 {
-    if (state->max_chunk || !state->own_heap)
+    if (state->max_chunk || state->limit || !state->own_heap)
         return usual_cap(state);
     size_t cap = HUGE_PAGE_BYTES;
     while (cap < state->held / VAST_DIVISOR)
@@ -128,9 +130,10 @@ static bool is_big(const struct state *state, size_t size, size_t align)
     return size + align > usual_cap(state) / WASTE_DIVISOR;
 }
 
-static size_t with_headroom(size_t size, size_t allowed)
+/* Under a limit there is none, or what the cache happens to hold would decide what else fits. */
+static size_t with_headroom(const struct state *state, size_t size)
 {
-    return size < allowed / GROWTH_HEADROOM ? size * GROWTH_HEADROOM : allowed;
+    return state->limit ? size : smartcopy_arena_size_(0, size, GROWTH_HEADROOM);
 }
 
 static struct chunk *new_chunk(struct state *state, size_t size, size_t align, bool growing)
@@ -146,8 +149,9 @@ static struct chunk *new_chunk(struct state *state, size_t size, size_t align, b
     const size_t guard = red_zone(state);
     const size_t wanted =
         smaller(alone ? size_class(size - guard) + guard + extra : regular, allowed);
+    const size_t most = growing ? with_headroom(state, wanted) : wanted;
     struct chunk *chunk =
-        allocate_chunk(state, wanted, least, growing ? with_headroom(wanted, allowed) : wanted);
+        allocate_chunk(state, wanted, least, most, big ? SMALL_PAGES : HUGE_PAGES);
     if (chunk && !big)
         state->next_chunk = 2 * smaller(chunk->size, regular);
     return chunk;
@@ -210,7 +214,7 @@ bool smartcopy_chunk_enlarge(struct state *state, struct chunk *chunk, size_t ke
     const size_t step = least < GROWTH_HUGE_MIN ? PAGE_BYTES : HUGE_PAGE_BYTES;
     const size_t wanted = smaller(round_up(least + least / WASTE_DIVISOR, step), allowed);
     const int saved_errno = errno;
-    bool enlarged = move_to_cached(chunk, kept, 2 * wanted, with_headroom(wanted, allowed)) ||
+    bool enlarged = move_to_cached(chunk, kept, 2 * wanted, with_headroom(state, wanted)) ||
                     smartcopy_heap_remap(chunk, wanted);
     if (!enlarged) {
         smartcopy_arena_cache_release();

@@ -9,10 +9,15 @@
 /* malloc would map a chunk of this size itself, or soon give its pages back. */
 enum { MAPPED_CHUNK_MIN = 256 << 10 };
 
-/* A chunk of exactly that size, or NULL. */
-struct chunk *smartcopy_heap_new(size_t size);
+/* A huge page becomes resident whole, so it is not for memory that may be touched here and there.
+ */
+enum pages { SMALL_PAGES, HUGE_PAGES };
 
-/* Enlarges a mapped chunk, whose memory may move. Failure changes nothing. */
+/* A chunk of exactly that size, or NULL. */
+struct chunk *smartcopy_heap_new(size_t size, enum pages pages);
+
+/* Enlarges a mapped chunk, whose memory may move, and asks for huge pages. Failure changes nothing.
+ */
 bool smartcopy_heap_remap(struct chunk *chunk, size_t size);
 
 void smartcopy_heap_free(struct chunk *chunk);

@@ -48,7 +48,7 @@ typedef struct smartcopy_arena_options {
     void *buffer; /* used first; must outlive smartcopy_arena_destroy */
     size_t buffer_size;
     size_t first_chunk; /* 4 KiB; each further chunk is twice the last, up to max_chunk */
-    size_t max_chunk;   /* 1 MiB; with no backing allocator, a huge page or more */
+    size_t max_chunk;   /* 1 MiB; with no backing allocator or limit, a huge page or more */
     size_t limit;       /* on smartcopy_arena_bytes_held */
     /* The backing allocator, in place of malloc, mappings and the cache. `release` may be NULL. */
     void *(*allocate)(void *context, size_t size);

@@ -123,7 +123,7 @@ TEST(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released)
     assert_nothing_is_left();
 }
 
-TEST(large_arenas_and_blocks_ask_for_huge_pages)
+TEST(a_large_arena_asks_for_huge_pages_but_a_large_block_does_not)
 {
     BEGIN();
     advised_bytes = 0;
@@ -131,8 +131,9 @@ TEST(large_arenas_and_blocks_ask_for_huge_pages)
     assert_int_equal(advised_bytes, 0);
     live(16 * MIB, KIB);
     assert_in_range(advised_bytes, 14 * MIB, 16 * MIB);
+    advised_bytes = 0;
     live(64 * MIB, 64 * MIB);
-    assert_true(advised_bytes > (14 + 64) * MIB);
+    assert_int_equal(advised_bytes, 0);
 }
 
 static size_t resident_pages(const void *block, size_t size)
@@ -234,6 +235,18 @@ TEST(remapping_goes_up_to_the_limit_and_no_further)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(what_the_cache_holds_does_not_use_up_a_limit)
+{
+    BEGIN();
+    live(3500 * KIB, 3500 * KIB);
+    smartcopy_arena arena = arena_with((smartcopy_arena_options){.limit = 4 * MIB});
+    smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
+    assert_non_null(smartcopy_arena_extend(&arena, &buffer, 500 * KIB));
+    assert_non_null(smartcopy_arena_extend(&arena, &buffer, 500 * KIB));
+    assert_non_null(smartcopy_arena_alloc(&arena, 2 * MIB, 1));
+    smartcopy_arena_destroy(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,12 +258,13 @@ int main(void)
         cmocka_unit_test(trim_frees_and_does_not_cache),
         cmocka_unit_test(the_cache_is_given_up_when_memory_is_short),
         cmocka_unit_test(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released),
-        cmocka_unit_test(large_arenas_and_blocks_ask_for_huge_pages),
+        cmocka_unit_test(a_large_arena_asks_for_huge_pages_but_a_large_block_does_not),
         cmocka_unit_test(a_large_calloc_touches_no_new_page_but_clears_a_used_one),
         cmocka_unit_test(a_large_buffer_or_block_grows_by_remapping),
         cmocka_unit_test(large_blocks_that_take_turns_are_remapped_too),
         cmocka_unit_test(a_buffer_grows_into_what_the_last_one_left),
         cmocka_unit_test(remapping_goes_up_to_the_limit_and_no_further),
+        cmocka_unit_test(what_the_cache_holds_does_not_use_up_a_limit),
     };
     smartcopy_arena_cache_limit(64 * MIB); /* whatever the environment says */
     return cmocka_run_group_tests(tests, NULL, NULL);
