@@ -11,10 +11,10 @@
 enum {
     /* From this size, a block that grows twice running gets room. */
     COSTLY_TO_MOVE = 1024,
-    /* From this size, one that has to be copied gets room and a note of it, */
+    /* From this size, one that has to be copied may get room and a note of it. */
     WORTH_A_NOTE = 64,
-    /* but only after this many such copies: a block that grows once needs neither. */
-    FREE_SMALL_MOVES = 8,
+    /* In an arena with no budget, one such copy in this many gets them on trial. */
+    TRIAL_ODDS = 16,
 };
 
 struct resize {
@@ -146,14 +146,16 @@ static void *resize_block(smartcopy_arena *arena, void *block, size_t old_size, 
 }
 
 /* Whether the block could stay in its noted room. While a newer mark is open it must not, since the
- * caller may write to the grown block and still count on the old one after the rewind. */
+ * caller may write to the grown block and still count on the old one after the rewind. A caller who
+ * does that may do it again with the same mark, so the block forfeits the room. */
 static bool resize_in_room(smartcopy_arena *arena, struct room *room, size_t old_size,
                            size_t new_size, size_t align)
 {
     const struct state *state = state_of(arena);
     const uintptr_t block = room->span.bottom;
-    if (room->open_marks != state->open_marks || room->size != old_size || block % align ||
-        new_size > room->span.top - block)
+    if (room->open_marks != state->open_marks)
+        room->size = 0;
+    if (room->size != old_size || block % align || new_size > room->span.top - block)
         return false;
     room->size = new_size;
     if (new_size > old_size) { /* a mark may have counted the bytes that a smaller one gives up */
@@ -163,9 +165,21 @@ static bool resize_in_room(smartcopy_arena *arena, struct room *room, size_t old
     return true;
 }
 
-/* Grows a block by less than half. */
-static void *creep(smartcopy_arena *arena, void *block, size_t old_size, size_t new_size,
-                   size_t align)
+/* Room is wasted on a block that grows only once or twice, and nothing tells which block will go
+ * on. So it is given when old copies make up three quarters of the arena, which keeps the total
+ * linear. That is late in a large arena, so one with no budget also tries a block now and then. */
+static bool room_is_due(const smartcopy_arena *arena)
+{
+    const struct state *state = state_of(arena);
+    const size_t used = bytes_used(arena);
+    const bool budgeted = state->allocate || state->limit || state->no_heap;
+    return state->abandoned > used / 4 * 3 ||
+           (!budgeted && scramble(used) < UINT64_MAX / TRIAL_ODDS);
+}
+
+/* Grows a block by less than half. `room` is the one that it could not stay in, or NULL. */
+static void *creep(smartcopy_arena *arena, void *block, const struct room *room, size_t old_size,
+                   size_t new_size, size_t align)
 {
     struct state *state = state_of(arena);
     const uintptr_t start = (uintptr_t)block;
@@ -176,10 +190,14 @@ static void *creep(smartcopy_arena *arena, void *block, size_t old_size, size_t 
 
     const bool wasteful = old_size >= WORTH_A_NOTE && !is_last(arena, start) &&
                           !(again && new_size <= state->resized.top - start);
-    if (!wasteful || state->small_moves < FREE_SMALL_MOVES) {
-        state->small_moves += wasteful;
+    if (!wasteful)
         return resize_block(arena, block, old_size, new_size, new_size, align);
-    }
+
+    const bool due = room ? room->size == old_size : room_is_due(arena);
+    /* A room that went unused shows that more would not help. */
+    state->abandoned = room && !due ? 0 : state->abandoned + old_size;
+    if (!due)
+        return resize_block(arena, block, old_size, new_size, new_size, align);
     block = resize_block(arena, block, old_size, new_size, roomy, align);
     if (block && smartcopy_room_add(arena, state->resized, new_size))
         state->resized.bottom = 0;
@@ -214,7 +232,7 @@ void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_si
     if (room && resize_in_room(arena, room, old_size, new_size, align))
         return block;
     if (new_size > old_size && new_size - old_size < old_size / 2)
-        return creep(arena, block, old_size, new_size, align);
+        return creep(arena, block, room, old_size, new_size, align);
     return resize_block(arena, block, old_size, new_size, new_size, align);
 }
 

@@ -1,4 +1,8 @@
-/* Going back: marks, rewinds, resets and the cleanups that they run. */
+/* Going back: marks, rewinds, resets and the cleanups that they run.
+ *
+ * While a mark is open, an older block grows only into a copy. A rewind closes the mark, or growth
+ * with scopes between its steps could not be linear. But release 0.1 promised a copy however often
+ * a mark is used, so the rewinds that its header compiled leave the mark open. */
 #include "arena/chunks.h"
 #include "arena/poison.h"
 #include "arena/spares.h"
@@ -12,13 +16,14 @@ struct mark {
     uint64_t top; /* 0 in an empty arena, whatever chunk it has ready */
     uint64_t used;
     struct counts {
-        uint32_t chunks;
-        uint16_t open_marks, small_moves;
+        uint32_t chunks, open_marks;
     } counts;
-    uint64_t records;
+    uint64_t records; /* in the word's upper bits; the lower hold state->abandoned */
     uint64_t stamp;
     uint64_t witness; /* the serial of the newest record, if the mark is a checked one */
 };
+
+enum { ABANDONED_BITS = 28, ABANDONED_UNIT = 16, ABANDONED_MAX = (1 << ABANDONED_BITS) - 1 };
 
 union counts_word {
     struct counts counts;
@@ -62,10 +67,14 @@ static inline smartcopy_mark make_mark(smartcopy_arena *arena, uint64_t witness)
         state->identity = atomic_fetch_add_explicit(&arenas_marked, 1, memory_order_relaxed);
     raise_fence(arena);
     const bool origin = is_empty(arena);
-    const union counts_word counts = {
-        {origin ? 0 : (uint32_t)state->chunk_count, state->open_marks++, state->small_moves}};
-    return (smartcopy_mark){{origin ? 0 : arena->top_, bytes_used(arena), counts.word,
-                             state->record_count, stamp_of(state), witness}};
+    const uint32_t chunks = origin ? 0 : (uint32_t)state->chunk_count;
+    const union counts_word closed = {{chunks, state->open_marks++}};
+    const union counts_word open = {{chunks, state->open_marks}};
+    const uint64_t units = smaller(state->abandoned / ABANDONED_UNIT, ABANDONED_MAX);
+    state->abandoned = units * ABANDONED_UNIT; /* as each rewind will leave it */
+    return (smartcopy_mark){{origin ? 0 : arena->top_, bytes_used(arena), open.word,
+                             (uint64_t)state->record_count << ABANDONED_BITS | units,
+                             stamp_of(state), witness, open.word ^ closed.word}};
 }
 
 smartcopy_mark smartcopy_arena_mark(smartcopy_arena *arena)
@@ -154,15 +163,16 @@ static void empty(smartcopy_arena *arena)
 }
 
 void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t top, uint64_t used,
-                                   uint64_t counts_word, uint64_t records, uint64_t stamp,
+                                   uint64_t counts_word, uint64_t records_word, uint64_t stamp,
                                    uint64_t witness)
 {
     struct state *state = state_of(arena);
     const struct counts counts = (union counts_word){.word = counts_word}.counts;
+    const uint64_t records = records_word >> ABANDONED_BITS;
     verify(arena, &(struct mark){top, used, counts, records, stamp, witness});
     run_cleanups(state, (size_t)records);
     state->open_marks = counts.open_marks;
-    state->small_moves = counts.small_moves;
+    state->abandoned = (size_t)(records_word & ABANDONED_MAX) * ABANDONED_UNIT;
     if (!top) {
         empty(arena);
         return;
@@ -180,7 +190,7 @@ static inline void end_round(struct state *state)
 {
     run_cleanups(state, 0);
     state->resets++;
-    state->small_moves = 0;
+    state->abandoned = 0;
 }
 
 void smartcopy_arena_reset(smartcopy_arena *arena)

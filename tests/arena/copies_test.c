@@ -102,9 +102,9 @@ TEST(realloc_by_one_byte_is_linear_too)
 }
 
 /* Returns the bytes held, over the blocks' final size. */
-static size_t creep_by_turns(size_t count, size_t final, bool scopes)
+static size_t creep_by_turns(size_t count, size_t final, bool scopes, size_t limit)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    smartcopy_arena arena = arena_with((smartcopy_arena_options){.limit = limit});
     char *blocks[100] = {0};
     copied = 0;
     for (size_t size = 0; size < final; size++) {
@@ -130,8 +130,10 @@ TEST(blocks_that_grow_by_turns_or_between_scopes_are_linear)
         size_t count, final;
     } cases[] = {{1, 20000}, {2, 20000}, {100, 900}, {3, appends() / 2}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        for (int scopes = 0; scopes < 2; scopes++) {
-            assert_in_range(creep_by_turns(cases[i].count, cases[i].final, scopes), 1, 24);
+        for (int kind = 0; kind < 4; kind++) {
+            const bool scopes = kind % 2;
+            const size_t limit = kind / 2 ? SIZE_MAX : 0; /* an arena with one gives room later */
+            assert_in_range(creep_by_turns(cases[i].count, cases[i].final, scopes, limit), 1, 24);
             assert_in_range(copied / (cases[i].count * cases[i].final), 1, 32);
         }
     }

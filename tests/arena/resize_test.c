@@ -87,6 +87,71 @@ TEST(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it)
     }
 }
 
+/* Two blocks take turns, so that each gets room to grow into. Returns one, of 300 times 'a'. */
+static char *grown_by_small_steps(smartcopy_arena *arena)
+{
+    char *blocks[2] = {0};
+    for (size_t size = 0; size < 300; size++)
+        for (int i = 0; i < 2; i++)
+            blocks[i] = smartcopy_arena_realloc(arena, blocks[i], size, size + 1, 1);
+    return memset(blocks[0], 'a', 300);
+}
+
+TEST(a_block_with_room_survives_growing_in_each_round_of_one_mark)
+{
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *block = grown_by_small_steps(&arena);
+    const smartcopy_mark mark = smartcopy_arena_mark(&arena);
+    for (int round = 0; round < 3; round++) {
+        memset(smartcopy_arena_realloc(&arena, block, 300, 301, 1), 'x', 301);
+        smartcopy_arena_rewind(&arena, mark);
+    }
+    assert_true(is_all(block, 300, 'a'));
+    smartcopy_arena_destroy(&arena);
+}
+
+static void rewind_as_released(smartcopy_arena *arena, smartcopy_mark mark)
+{
+    const uint64_t *words = mark.private_;
+    smartcopy_arena_rewind_words_(arena, words[0], words[1], words[2], words[3], words[4],
+                                  words[5]);
+}
+
+TEST(the_rewinds_of_the_first_release_never_let_an_older_block_grow_in_place)
+{
+    void (*const volatile rewinds[])(smartcopy_arena *, smartcopy_mark) = {rewind_as_released,
+                                                                           smartcopy_arena_rewind};
+    for (size_t i = 0; i < COUNT_OF(rewinds); i++) {
+        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+        char *block = grown_by_small_steps(&arena);
+        rewinds[i](&arena, smartcopy_arena_mark(&arena));
+        assert_ptr_not_equal(smartcopy_arena_realloc(&arena, block, 300, 301, 1), block);
+        smartcopy_arena_destroy(&arena);
+    }
+}
+
+TEST(blocks_that_grow_only_twice_cost_their_copies_and_little_more)
+{
+    NEEDS_EXACT_LAYOUT();
+    enum { COUNT = 20000, ASKED = COUNT * (100 + 101 + 102 + 2) };
+    static char memory[ASKED + 32];
+    smartcopy_arena arenas[] = {
+        arena_with((smartcopy_arena_options){
+            .buffer = memory, .buffer_size = sizeof memory, .flags = SMARTCOPY_ARENA_NO_HEAP}),
+        arena_with((smartcopy_arena_options){.max_chunk = 64 * KIB})};
+    for (smartcopy_arena *arena = arenas; arena < arenas + COUNT_OF(arenas); arena++) {
+        for (int i = 0; i < COUNT; i++) {
+            char *block = filled(arena, 100, 1, 'a');
+            for (size_t size = 100; size < 102; size++) {
+                filled(arena, 1, 1, 'b');
+                assert_non_null(block = smartcopy_arena_realloc(arena, block, size, size + 1, 1));
+            }
+        }
+        assert_true(smartcopy_arena_bytes_held(arena) < ASKED + ASKED / 8);
+        smartcopy_arena_destroy(arena);
+    }
+}
+
 static void *just_below(void *buffer, size_t size)
 {
     return (char *)buffer - size;
@@ -170,6 +235,9 @@ int main(void)
         cmocka_unit_test(a_block_is_the_last_again_when_the_one_after_it_leaves),
         cmocka_unit_test(a_block_from_before_a_mark_survives_growing_inside_the_scope),
         cmocka_unit_test(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it),
+        cmocka_unit_test(a_block_with_room_survives_growing_in_each_round_of_one_mark),
+        cmocka_unit_test(the_rewinds_of_the_first_release_never_let_an_older_block_grow_in_place),
+        cmocka_unit_test(blocks_that_grow_only_twice_cost_their_copies_and_little_more),
         cmocka_unit_test(a_block_that_borders_on_the_current_chunk_is_not_its_last),
         cmocka_unit_test(a_failed_resize_leaves_the_block_and_the_buffer_alone),
         cmocka_unit_test(a_buffer_can_append_itself),
