@@ -3,6 +3,7 @@
 #include "arena/chunks.h"
 
 #include "arena/cache.h"
+#include "arena/dense.h"
 #include "arena/heap.h"
 #include "arena/poison.h"
 #include "arena/spares.h"
@@ -184,6 +185,13 @@ struct chunk *smartcopy_chunk_find_solo(const struct state *state, uintptr_t blo
         if (chunk->solo && block - (uintptr_t)chunk->memory < chunk->size)
             return chunk;
     return NULL;
+}
+
+void smartcopy_arena_expect_dense(smartcopy_arena *arena, const void *block, size_t size)
+{
+    const struct chunk *chunk = smartcopy_chunk_find_solo(state_of(arena), (uintptr_t)block, size);
+    if (chunk)
+        smartcopy_heap_advise_huge(chunk);
 }
 
 /* A copy into pages that are in place is cheaper than faulting several times as many in. */

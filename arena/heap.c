@@ -3,19 +3,10 @@
 #include "base/pages.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static size_t whole_pages(size_t size)
 {
     return round_up(size, smartcopy_page_size());
-}
-
-static void *map_chunk(size_t length, enum pages pages)
-{
-    if (pages == HUGE_PAGES)
-        return smartcopy_pages_map(length);
-    void *memory = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
 }
 
 struct chunk *smartcopy_heap_new(size_t size, enum pages pages)
@@ -23,13 +14,20 @@ struct chunk *smartcopy_heap_new(size_t size, enum pages pages)
     if (size < MAPPED_CHUNK_MIN)
         return chunk_in(malloc(size), size);
     struct chunk *chunk = malloc(sizeof *chunk);
-    void *memory = chunk ? map_chunk(whole_pages(size), pages) : NULL;
+    void *memory = chunk ? smartcopy_pages_map_unadvised(whole_pages(size)) : NULL;
     if (!memory) {
         free(chunk);
         return NULL;
     }
     *chunk = (struct chunk){.memory = memory, .size = size, .zeroed = true};
+    if (pages == HUGE_PAGES)
+        smartcopy_heap_advise_huge(chunk);
     return chunk;
+}
+
+void smartcopy_heap_advise_huge(const struct chunk *chunk)
+{
+    smartcopy_pages_advise_huge(chunk->memory, whole_pages(chunk->size));
 }
 
 bool smartcopy_heap_remap(struct chunk *chunk, size_t size)

@@ -16,6 +16,9 @@ enum pages { SMALL_PAGES, HUGE_PAGES };
 /* A chunk of exactly that size, or NULL. */
 struct chunk *smartcopy_heap_new(size_t size, enum pages pages);
 
+/* Asks for huge pages on a mapped chunk. */
+void smartcopy_heap_advise_huge(const struct chunk *chunk);
+
 /* Enlarges a mapped chunk, whose memory may move, and asks for huge pages. Failure changes nothing.
  */
 bool smartcopy_heap_remap(struct chunk *chunk, size_t size);

@@ -1,5 +1,5 @@
 ARENA_FILES = arena/state.h arena/alloc.c arena/cache.h arena/cache.c arena/chunks.h arena/chunks.c \
-	arena/growable.c arena/heap.h arena/heap.c arena/hooks.c arena/inline.c arena/poison.h \
+	arena/dense.h arena/growable.c arena/heap.h arena/heap.c arena/hooks.c arena/inline.c arena/poison.h \
 	arena/printf.c arena/resize.c arena/rooms.h arena/rooms.c arena/scope.c arena/spares.h \
 	arena/spares.c base/poison.h base/poison.c
 libcore_la_SOURCES += $(ARENA_FILES)

@@ -25,7 +25,7 @@ static void *out_of_memory(void)
 
 /* For all of it: advice for a part would split the mapping, and mremap takes only one. A refusal is
  * harmless, since small pages serve. */
-static void *with_huge_pages(void *start, size_t length)
+void *smartcopy_pages_advise_huge(void *start, size_t length)
 {
     const int error = errno;
     if (length >= HUGE_PAGE_BYTES)
@@ -34,7 +34,7 @@ static void *with_huge_pages(void *start, size_t length)
     return start;
 }
 
-void *smartcopy_pages_map(size_t length)
+void *smartcopy_pages_map_unadvised(size_t length)
 {
     /* Only from 6.7 does Linux align an anonymous mapping to a huge page by itself. */
     const size_t spare = length < HUGE_PAGE_BYTES ? 0 : HUGE_PAGE_BYTES;
@@ -45,13 +45,19 @@ void *smartcopy_pages_map(size_t length)
     const size_t before = spare ? padding_to((uintptr_t)area, HUGE_PAGE_BYTES) : 0;
     smartcopy_pages_unmap(area, before);
     smartcopy_pages_unmap(area + before + length, spare - before);
-    return with_huge_pages(area + before, length);
+    return area + before;
+}
+
+void *smartcopy_pages_map(size_t length)
+{
+    void *const start = smartcopy_pages_map_unadvised(length);
+    return start ? smartcopy_pages_advise_huge(start, length) : NULL;
 }
 
 void *smartcopy_pages_remap(void *start, size_t length, size_t new_length)
 {
     void *const moved = mremap(start, length, new_length, MREMAP_MAYMOVE);
-    return moved == MAP_FAILED ? out_of_memory() : with_huge_pages(moved, new_length);
+    return moved == MAP_FAILED ? out_of_memory() : smartcopy_pages_advise_huge(moved, new_length);
 }
 
 void smartcopy_pages_unmap(void *start, size_t length)

@@ -16,6 +16,10 @@ size_t smartcopy_pages_length(size_t size);
 void *smartcopy_pages_map(size_t length);
 void *smartcopy_pages_remap(void *start, size_t length, size_t new_length); /* it may move */
 
+/* The two halves of smartcopy_pages_map. The second takes a whole mapping, and returns `start`. */
+void *smartcopy_pages_map_unadvised(size_t length);
+void *smartcopy_pages_advise_huge(void *start, size_t length);
+
 /* Leaves errno as it was. */
 void smartcopy_pages_unmap(void *start, size_t length);
 

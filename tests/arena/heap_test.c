@@ -1,6 +1,8 @@
 /* An arena with no backing allocator: the cache, mappings and remapping. */
 #include "tests/arena/system.h"
 
+#include "arena/dense.h"
+
 #include <pthread.h>
 
 #define BEGIN()                   \
@@ -132,8 +134,12 @@ TEST(a_large_arena_asks_for_huge_pages_but_a_large_block_does_not)
     live(16 * MIB, KIB);
     assert_in_range(advised_bytes, 14 * MIB, 16 * MIB);
     advised_bytes = 0;
-    live(64 * MIB, 64 * MIB);
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    const void *block = smartcopy_arena_alloc(&arena, 64 * MIB, 1);
     assert_int_equal(advised_bytes, 0);
+    smartcopy_arena_expect_dense(&arena, block, 64 * MIB);
+    assert_true(advised_bytes > 64 * MIB);
+    smartcopy_arena_destroy(&arena);
 }
 
 static size_t resident_pages(const void *block, size_t size)
