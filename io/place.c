@@ -1,5 +1,6 @@
 #include "io/place.h"
 
+#include "arena/dense.h"
 #include "io/buffer.h"
 
 #include <smartcopy/io.h>
@@ -25,6 +26,7 @@ void *smartcopy_io_alloc_in(smartcopy_arena *arena, size_t size, uint64_t file_o
     char *const storage = smartcopy_arena_alloc(arena, capacity, 1);
     if (!storage)
         return NULL;
+    smartcopy_arena_expect_dense(arena, storage, capacity);
     char *const buffer = storage + io_padding((uintptr_t)storage, file_offset);
     smartcopy_io_poison(buffer + size, storage + capacity);
     return buffer;

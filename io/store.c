@@ -1,5 +1,6 @@
 #include "io/store.h"
 
+#include "arena/dense.h"
 #include "io/buffer.h"
 #include "io/place.h"
 
@@ -22,6 +23,7 @@ static char *resize_in_arena(struct store *store, size_t capacity)
                                                 block_size(capacity), IO_ALIGN);
     if (!block)
         return NULL;
+    smartcopy_arena_expect_dense(store->arena, block, block_size(capacity));
     char *const data = block + io_padding((uintptr_t)block, store->file_offset);
     if (store->block && data - block != store->data - store->block)
         memmove(data, block + (store->data - store->block), store->used);

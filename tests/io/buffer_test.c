@@ -129,8 +129,13 @@ TEST(every_kind_of_large_buffer_asks_for_huge_pages)
     char *const direct = smartcopy_io_alloc_direct(64 * MIB);
     assert_true(wants_huge_pages(placed, 64 * MIB));
     assert_true(wants_huge_pages(direct, 64 * MIB));
-    if (!smartcopy_heap_checked()) /* or the arena takes all its chunks from malloc */
+    if (!smartcopy_heap_checked()) { /* or the arena takes all its chunks from malloc */
         assert_true(wants_huge_pages(smartcopy_io_alloc_in(&arena, 64 * MIB, 0), 64 * MIB));
+        const int fd = memfd_create("file", 0);
+        assert_int_equal(ftruncate(fd, 8 * MIB), 0);
+        assert_true(wants_huge_pages(smartcopy_read_fd_in(&arena, fd, SIZE_MAX, NULL), 8 * MIB));
+        close(fd);
+    }
     smartcopy_io_free(placed);
     smartcopy_io_free(direct);
     smartcopy_arena_destroy(&arena);
