@@ -66,6 +66,7 @@ static inline smartcopy_mark make_mark(smartcopy_arena *arena, uint64_t witness)
     while (!state->identity) /* not its address, which may change */
         state->identity = atomic_fetch_add_explicit(&arenas_marked, 1, memory_order_relaxed);
     raise_fence(arena);
+    state->marks_made++;
     const bool origin = is_empty(arena);
     const uint32_t chunks = origin ? 0 : (uint32_t)state->chunk_count;
     const union counts_word closed = {{chunks, state->open_marks++}};

@@ -101,8 +101,8 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, con
                                                      size_t size, size_t align);
 
 /* Returns the block at its new size, perhaps elsewhere; `block` may be NULL. The old address is
- * then dead, unless the block is older than a mark: such a block also stays where it was, though
- * once that mark has been rewound to, it may grow there. Growing is linear in total. */
+ * then dead, unless the block is older than a mark: such a block also stays where it was. One
+ * that keeps growing between scopes comes to do so in place. Growing is linear in total. */
 SMARTCOPY_API void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size,
                                             size_t new_size, size_t align);
 

@@ -110,6 +110,19 @@ TEST(a_block_with_room_survives_growing_in_each_round_of_one_mark)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(a_block_with_room_survives_a_mark_whose_first_round_left_it_alone)
+{
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *block = grown_by_small_steps(&arena);
+    const smartcopy_mark mark = smartcopy_arena_mark(&arena);
+    for (int round = 0; round < 30; round++) {
+        smartcopy_arena_rewind(&arena, mark);
+        assert_true(is_all(block, 300, 'a'));
+        memset(smartcopy_arena_realloc(&arena, block, 300, 301, 1), 'x', 301);
+    }
+    smartcopy_arena_destroy(&arena);
+}
+
 static void rewind_as_released(smartcopy_arena *arena, smartcopy_mark mark)
 {
     const uint64_t *words = mark.private_;
@@ -124,8 +137,12 @@ TEST(the_rewinds_of_the_first_release_never_let_an_older_block_grow_in_place)
     for (size_t i = 0; i < COUNT_OF(rewinds); i++) {
         smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
         char *block = grown_by_small_steps(&arena);
-        rewinds[i](&arena, smartcopy_arena_mark(&arena));
-        assert_ptr_not_equal(smartcopy_arena_realloc(&arena, block, 300, 301, 1), block);
+        for (size_t size = 300; size < 340; size++) {
+            rewinds[i](&arena, smartcopy_arena_mark(&arena));
+            char *const older = block;
+            block = smartcopy_arena_realloc(&arena, older, size, size + 1, 1);
+            assert_ptr_not_equal(block, older);
+        }
         smartcopy_arena_destroy(&arena);
     }
 }
@@ -235,6 +252,7 @@ int main(void)
         cmocka_unit_test(a_block_is_the_last_again_when_the_one_after_it_leaves),
         cmocka_unit_test(a_block_from_before_a_mark_survives_growing_inside_the_scope),
         cmocka_unit_test(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it),
+        cmocka_unit_test(a_block_with_room_survives_a_mark_whose_first_round_left_it_alone),
         cmocka_unit_test(a_block_with_room_survives_growing_in_each_round_of_one_mark),
         cmocka_unit_test(the_rewinds_of_the_first_release_never_let_an_older_block_grow_in_place),
         cmocka_unit_test(blocks_that_grow_only_twice_cost_their_copies_and_little_more),
