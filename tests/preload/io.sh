@@ -52,7 +52,8 @@ stops_an_overflow() {
 
 # A library's resolver runs before a preload is relocated, and its constructor before a preload's.
 serves_early_callers() {
-    $CC -shared -fPIC -Wl,-z,now -xc -o libearly.so - <<<'#include <stdio.h>
+    need gcc # with clang, the resolver runs before the functions that it calls are bound
+    gcc -shared -fPIC -Wl,-z,now -xc -o libearly.so - <<<'#include <stdio.h>
         #include <sys/socket.h>
         #include <unistd.h>
         static char memory[1 << 16] __attribute__((aligned(4096)));

@@ -18,7 +18,7 @@ build() {
     else
         [[ -d $root ]] || skip "glibc $1 is not unpacked"
         read -ra compiler <<<"$CC"
-        compiler+=(--sysroot="$root" -B"$root/usr/lib64" -L"$root/usr/lib64" -L"$root/lib64"
+        compiler+=(-static-libgcc --sysroot="$root" -B"$root/usr/lib64" -L"$root/usr/lib64" -L"$root/lib64"
             -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu # Linux's own headers
             "-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath=$root/lib64")
     fi
