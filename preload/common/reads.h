@@ -18,15 +18,7 @@
 
 READ_HOOK ssize_t on_read(int fd, void *buffer, size_t size);
 /* `name` is pread or pread64. A preload behind may define only one, or one by the other. */
-#ifdef PREAD_BY_NAME
 READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset, struct next *name);
-#else
-READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset);
-#define ON_PREAD(fd, buffer, size, offset, name) on_pread(fd, buffer, size, offset)
-#endif
-#ifndef ON_PREAD
-#define ON_PREAD on_pread
-#endif
 /* `locking` is false for the _unlocked forms. */
 READ_HOOK size_t on_fread(void *data, size_t size, size_t count, FILE *stream, bool locking);
 
@@ -50,10 +42,6 @@ EARLY static inline ssize_t pass_pread(int fd, void *buffer, size_t size, off_t 
     return next ? next(fd, buffer, size, offset)
                 : libc_result(raw_syscall(SYS_pread64, fd, (long)buffer, (long)size, offset, 0, 0));
 }
-
-#ifndef PREAD_BY_NAME
-#define pass_pread(...) pass_pread(__VA_ARGS__, &next_pread)
-#endif
 
 EARLY static inline size_t pass_fread(void *data, size_t size, size_t count, FILE *stream,
                                       bool locking)
@@ -85,24 +73,24 @@ STAND_IN ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room)
 
 STAND_IN ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
-    return ON_PREAD(fd, buffer, size, offset, &next_pread);
+    return on_pread(fd, buffer, size, offset, &next_pread);
 }
 
 STAND_IN ssize_t __pread_chk(int fd, void *buffer, size_t size, off_t offset, size_t room)
 {
     check_room(size, room);
-    return ON_PREAD(fd, buffer, size, offset, &next_pread);
+    return on_pread(fd, buffer, size, offset, &next_pread);
 }
 
 STAND_IN ssize_t pread64(int fd, void *buffer, size_t size, off_t offset)
 {
-    return ON_PREAD(fd, buffer, size, offset, &next_pread64);
+    return on_pread(fd, buffer, size, offset, &next_pread64);
 }
 
 STAND_IN ssize_t __pread64_chk(int fd, void *buffer, size_t size, off_t offset, size_t room)
 {
     check_room(size, room);
-    return ON_PREAD(fd, buffer, size, offset, &next_pread64);
+    return on_pread(fd, buffer, size, offset, &next_pread64);
 }
 
 STAND_IN size_t fread(void *data, size_t size, size_t count, FILE *stream)

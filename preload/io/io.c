@@ -1,6 +1,5 @@
 /* libsmartcopy-io.so keeps Linux's copy out of the cliff's window in large reads, and moves no
  * pointer. This file picks out the calls that may be in the window, from their arguments alone. */
-#define PREAD_BY_NAME
 #include "preload/common/reads.h"
 #include "preload/io/steer.h"
 #include "preload/io/stream.h"

@@ -4,7 +4,6 @@
 
 #include "base/note.h"
 #include "ifunc/tunables.h"
-#define PREAD_BY_NAME
 #include "preload/common/reads.h"
 
 #include <errno.h>

@@ -17,10 +17,10 @@ READ_HOOK ssize_t on_read(int fd, void *buffer, size_t size)
     return counted(fd, buffer, AT_FILE_POSITION, fresh, pass_read(fd, buffer, size));
 }
 
-READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset)
+READ_HOOK ssize_t on_pread(int fd, void *buffer, size_t size, off_t offset, struct next *name)
 {
     const struct fresh fresh = fresh_before_read(fd, buffer, size, offset);
-    return counted(fd, buffer, offset, fresh, pass_pread(fd, buffer, size, offset));
+    return counted(fd, buffer, offset, fresh, pass_pread(fd, buffer, size, offset, name));
 }
 
 EARLY static size_t read_bytes(const void *data, size_t size, FILE *stream, bool locking)

@@ -9,6 +9,7 @@
 
 DEFINE_NEXT(write);
 DEFINE_NEXT(pwrite);
+DEFINE_NEXT(pwrite64);
 DEFINE_NEXT(fwrite);
 DEFINE_NEXT(fwrite_unlocked);
 
@@ -24,7 +25,12 @@ STAND_IN ssize_t pwrite(int fd, const void *buffer, size_t size, off_t offset)
     return count_plain(KIND_WRITE, fd, buffer, offset, result, CALLER);
 }
 
-STAND_IN_ALIAS(pwrite64, pwrite);
+/* Not an alias, since a preload behind may define one by the other. */
+STAND_IN ssize_t pwrite64(int fd, const void *buffer, size_t size, off_t offset)
+{
+    const ssize_t result = PASS(pwrite64, SYS_pwrite64, fd, buffer, size, offset, 0, 0);
+    return count_plain(KIND_WRITE, fd, buffer, offset, result, CALLER);
+}
 
 EARLY static size_t write_bytes(const void *data, size_t size, FILE *stream, bool locking)
 {
