@@ -51,8 +51,8 @@ exported() {
 exports_what_the_headers_declare() {
     need_file "$library"
     equal "$(exported | grep -vE '^smartcopy_\w+@@SMARTCOPY_[0-9.]+$' || true)" ''
-    cat "$SRCDIR"/include/{.,smartcopy}/*.h | grep -E '^SMARTCOPY_(API|ARENA_INLINE_)' |
-        sed -E 's/\(.*//; s/.*\b(smartcopy_\w+)$/\1/' | sort -u >declared
+    cat "$SRCDIR"/include/{.,smartcopy}/*.h | grep -E '^SMARTCOPY_(API|ARENA_INLINE_|ARENA_LOCAL_)' |
+        sed -E 's/[(;].*//; s/.*\b(smartcopy_\w+)$/\1/' | sort -u >declared
     exported | sed 's/@.*//' | sort | diff declared -
     grep -oE '^ +smartcopy_\w+' "$SRCDIR/smartcopy.map" | tr -d ' ' | sort | diff declared -
 }
@@ -75,7 +75,7 @@ dropin_links() {
         $(pkg-config --define-variable=libdir="$LIBS" --libs "$BUILDDIR/smartcopy-dropin.pc")
     exits 0 readelf -W --file-header --syms program
     [[ $out != *X86-64* || $CC$cflags =~ -fsanitize=.*(address|thread|memory) ]] || expected=1
-    equal "$(grep -cE 'LOCAL .* [0-9]+ memcpy$' <<<"$out" || true)" $expected
+    equal "$(grep -cE '(LOCAL|HIDDEN) .* [0-9]+ memcpy$' <<<"$out" || true)" $expected
 }
 
 shopt -s nullglob

@@ -144,8 +144,8 @@ tears_no_word() {
 }
 
 the_preload_has_the_same_names() {
-    objects "$CC"
-    "$CC" whose.o calls.o -o program
+    objects gcc # clang turns some of these calls into others
+    gcc whose.o calls.o -o program
     LD_DEBUG=bindings LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so exits 0 ./program
     local name bindings=$err
     for name in mem{cpy,move,pcpy,set} __mempcpy __mem{cpy,move,pcpy,set}_chk; do
