@@ -6,8 +6,8 @@ set -euo pipefail
 cd "${1:?name the build directory}"
 shift
 
-# skips FILE: a line "FILE, CASE, REASON", with tabs, for each skip. Even one that gives no reason.
-skips() {
+# skipped_cases FILE: a line "FILE, CASE, REASON", with tabs, for each skip. Even one that gives no reason.
+skipped_cases() {
     awk -v file="$1" '
         function report(text) { print file "\t" text; reported++; name = "" }
         /^\[ RUN +\] / { name = substr($0, 14) }
@@ -33,7 +33,7 @@ while read -r results; do
     else
         passes=$(grep -c '^:test-result: PASS' "$results" || true)
     fi
-    skips "$name" >>skips
+    skipped_cases "$name" >>skips
     failures=$(grep -cE '^:test-result: (FAIL|XPASS|ERROR)' "$results" || true)
 
     if ((failures)); then
