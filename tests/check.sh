@@ -6,7 +6,7 @@ set -euo pipefail
 cd "${1:?name the build directory}"
 shift
 
-# skipped_cases FILE: a line "FILE, CASE, REASON", with tabs, for each skip. Even one that gives no reason.
+# skipped_cases FILE: a line "FILE, CASE, REASON", with tabs, for each skip, even with no reason.
 skipped_cases() {
     awk -v file="$1" '
         function report(text) { print file "\t" text; reported++; name = "" }

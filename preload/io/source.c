@@ -9,7 +9,9 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
+
+/* Of a device number. Unless it is inlined, major() is a function that musl lacks. */
+enum { MAJOR_BITS = 0xfff00 };
 
 DEFINE_NEXT(fstat);
 
@@ -53,7 +55,7 @@ __attribute__((noinline)) struct source source_of(int fd)
     if (!get_status(fd, &status))
         return (struct source){SOURCE_OTHER, 0};
     const struct source source = classify(status.st_mode, status.st_size, status.st_blksize);
-    if (source.kind == SOURCE_FILE && major(status.st_dev) == 0)
+    if (source.kind == SOURCE_FILE && !(status.st_dev & MAJOR_BITS))
         atomic_store_explicit(&met_diskless_file, true, memory_order_relaxed);
     return source;
     /* NOLINTEND(clang-analyzer-core.*) */
