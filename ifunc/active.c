@@ -3,7 +3,6 @@
 #include "ifunc/kernels/kernels.h"
 #include "ifunc/tunables.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #define CHECK_OFFSET(type, member, offset) \
@@ -20,8 +19,6 @@ CHECK_OFFSET(plan, rep_stosb_min, PLAN_REP_STOSB_MIN);
 CHECK_OFFSET(plan, fill_stream_min, PLAN_FILL_STREAM_MIN);
 CHECK_OFFSET(plan, loop_width, PLAN_LOOP_WIDTH);
 CHECK_OFFSET(gate, long_min, GATE_LONG_MIN);
-CHECK_OFFSET(gate, unmasked_min, GATE_UNMASKED_MIN);
-CHECK_OFFSET(gate, ones, GATE_ONES);
 
 /* Until the constructor has run, copies take SSE2's plain loop. That needs no relocation, which a
  * preload may be called without. While the constructor writes, any mix of the two plans is safe. */
@@ -43,13 +40,7 @@ static bool configured;
 
 void smartcopy_gate_open(enum kernel kernel)
 {
-    struct gate *const gate = KERNEL_PART(kernel, gate);
-    /* In this order, since a copy that finds one of these set counts on those before it. */
-    gate->ones = UINT64_MAX;
-    atomic_signal_fence(memory_order_release);
-    gate->unmasked_min = smartcopy_kernel_width(kernel) + 1;
-    atomic_signal_fence(memory_order_release);
-    gate->long_min = SHORT_MAX + 1;
+    KERNEL_PART(kernel, gate)->long_min = SHORT_MAX + 1;
 }
 
 /* Ahead of the program's own constructors, when linked statically too. */

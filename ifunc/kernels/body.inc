@@ -89,6 +89,6 @@
 	routine KERNEL, memset, NARROWER
 
 	.section .rodata
-	.p2align 5
+	.p2align 6
 .Lopen_gate:
-	.quad LONGEST_SHORT + 1, VEC + 1, -1
+	.quad LONGEST_SHORT + 1

@@ -14,8 +14,6 @@
 struct gate {
     /* A cache line to itself, since every copy in every thread reads it. */
     _Alignas(64) size_t long_min; /* one past the longest short copy */
-    size_t unmasked_min;          /* one past the longest masked move */
-    uint64_t ones;                /* the source of a masked move's mask */
 };
 
 extern struct plan smartcopy_active_plan;

@@ -34,7 +34,5 @@
 
 /* struct gate */
 #define GATE_LONG_MIN 0
-#define GATE_UNMASKED_MIN 8
-#define GATE_ONES 16
 
 #endif

@@ -23,14 +23,6 @@
 	\move \d, -\size(%rdi,%rdx)
 .endm
 
-.macro vector_quarters
-.if .Lcopying
-	quarters VEC, MOVE, FRONT
-.else
-	quarters VEC, MOVE, V0, V0, V0, V0
-.endif
-.endm
-
 /* `size` <= n <= 2 * `size`: that many bytes from each end, in whole vectors. */
 .macro ends size
 	load \size, 0, (%rsi), FRONT
@@ -97,50 +89,77 @@
 	mov %sil, -1(%rdi,%rdx)
 .endm
 
-#if VEC == 64
-#define MASK %rdx
-#define SET_MASK kmovq
-#else
-#define MASK %edx
-#define SET_MASK kmovd
-#endif
+/* A masked move takes 40 to 500 ns when a byte that it leaves out lies in an absent page. The two
+ * shapes below see that none does. They use registers `a` and `b`, of `size` bytes each. */
 
-/* 0 <= n <= VEC: one masked move, from a mask of all `ones`.
+.macro set_mask size
+.if \size == 64
+	kmovq %r8, %k1
+.else
+	kmovd %r8d, %k1
+.endif
+.endm
+
+/* Jumps if `pointer` lies in the first `size` bytes of a page. */
+.macro if_page_starts pointer, size, there
+	test $4096 - \size, \pointer
+	jz \there
+.endm
+
+.macro if_page_ends pointer, size, there
+	lea \size(\pointer), %ecx
+	if_page_starts %ecx, \size, \there
+.endm
+
+/* 0 <= n <= 2 * `size`: a move from each end under one mask, which is left in %r8. Near the end of a
+ * page it leaves for `near_end`, which may come back to `safe`.
  *
- * It takes 40 to 500 ns when a byte that it leaves out lies in an absent page. So a vector that would
- * run into the next page is shifted down, to end where the bytes do, and for n = 0 it goes to the
- * stack. Branches for those would be mispredicted on 3% of calls and more. One copy in 1000 has its
- * other buffer at the start of a page, and so no safe place. It goes to `unmasked`, with n - VEC in
- * %r9. */
-.macro masked ones, unmasked
-	lea -VEC(%rdx), %r9
-	bzhi %rdx, \ones, %rdx
-	cmovz %rsp, %rdi
-	lea VEC - 1(%rdi), %ecx
-.if .Lcopying
-	cmovz %rsp, %rsi
-	lea VEC - 1(%rsi), %r8d
-	xor %esi, %r8d
+ * n = 0 comes with wild pointers, and too often for a branch. It reads `readable` and writes the red
+ * zone instead: two places, since a load stalls on a recent masked store even if that stored nothing. */
+.macro masked_ends size, a, b, readable, near_end, safe
+.if \size == 64
+	mov $-1, %rcx
+.else
+	mov $-1, %ecx
 .endif
-	xor %edi, %ecx
+	bzhi %rdx, %rcx, %r8
+	lea -128(%rsp), %rcx
+	cmovz %rcx, %rdi
 .if .Lcopying
-	or %r8d, %ecx
+	lea \readable(%rip), %rcx
+	cmovz %rcx, %rsi
+	if_page_ends %rsi, \size, \near_end
 .endif
-	and $4096, %ecx
+	if_page_ends %rdi, \size, \near_end
+\safe:
+	set_mask \size
+	xor %ecx, %ecx
+	sub $\size, %edx
+	cmovb %ecx, %edx
 .if .Lcopying
-	lea -64(%rcx), %r8		/* the bits of an address that must not all be 0 */
+	vmovdqu8 (%rsi), \a{%k1}{z}
+	vmovdqu8 (%rsi,%rdx), \b{%k1}{z}
 .endif
-	cmovnz %r9, %rcx		/* 0, or n - VEC */
+	vmovdqu8 \a, (%rdi){%k1}
+	vmovdqu8 \b, (%rdi,%rdx){%k1}
+.endm
+
+/* n < `size`, with its mask in %r8: one move, shifted down to end where the bytes do. A copy whose
+ * other buffer starts a page has no safe place, and leaves for `unmasked`. */
+.macro masked_shifted size, a, unmasked
 .if .Lcopying
-	test %r8, %rsi
-	jz \unmasked
-	test %r8, %rdi
-	jz \unmasked
+	if_page_starts %esi, \size, \unmasked
+	if_page_starts %edi, \size, \unmasked
 .endif
-	ror %cl, MASK
-	SET_MASK MASK, %k1
+	mov %edx, %ecx
+.if \size == 64
+	ror %cl, %r8
+.else
+	ror %cl, %r8d
+.endif
+	set_mask \size
 .if .Lcopying
-	vmovdqu8 (%rsi,%rcx), V0{%k1}{z}
+	vmovdqu8 -\size(%rsi,%rdx), \a{%k1}{z}
 .endif
-	vmovdqu8 V0, (%rdi,%rcx){%k1}
+	vmovdqu8 \a, -\size(%rdi,%rdx){%k1}
 .endm

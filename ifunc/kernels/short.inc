@@ -105,42 +105,51 @@
 
 #else
 
-.macro short_memmove gate, long
-	cmp \gate + GATE_UNMASKED_MIN(%rip), %rdx
-	jae .L\@_over_vec
-	broadcast
-	masked \gate+GATE_ONES(%rip), .L\@_no_safe_place
-	ret
-.if .Lcopying
-.L\@_no_safe_place:
-	lea VEC(%r9), %rdx
-	jmp .Lunmasked
-.endif
-
-	.p2align 6
-.L\@_over_vec:
+/* The shortest class is masked, with registers `a` and `b` of `size` bytes. */
+.macro short_masked gate, long, size, a, b
 	cmp \gate + GATE_LONG_MIN(%rip), %rdx
 	jae \long
-	cmp $VEC, %edx
-	jbe \long			/* the gate opened between the two tests */
 	broadcast
-#if VEC == 32
+.if \size == 32
+	cmp $64, %edx
+	jae .L\@_64_to_256
+.else
 	cmp $128, %edx
 	ja .L\@_129_to_256
-#endif
-	vector_quarters
+.endif
+	masked_ends \size, \a, \b, \gate, .L\@_near_end, .L\@_safe
 	ret
 
-#if VEC == 32
+	.p2align 6
+.L\@_near_end:
+	cmp $\size, %edx
+	jae .L\@_safe			/* the mask leaves nothing out */
+	masked_shifted \size, \a, .Lunmasked
+	ret
+
+.if \size == 32
+	.p2align 6
+.L\@_64_to_256:
+	cmp $128, %edx
+	ja .L\@_129_to_256
+	ends 64
+	ret
+.endif
+
 	.p2align 6
 .L\@_129_to_256:
 	ends 128
 	ret
-#endif
+.endm
+
+/* Measured on Zen 4: 64-byte moves are 2 to 4% slower on mixes of copies, where they meet a page's
+ * end twice as often and touch more cache lines, and 10% faster on mixes of fills. */
+.macro short_memmove gate, long
+	short_masked \gate, \long, 32, %ymm16, %ymm17
 .endm
 
 .macro short_memset gate, long
-	short_memmove \gate, \long
+	short_masked \gate, \long, VEC, V0, V0
 .endm
 
 #endif
