@@ -22,9 +22,9 @@ static const struct defaults table[] = {
     /* Measured. `rep movsb` and `rep stosb` at best tie with the loops, warm or cold. Prefetching
      * gains 6% warm and loses 10% cold. Zen 2, measured warm, agrees. */
     [ZEN3]       = {NEVER,   TO_STREAM, NEVER,     11 * KIB, THIRD_OF_L3, NEVER,   HALF_OF_L3, 32},
-    /* Copies measured warm: Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6%
-     * faster. The rest is Zen 3's, but fills are as in glibc 2.36. */
-    [ZEN4]       = {NEVER,   TO_STREAM, NEVER,     11 * KIB, THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 32},
+    /* Measured. As on Zen 3, but two lanes lose up to 15% cold. Zen 4 splits a 64-byte move in two,
+     * and a loop of 32-byte ones is 6% faster. */
+    [ZEN4]       = {NEVER,   TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, NEVER,   HALF_OF_L3, 32},
     /* From probes on that CPU: `rep movsb` wins from 1 KiB into a cold destination, and from 32 KiB
      * to 8 MiB into a warm one. Fills are as in glibc 2.36. */
     [ZEN5]       = {2 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},

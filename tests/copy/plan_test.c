@@ -101,6 +101,16 @@ TEST(only_zen5_among_amds_has_no_guard)
     assert_true(plan.slow_min == 1 && plan.slow_max == 127);
 }
 
+TEST(zen4_takes_the_plain_loop_until_it_streams)
+{
+    const struct plan plan = plan_for(&zen4, NULL);
+    for (size_t n = 2 * KIB; n < plan.stream_min; n *= 2) {
+        assert_int_equal(smartcopy_route(&plan, 64 * MIB, 0, n).path, PATH_FORWARD);
+        assert_int_equal(smartcopy_fill_path(&plan, n), PATH_FORWARD);
+    }
+    assert_int_equal(smartcopy_fill_path(&plan, 64 * MIB), PATH_STREAM);
+}
+
 TEST(fills_and_prefaulting_have_thresholds_of_their_own)
 {
     assert_int_equal(plan_for(&zen3, NULL).prefault_min, PLAN_NEVER);
@@ -211,6 +221,7 @@ int main(void)
         cmocka_unit_test(each_cpu_gets_its_kernel_and_none_with_the_cliff_gets_rep_movsb),
         cmocka_unit_test(tunables_widen_amds_window_but_cannot_narrow_it),
         cmocka_unit_test(only_zen5_among_amds_has_no_guard),
+        cmocka_unit_test(zen4_takes_the_plain_loop_until_it_streams),
         cmocka_unit_test(fills_and_prefaulting_have_thresholds_of_their_own),
         cmocka_unit_test(absurd_caches_and_tunables_give_sane_thresholds),
         cmocka_unit_test(a_line_works_as_people_type_it),
