@@ -18,6 +18,7 @@ CHECK_OFFSET(plan, prefault_min, PLAN_PREFAULT_MIN);
 CHECK_OFFSET(plan, rep_stosb_min, PLAN_REP_STOSB_MIN);
 CHECK_OFFSET(plan, fill_stream_min, PLAN_FILL_STREAM_MIN);
 CHECK_OFFSET(plan, loop_width, PLAN_LOOP_WIDTH);
+CHECK_OFFSET(plan, stream_lanes, PLAN_STREAM_LANES);
 CHECK_OFFSET(gate, long_min, GATE_LONG_MIN);
 
 /* Until the constructor has run, copies take SSE2's plain loop. That needs no relocation, which a

@@ -3,7 +3,7 @@
 #include "ifunc/tunables.h"
 
 /* A size in the table may be one of these, which depend on the CPU's caches or on stream_min. */
-enum { ALL_OF_L2 = 1, THIRD_OF_L3, HALF_OF_L3, TO_STREAM };
+enum { L2_ALL = 1, L3_THIRD, L3_HALF, TO_STREAM };
 
 #define NEVER PLAN_NEVER
 
@@ -11,7 +11,7 @@ enum { ALL_OF_L2 = 1, THIRD_OF_L3, HALF_OF_L3, TO_STREAM };
 struct defaults {
     size_t rep_movsb_min, rep_movsb_max, prefetch_min, lanes_min, stream_min;
     size_t rep_stosb_min, fill_stream_min;
-    uint32_t widest_loop;
+    uint32_t widest_loop, stream_lanes;
 };
 
 enum { ZEN3, ZEN4, ZEN5, SKYLAKE_SP, OTHER_FSRM, OTHER };
@@ -21,18 +21,18 @@ enum { ZEN3, ZEN4, ZEN5, SKYLAKE_SP, OTHER_FSRM, OTHER };
 static const struct defaults table[] = {
     /* Measured. `rep movsb` and `rep stosb` at best tie with the loops, warm or cold. Prefetching
      * gains 6% warm and loses 10% cold. Zen 2, measured warm, agrees. */
-    [ZEN3]       = {NEVER,   TO_STREAM, NEVER,     11 * KIB, THIRD_OF_L3, NEVER,   HALF_OF_L3, 32},
-    /* Measured. As on Zen 3, but two lanes lose up to 15% cold. Zen 4 splits a 64-byte move in two,
-     * and a loop of 32-byte ones is 6% faster. */
-    [ZEN4]       = {NEVER,   TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, NEVER,   HALF_OF_L3, 32},
+    [ZEN3]       = {NEVER,   TO_STREAM, NEVER,  11 * KIB, L3_THIRD, NEVER,   L3_HALF, 32, 4},
+    /* Measured. As on Zen 3, but two lanes lose up to 15% cold, and stream 12% faster than four.
+     * Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6% faster. */
+    [ZEN4]       = {NEVER,   TO_STREAM, NEVER,  NEVER,    L3_THIRD, NEVER,   L3_HALF, 32, 2},
     /* From probes on that CPU: `rep movsb` wins from 1 KiB into a cold destination, and from 32 KiB
      * to 8 MiB into a warm one. Fills are as in glibc 2.36. */
-    [ZEN5]       = {2 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},
+    [ZEN5]       = {2 * KIB, TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
     /* From probes on that CPU, in which non-temporal stores lose to prefetching at every size. */
-    [SKYLAKE_SP] = {8 * KIB, ALL_OF_L2, ALL_OF_L2, NEVER,    NEVER,       2 * KIB, NEVER,      64},
+    [SKYLAKE_SP] = {8 * KIB, L2_ALL,    L2_ALL, NEVER,    NEVER,    2 * KIB, NEVER,   64, 4},
     /* Not measured: the methods that glibc takes there, from about the same sizes. */
-    [OTHER_FSRM] = {2 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},
-    [OTHER]      = {8 * KIB, TO_STREAM, NEVER,     NEVER,    THIRD_OF_L3, 2 * KIB, HALF_OF_L3, 64},
+    [OTHER_FSRM] = {2 * KIB, TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
+    [OTHER]      = {8 * KIB, TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
 };
 /* clang-format on */
 
@@ -64,11 +64,11 @@ static size_t in_bytes(size_t size, const struct cpu *cpu)
 {
     const size_t l3 = clamp(cpu->l3, 8 * MIB, 96 * MIB);
     switch (size) {
-    case ALL_OF_L2:
+    case L2_ALL:
         return clamp(cpu->l2, 256 * KIB, 4 * MIB);
-    case THIRD_OF_L3:
+    case L3_THIRD:
         return clamp(l3 / 3 / MIB, 4, 16) * MIB;
-    case HALF_OF_L3:
+    case L3_HALF:
         return l3 / 2;
     default:
         return size;
@@ -129,6 +129,7 @@ struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tu
         .prefault_min = threshold(tunables, TUNABLE_PREFAULT_MIN, PLAN_NEVER),
         .loop_width = (uint32_t)smaller(smartcopy_kernel_width(kernel), defaults->widest_loop),
         .kernel = kernel,
+        .stream_lanes = defaults->stream_lanes,
         .rep_stosb_min = CPU_HAS(cpu, CPU_ERMS)
                              ? threshold(tunables, TUNABLE_REP_STOSB_MIN, defaults->rep_stosb_min)
                              : PLAN_NEVER,

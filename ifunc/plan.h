@@ -24,6 +24,8 @@ struct plan {
     /* A fill streams, or else takes `rep stosb`, or else the lanes. */
     size_t rep_stosb_min;
     size_t fill_stream_min;
+
+    uint32_t stream_lanes; /* of a copy or a fill that streams: 2, or else 4 */
 };
 
 struct tunables;

@@ -31,6 +31,7 @@
 #define PLAN_LOOP_WIDTH 64
 #define PLAN_REP_STOSB_MIN 72
 #define PLAN_FILL_STREAM_MIN 80
+#define PLAN_STREAM_LANES 88
 
 /* struct gate */
 #define GATE_LONG_MIN 0

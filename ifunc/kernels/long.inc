@@ -120,8 +120,8 @@
 	end_bulk \forward
 .endm
 
-/* `count` is 2, or 4 with stores that go past the cache. */
-.macro lanes count, forward
+/* `count` is 2 or 4. */
+.macro lanes count, forward, past_cache=0
 	begin_bulk
 	lea -STREAM_PREFETCH_DISTANCE(%rdx), %r8
 	sub %rdi, %r8
@@ -138,7 +138,7 @@
 .L\@_block_in_each:
 	mov %rdi, %rcx
 .rept \count
-.if \count == 4
+.if \past_cache
 	fetch_ahead BLOCK, STREAM_PREFETCH_DISTANCE, "(%rcx,%rsi)"
 	load BLOCK, 0, "(%rcx,%rsi)", FRONT
 	store BLOCK, 0, (%rcx), FRONT, VEC, MOVE_PAST_CACHE
@@ -151,12 +151,20 @@
 	sub $-BLOCK, %rdi
 	cmp %r9, %rdi
 	jb .L\@_block_in_each
-.if \count == 4
+.if \past_cache
 	sfence
 .endif
 	lea BLOCK(%rcx), %rdi		/* the end of the last lane */
 	sub %r8, %rdi
 	end_bulk \forward
+.endm
+
+.macro streaming forward
+	cmpl $2, PLAN_STREAM_LANES(%rcx)
+	je .L\@_in_two
+	lanes 4, \forward, 1
+.L\@_in_two:
+	lanes 2, \forward, 1
 .endm
 
 .macro long_memmove
@@ -233,7 +241,7 @@
 .Lprefetching:
 	prefetching .Lforward
 .Lstreaming:
-	lanes 4, .Lforward
+	streaming .Lforward
 .Ltwo_lanes:
 	lanes 2, .Lforward
 .endm
@@ -260,7 +268,7 @@
 	lanes 2, .Lfill_forward
 .Lfill_streaming:
 	broadcast
-	lanes 4, .Lfill_forward
+	streaming .Lfill_forward
 
 	.p2align 4
 .Lrep_stosb:

@@ -111,11 +111,12 @@
 	if_page_starts %ecx, \size, \there
 .endm
 
-/* 0 <= n <= 2 * `size`: a move from each end under one mask, which is left in %r8. Near the end of a
- * page it leaves for `near_end`, which may come back to `safe`.
+/* 0 <= n <= 2 * `size`: a move from each end, under one mask. Near the end of a page it leaves for
+ * `near_end` with the mask in %r8, and may come back at `safe`.
  *
- * n = 0 comes with wild pointers, and too often for a branch. It reads `readable` and writes the red
- * zone instead: two places, since a load stalls on a recent masked store even if that stored nothing. */
+ * n = 0 comes with wild pointers, and too often for a branch. It reads `readable` and writes the
+ * red zone instead. Those are apart from each other and from the return address, since a load
+ * stalls on a recent masked store even if that stored nothing. */
 .macro masked_ends size, a, b, readable, near_end, safe
 .if \size == 64
 	mov $-1, %rcx

@@ -55,6 +55,7 @@ static inline void randomise_plan(struct plan *plan, uint64_t *seed)
     plan->rep_stosb_min = random_threshold(seed);
     plan->fill_stream_min = random_threshold(seed);
     plan->loop_width = smartcopy_kernel_width(plan->kernel) >> random_below(seed, 2);
+    plan->stream_lanes = random_below(seed, 2) ? 2 : 4;
 }
 
 /* Any size to 5000, or one within a byte of a threshold. */
