@@ -15,8 +15,6 @@ enum {
     WORTH_A_NOTE = 64,
     /* In an arena with no budget, one such copy in this many gets them on trial. */
     TRIAL_ODDS = 16,
-    /* A block keeps its room across marks once it has lost this many to them. */
-    CROSSINGS_MAX = 8,
 };
 
 struct resize {
@@ -147,16 +145,9 @@ static void *resize_block(smartcopy_arena *arena, void *block, size_t old_size, 
     return moved ? moved : relocate(arena, &resize);
 }
 
-/* A mark that has been rewound to may be used again, and then the block should still be as it was.
- * So it moves, until it has shown that marks come between its steps and moving would never end. */
-static bool mark_costs_room(const struct state *state, const struct room *room)
-{
-    return room->marks_made != state->marks_made && room->crossings < CROSSINGS_MAX;
-}
-
 /* Whether the block could stay in its noted room. While a newer mark is open it must not, since the
- * caller may write to the grown block and still count on the old one after the rewind. A caller who
- * does that may do it again with the same mark, so the block forfeits the room. */
+ * caller may write to the grown block and still count on the old one after the rewind. The block
+ * then forfeits the room, or each of its copies would get one that it cannot use. */
 static bool resize_in_room(smartcopy_arena *arena, struct room *room, size_t old_size,
                            size_t new_size, size_t align)
 {
@@ -164,8 +155,7 @@ static bool resize_in_room(smartcopy_arena *arena, struct room *room, size_t old
     const uintptr_t block = room->span.bottom;
     if (room->open_marks != state->open_marks)
         room->size = 0;
-    if (room->size != old_size || mark_costs_room(state, room) || block % align ||
-        new_size > room->span.top - block)
+    if (room->size != old_size || block % align || new_size > room->span.top - block)
         return false;
     room->size = new_size;
     if (new_size > old_size) { /* a mark may have counted the bytes that a smaller one gives up */
@@ -208,9 +198,8 @@ static void *creep(smartcopy_arena *arena, void *block, const struct room *room,
     state->abandoned = room && !due ? 0 : state->abandoned + old_size;
     if (!due)
         return resize_block(arena, block, old_size, new_size, new_size, align);
-    const uint32_t crossings = room ? room->crossings + mark_costs_room(state, room) : 0;
     block = resize_block(arena, block, old_size, new_size, roomy, align);
-    if (block && smartcopy_room_add(arena, state->resized, new_size, crossings))
+    if (block && smartcopy_room_add(arena, state->resized, new_size))
         state->resized.bottom = 0;
     return block;
 }

@@ -21,18 +21,14 @@ static void unlink_room(void *link)
         *(struct room **)link = NULL;
 }
 
-bool smartcopy_room_add(smartcopy_arena *arena, struct span span, size_t size, uint32_t crossings)
+bool smartcopy_room_add(smartcopy_arena *arena, struct span span, size_t size)
 {
     struct state *state = state_of(arena);
     struct room *room = smartcopy_arena_alloc_note(arena, sizeof *room);
     if (!room)
         return false;
     struct room **link = link_to_room(state, span.bottom);
-    *room = (struct room){.span = span,
-                          .size = size,
-                          .open_marks = state->open_marks,
-                          .marks_made = state->marks_made,
-                          .crossings = crossings};
+    *room = (struct room){.span = span, .size = size, .open_marks = state->open_marks};
     push_record(state, &room->record,
                 (struct record){.cleanup = unlink_room, .data = state->rooms ? link : NULL});
     *link = room;

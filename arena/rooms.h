@@ -14,12 +14,10 @@ struct room {
     struct span span;    /* the block, and how far it may grow. Empty once it has been remapped */
     size_t size;         /* of the block at present; 0 once it has forfeited the room */
     uint32_t open_marks; /* when it got the room */
-    uint64_t marks_made; /* likewise */
-    uint32_t crossings;  /* how many of the block's earlier rooms a mark has cost it */
 };
 
 /* False if there is no memory for the note. */
-bool smartcopy_room_add(smartcopy_arena *arena, struct span span, size_t size, uint32_t crossings);
+bool smartcopy_room_add(smartcopy_arena *arena, struct span span, size_t size);
 
 struct room *smartcopy_room_find(struct state *state, uintptr_t block);
 

@@ -1,8 +1,7 @@
 /* Going back: marks, rewinds, resets and the cleanups that they run.
  *
- * While a mark is open, an older block grows only into a copy. A rewind closes the mark, or growth
- * with scopes between its steps could not be linear. But release 0.1 promised a copy however often
- * a mark is used, so the rewinds that its header compiled leave the mark open. */
+ * While a mark is open, an older block grows only into a copy. A rewind leaves the mark open, since
+ * it may be used again. The end of a scope closes it, so growth between scopes can be linear. */
 #include "arena/chunks.h"
 #include "arena/poison.h"
 #include "arena/spares.h"
@@ -66,7 +65,6 @@ static inline smartcopy_mark make_mark(smartcopy_arena *arena, uint64_t witness)
     while (!state->identity) /* not its address, which may change */
         state->identity = atomic_fetch_add_explicit(&arenas_marked, 1, memory_order_relaxed);
     raise_fence(arena);
-    state->marks_made++;
     const bool origin = is_empty(arena);
     const uint32_t chunks = origin ? 0 : (uint32_t)state->chunk_count;
     const union counts_word closed = {{chunks, state->open_marks++}};
@@ -75,7 +73,7 @@ static inline smartcopy_mark make_mark(smartcopy_arena *arena, uint64_t witness)
     state->abandoned = units * ABANDONED_UNIT; /* as each rewind will leave it */
     return (smartcopy_mark){{origin ? 0 : arena->top_, bytes_used(arena), open.word,
                              (uint64_t)state->record_count << ABANDONED_BITS | units,
-                             stamp_of(state), witness, open.word ^ closed.word}};
+                             stamp_of(state), witness, closed.word}};
 }
 
 smartcopy_mark smartcopy_arena_mark(smartcopy_arena *arena)

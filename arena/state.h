@@ -73,9 +73,8 @@ struct __attribute__((may_alias)) state {
     bool own_heap;             /* chunks come from heap.h and cache.h */
     bool no_heap;
     uint32_t open_marks; /* see scope.c. It may wrap */
-    uint64_t marks_made;
-    size_t abandoned; /* bytes that blocks left behind when they grew by a small step */
-    uint64_t births;  /* of chunks and witnesses */
+    size_t abandoned;    /* bytes that blocks left behind when they grew by a small step */
+    uint64_t births;     /* of chunks and witnesses */
     size_t held, spare_bytes;
     size_t first_chunk, next_chunk, max_chunk, limit; /* 0 for the default */
     struct span buffer;

@@ -101,8 +101,8 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, con
                                                      size_t size, size_t align);
 
 /* Returns the block at its new size, perhaps elsewhere; `block` may be NULL. The old address is
- * then dead, unless the block is older than a mark: such a block also stays where it was. One
- * that keeps growing between scopes comes to do so in place. Growing is linear in total. */
+ * then dead, unless the block is older than a mark: such a block also stays intact where it was.
+ * Growing is linear in total, also with a SMARTCOPY_ARENA_SCOPE between the steps. */
 SMARTCOPY_API void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size,
                                             size_t new_size, size_t align);
 
@@ -390,16 +390,17 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_extend(smartcopy_arena *arena,
     return SMARTCOPY_CAST_(char *, buffer->data) + offset;
 }
 
-#ifndef SMARTCOPY_ARENA_CLOSES_
-#define SMARTCOPY_ARENA_CLOSES_ 1
-#endif
-
-/* A struct argument is copied by wide loads, which would wait for the mark's narrow stores. Word 6
- * turns word 2 into one that lets older blocks grow in place again. */
+/* A struct argument is copied by wide loads, which would wait for the mark's narrow stores. */
 SMARTCOPY_ARENA_INLINE_ void smartcopy_arena_rewind(smartcopy_arena *arena, smartcopy_mark mark)
 {
-    const uint64_t counts = mark.private_[2] ^ (SMARTCOPY_ARENA_CLOSES_ ? mark.private_[6] : 0);
-    smartcopy_arena_rewind_words_(arena, mark.private_[0], mark.private_[1], counts,
+    smartcopy_arena_rewind_words_(arena, mark.private_[0], mark.private_[1], mark.private_[2],
+                                  mark.private_[3], mark.private_[4], mark.private_[5]);
+}
+
+/* The last rewind to a mark, after which older blocks may grow in place again. */
+SMARTCOPY_ARENA_HELPER_ void smartcopy_arena_close_(smartcopy_arena *arena, smartcopy_mark mark)
+{
+    smartcopy_arena_rewind_words_(arena, mark.private_[0], mark.private_[1], mark.private_[6],
                                   mark.private_[3], mark.private_[4], mark.private_[5]);
 }
 
@@ -444,7 +445,7 @@ SMARTCOPY_ARENA_HELPER_ smartcopy_scope_ smartcopy_arena_enter_(smartcopy_arena 
 
 SMARTCOPY_ARENA_HELPER_ void smartcopy_arena_leave_(const smartcopy_scope_ *scope)
 {
-    smartcopy_arena_rewind(scope->arena, scope->mark);
+    smartcopy_arena_close_(scope->arena, scope->mark);
 }
 
 #ifdef __cplusplus

@@ -167,8 +167,9 @@ static void play_creep(struct model *m, size_t used)
     for (size_t steps = take(m, 12); steps && m->block_count >= turns; steps--) {
         const size_t index = m->block_count - 1 - steps % turns, size = m->blocks[index].size;
         resize(m, index, size + size / divisor + 1, 1);
-        if (scopes)
-            smartcopy_arena_rewind(m->arena, smartcopy_arena_mark(m->arena));
+        if (scopes) {
+            SMARTCOPY_ARENA_SCOPE(m->arena);
+        }
     }
 }
 

@@ -123,28 +123,22 @@ TEST(a_block_with_room_survives_a_mark_whose_first_round_left_it_alone)
     smartcopy_arena_destroy(&arena);
 }
 
-static void rewind_as_released(smartcopy_arena *arena, smartcopy_mark mark)
+TEST(a_block_that_keeps_growing_between_marks_survives_each_second_rewind)
 {
-    const uint64_t *words = mark.private_;
-    smartcopy_arena_rewind_words_(arena, words[0], words[1], words[2], words[3], words[4],
-                                  words[5]);
-}
-
-TEST(the_rewinds_of_the_first_release_never_let_an_older_block_grow_in_place)
-{
-    void (*const volatile rewinds[])(smartcopy_arena *, smartcopy_mark) = {rewind_as_released,
-                                                                           smartcopy_arena_rewind};
-    for (size_t i = 0; i < COUNT_OF(rewinds); i++) {
-        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-        char *block = grown_by_small_steps(&arena);
-        for (size_t size = 300; size < 340; size++) {
-            rewinds[i](&arena, smartcopy_arena_mark(&arena));
-            char *const older = block;
-            block = smartcopy_arena_realloc(&arena, older, size, size + 1, 1);
-            assert_ptr_not_equal(block, older);
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *block = grown_by_small_steps(&arena);
+    for (size_t size = 300; size < 400; size++) {
+        const smartcopy_mark mark = smartcopy_arena_mark(&arena);
+        smartcopy_arena_rewind(&arena, mark);
+        if (size % 20 == 19) {
+            memset(smartcopy_arena_realloc(&arena, block, size, size + 1, 1), 'x', size + 1);
+            smartcopy_arena_rewind(&arena, mark);
+            assert_true(is_all(block, size, 'a'));
         }
-        smartcopy_arena_destroy(&arena);
+        block = smartcopy_arena_realloc(&arena, block, size, size + 1, 1);
+        block[size] = 'a';
     }
+    smartcopy_arena_destroy(&arena);
 }
 
 TEST(blocks_that_grow_only_twice_cost_their_copies_and_little_more)
@@ -254,7 +248,7 @@ int main(void)
         cmocka_unit_test(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it),
         cmocka_unit_test(a_block_with_room_survives_a_mark_whose_first_round_left_it_alone),
         cmocka_unit_test(a_block_with_room_survives_growing_in_each_round_of_one_mark),
-        cmocka_unit_test(the_rewinds_of_the_first_release_never_let_an_older_block_grow_in_place),
+        cmocka_unit_test(a_block_that_keeps_growing_between_marks_survives_each_second_rewind),
         cmocka_unit_test(blocks_that_grow_only_twice_cost_their_copies_and_little_more),
         cmocka_unit_test(a_block_that_borders_on_the_current_chunk_is_not_its_last),
         cmocka_unit_test(a_failed_resize_leaves_the_block_and_the_buffer_alone),
