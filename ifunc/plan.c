@@ -22,8 +22,9 @@ static const struct defaults table[] = {
     /* Measured. `rep movsb` and `rep stosb` at best tie with the loops, warm or cold. Prefetching
      * gains 6% warm and loses 10% cold. Zen 2, measured warm, agrees. */
     [ZEN3]       = {NEVER,   TO_STREAM, NEVER,  11 * KIB, L3_THIRD, NEVER,   L3_HALF, 32, 4},
-    /* Measured. As on Zen 3, but two lanes lose up to 15% cold, and stream 12% faster than four.
-     * Zen 4 splits a 64-byte move in two, and a loop of 32-byte ones is 6% faster. */
+    /* Measured. As on Zen 3, but the loop in two lanes loses up to 15% cold. Streaming is 12%
+     * faster in two lanes than in four. Zen 4 splits a 64-byte move in two, and a loop of 32-byte
+     * ones is 6% faster. */
     [ZEN4]       = {NEVER,   TO_STREAM, NEVER,  NEVER,    L3_THIRD, NEVER,   L3_HALF, 32, 2},
     /* From probes on that CPU: `rep movsb` wins from 1 KiB into a cold destination, and from 32 KiB
      * to 8 MiB into a warm one. Fills are as in glibc 2.36. */
