@@ -1,7 +1,7 @@
 ARENA_FILES = arena/state.h arena/alloc.c arena/cache.h arena/cache.c arena/chunks.h arena/chunks.c \
 	arena/dense.h arena/growable.c arena/heap.h arena/heap.c arena/hooks.c arena/inline.c arena/poison.h \
-	arena/printf.c arena/resize.c arena/rooms.h arena/rooms.c arena/scope.c arena/spares.h \
-	arena/spares.c base/poison.h base/poison.c
+	arena/printf.c arena/resize.c arena/rooms.h arena/rooms.c arena/scope.h arena/scope.c \
+	arena/spares.h arena/spares.c base/poison.h base/poison.c
 libcore_la_SOURCES += $(ARENA_FILES)
 pkginclude_HEADERS += include/smartcopy/arena.h include/smartcopy/arena.hpp
 

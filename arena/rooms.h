@@ -13,7 +13,7 @@ struct room {
     struct room *child[2];
     struct span span;    /* the block, and how far it may grow. Empty once it has been remapped */
     size_t size;         /* of the block at present; 0 once it has forfeited the room */
-    uint32_t open_marks; /* when it got the room */
+    uint64_t open_marks; /* when it got the room */
 };
 
 /* False if there is no memory for the note. */

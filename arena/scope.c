@@ -2,6 +2,8 @@
  *
  * While a mark is open, an older block grows only into a copy. A rewind leaves the mark open, since
  * it may be used again. The end of a scope closes it, so growth between scopes can be linear. */
+#include "arena/scope.h"
+
 #include "arena/chunks.h"
 #include "arena/poison.h"
 #include "arena/spares.h"
@@ -67,13 +69,13 @@ static inline smartcopy_mark make_mark(smartcopy_arena *arena, uint64_t witness)
     raise_fence(arena);
     const bool origin = is_empty(arena);
     const uint32_t chunks = origin ? 0 : (uint32_t)state->chunk_count;
-    const union counts_word closed = {{chunks, state->open_marks++}};
-    const union counts_word open = {{chunks, state->open_marks}};
+    const union counts_word closed = {{chunks, (uint32_t)state->open_marks++}};
+    const union counts_word open = {{chunks, (uint32_t)state->open_marks}};
     const uint64_t units = smaller(state->abandoned / ABANDONED_UNIT, ABANDONED_MAX);
     state->abandoned = units * ABANDONED_UNIT; /* as each rewind will leave it */
     return (smartcopy_mark){{origin ? 0 : arena->top_, bytes_used(arena), open.word,
                              (uint64_t)state->record_count << ABANDONED_BITS | units,
-                             stamp_of(state), witness, closed.word}};
+                             stamp_of(state), witness, open.word ^ closed.word}};
 }
 
 smartcopy_mark smartcopy_arena_mark(smartcopy_arena *arena)
@@ -170,7 +172,8 @@ void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t top, uint64_
     const uint64_t records = records_word >> ABANDONED_BITS;
     verify(arena, &(struct mark){top, used, counts, records, stamp, witness});
     run_cleanups(state, (size_t)records);
-    state->open_marks = counts.open_marks;
+    /* A mark holds the low half. A count that stays too high only costs older blocks a copy. */
+    state->open_marks -= (uint32_t)(state->open_marks - counts.open_marks);
     state->abandoned = (size_t)(records_word & ABANDONED_MAX) * ABANDONED_UNIT;
     if (!top) {
         empty(arena);
@@ -183,6 +186,14 @@ void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t top, uint64_
     if (top < span.bottom || top > span.top)
         misuse(PASSED);
     resume(arena, left, (uintptr_t)top, (size_t)used);
+}
+
+void smartcopy_arena_drop_mark(smartcopy_arena *arena, smartcopy_mark mark)
+{
+    struct state *state = state_of(arena);
+    /* A room that was noted under this mark would take the next one for it. */
+    if (state->record_count == mark.private_[3] >> ABANDONED_BITS)
+        state->open_marks--;
 }
 
 static inline void end_round(struct state *state)

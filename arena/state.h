@@ -72,7 +72,7 @@ struct __attribute__((may_alias)) state {
     bool poisons;              /* under memcheck or ASan: see poison.h */
     bool own_heap;             /* chunks come from heap.h and cache.h */
     bool no_heap;
-    uint32_t open_marks; /* see scope.c. It may wrap */
+    uint64_t open_marks; /* see scope.c */
     size_t abandoned;    /* bytes that blocks left behind when they grew by a small step */
     uint64_t births;     /* of chunks and witnesses */
     size_t held, spare_bytes;

@@ -102,7 +102,8 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, con
 
 /* Returns the block at its new size, perhaps elsewhere; `block` may be NULL. The old address is
  * then dead, unless the block is older than a mark: such a block also stays intact where it was.
- * Growing is linear in total, also with a SMARTCOPY_ARENA_SCOPE between the steps. */
+ * Growing is linear in total, with a SMARTCOPY_ARENA_SCOPE between the steps but not with a mark
+ * of your own. */
 SMARTCOPY_API void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size,
                                             size_t new_size, size_t align);
 
@@ -397,11 +398,12 @@ SMARTCOPY_ARENA_INLINE_ void smartcopy_arena_rewind(smartcopy_arena *arena, smar
                                   mark.private_[3], mark.private_[4], mark.private_[5]);
 }
 
-/* The last rewind to a mark, after which older blocks may grow in place again. */
+/* The last rewind to a mark, after which older blocks may grow in place again. Word 6 is a
+ * change to word 2, so that the zero from release 0.1's library makes this a plain rewind. */
 SMARTCOPY_ARENA_HELPER_ void smartcopy_arena_close_(smartcopy_arena *arena, smartcopy_mark mark)
 {
-    smartcopy_arena_rewind_words_(arena, mark.private_[0], mark.private_[1], mark.private_[6],
-                                  mark.private_[3], mark.private_[4], mark.private_[5]);
+    mark.private_[2] ^= mark.private_[6];
+    smartcopy_arena_rewind(arena, mark);
 }
 
 SMARTCOPY_API extern __thread smartcopy_arena *smartcopy_arena_current_;

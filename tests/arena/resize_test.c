@@ -1,3 +1,4 @@
+#include "arena/state.h"
 #include "tests/arena/common.h"
 
 #include <sys/mman.h>
@@ -141,6 +142,28 @@ TEST(a_block_that_keeps_growing_between_marks_survives_each_second_rewind)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(a_block_with_room_is_still_copied_under_four_billion_marks)
+{
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    char *block = grown_by_small_steps(&arena);
+    state_of(&arena)->open_marks += UINT32_MAX; /* making them would take a minute */
+    smartcopy_arena_rewind(&arena, smartcopy_arena_mark(&arena));
+    assert_ptr_not_equal(smartcopy_arena_realloc(&arena, block, 300, 301, 1), block);
+    smartcopy_arena_destroy(&arena);
+}
+
+TEST(a_scope_ends_rightly_with_a_mark_from_the_first_release)
+{
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    filled(&arena, 100, 1, 'a');
+    smartcopy_mark mark = smartcopy_arena_mark(&arena);
+    mark.private_[6] = mark.private_[7] = 0;
+    filled(&arena, 100, 1, 'b');
+    smartcopy_arena_close_(&arena, mark);
+    assert_int_equal(smartcopy_arena_bytes_used(&arena), 100);
+    smartcopy_arena_destroy(&arena);
+}
+
 TEST(blocks_that_grow_only_twice_cost_their_copies_and_little_more)
 {
     NEEDS_EXACT_LAYOUT();
@@ -249,6 +272,8 @@ int main(void)
         cmocka_unit_test(a_block_with_room_survives_a_mark_whose_first_round_left_it_alone),
         cmocka_unit_test(a_block_with_room_survives_growing_in_each_round_of_one_mark),
         cmocka_unit_test(a_block_that_keeps_growing_between_marks_survives_each_second_rewind),
+        cmocka_unit_test(a_block_with_room_is_still_copied_under_four_billion_marks),
+        cmocka_unit_test(a_scope_ends_rightly_with_a_mark_from_the_first_release),
         cmocka_unit_test(blocks_that_grow_only_twice_cost_their_copies_and_little_more),
         cmocka_unit_test(a_block_that_borders_on_the_current_chunk_is_not_its_last),
         cmocka_unit_test(a_failed_resize_leaves_the_block_and_the_buffer_alone),

@@ -202,6 +202,20 @@ TEST(files_and_pipes_are_read_into_an_arena_side_by_side)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(a_block_that_grows_between_reads_takes_linear_memory)
+{
+    enum { STEPS = 2000, STEP = 64 };
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    void *list = NULL;
+    for (size_t i = 0; i < STEPS; i++) {
+        assert_non_null(list = smartcopy_arena_realloc(&arena, list, i * STEP, (i + 1) * STEP, 1));
+        assert_non_null(smartcopy_read_file_in(&arena, "/proc/version", NULL));
+        assert_fails(smartcopy_read_file_in(&arena, "/", NULL), EISDIR);
+    }
+    assert_in_range(smartcopy_arena_bytes_used(&arena), 1, 8 * MIB); /* all copies are 122 MiB */
+    smartcopy_arena_destroy(&arena);
+}
+
 TEST(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds)
 {
     smartcopy_arena arena;
@@ -284,6 +298,7 @@ int main(void)
         cmocka_unit_test(short_and_interrupted_reads_lose_nothing),
         cmocka_unit_test(a_failure_names_its_cause_and_leaves_no_descriptor),
         cmocka_unit_test(files_and_pipes_are_read_into_an_arena_side_by_side),
+        cmocka_unit_test(a_block_that_grows_between_reads_takes_linear_memory),
         cmocka_unit_test(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds),
         cmocka_unit_test(a_cancelled_reader_leaves_neither_descriptor_nor_memory),
     };
