@@ -14,7 +14,7 @@
 
 /* A mark's words. They are counts rather than pointers, so a stale mark is safe to examine. */
 struct mark {
-    uint64_t top; /* 0 in an empty arena, whatever chunk it has ready */
+    uint64_t top; /* with the count of chunks, 0 in an empty arena, whatever chunk it has ready */
     uint64_t used;
     struct counts {
         uint32_t chunks, open_marks;
@@ -175,7 +175,7 @@ void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t top, uint64_
     /* A mark holds the low half. A count that stays too high only costs older blocks a copy. */
     state->open_marks -= (uint32_t)(state->open_marks - counts.open_marks);
     state->abandoned = (size_t)(records_word & ABANDONED_MAX) * ABANDONED_UNIT;
-    if (!top) {
+    if (!top && !counts.chunks) { /* a large block alone leaves top at 0 too */
         empty(arena);
         return;
     }

@@ -38,6 +38,20 @@ TEST(a_big_request_passes_over_a_scopes_small_chunks)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(a_scope_keeps_an_older_large_block_that_is_the_only_one)
+{
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    const char *only = filled(&arena, MIB, 16, 'a');
+    {
+        SMARTCOPY_ARENA_SCOPE(&arena);
+    }
+    assert_true(smartcopy_arena_bytes_used(&arena) >= MIB);
+    for (int i = 0; i < 20000; i++)
+        filled(&arena, 100, 1, 'b');
+    assert_true(is_all(only, MIB, 'a'));
+    smartcopy_arena_destroy(&arena);
+}
+
 TEST(trim_after_a_scope_gives_everything_back_once)
 {
     struct backing backing = {0};
@@ -153,6 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_scope_at_a_chunks_end_takes_one_chunk),
         cmocka_unit_test(a_big_request_passes_over_a_scopes_small_chunks),
+        cmocka_unit_test(a_scope_keeps_an_older_large_block_that_is_the_only_one),
         cmocka_unit_test(trim_after_a_scope_gives_everything_back_once),
         cmocka_unit_test(the_scope_macro_unwinds_however_the_block_is_left),
         cmocka_unit_test(cleanups_run_newest_first_at_rewind_reset_and_destroy),
