@@ -17,13 +17,13 @@ lib_LTLIBRARIES = libsmartcopy.la
 # Not through libcore, which would give the archive the shared library's objects, and its exports.
 libsmartcopy_la_SOURCES = $(libkernels_la_SOURCES) $(libcore_la_SOURCES)
 libsmartcopy_la_LIBADD = $(THREAD_LIBS)
-libsmartcopy_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:1 \
+libsmartcopy_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:0 \
 	-Wl,--version-script=$(srcdir)/smartcopy.map
 EXTRA_libsmartcopy_la_DEPENDENCIES = smartcopy.map
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = smartcopy.pc
-EXTRA_DIST = LICENSE README.md dev docs smartcopy.map
+EXTRA_DIST = CHANGELOG.md LICENSE README.md dev docs smartcopy.map
 
 # Each folder's local.mk adds to these.
 include_HEADERS =

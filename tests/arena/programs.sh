@@ -60,6 +60,5 @@ check "arena.hpp with g++" runs pmr.cpp g++ -std=c++17
 check "arena.hpp with clang++" runs pmr.cpp clang++ -std=c++17 -Wold-style-cast
 check "g++ warns of SMARTCOPY_ARENA_NEW on a string" new_warns_of_a_type_with_a_constructor g++
 check "so does clang++" new_warns_of_a_type_with_a_constructor clang++
-check "a program with release 0.1.0's inline code gets the cheap life" runs released.c "$CC" -O2
 check "the example prints what the docs say" example_prints_what_the_docs_say
 check "the man page is clean and names the whole interface" man_page_is_clean_and_complete
