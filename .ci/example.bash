@@ -54,8 +54,8 @@ END
 # finds_preloads ROOT: the command under ROOT loads the preloads that are under it too.
 finds_preloads() {
     local maps name
-    maps=$("$1/bin/smartcopy" run --memcpy --io --prefault --malloc cat /proc/self/maps)
-    for name in memcpy io prefault malloc; do
+    maps=$("$1/bin/smartcopy" run --memcpy --io --prefault cat /proc/self/maps)
+    for name in memcpy io prefault; do
         grep -q " $1/.*/libsmartcopy-$name.so" <<<"$maps" || fail "no $name preload under $1"
     done
     quietly "$1/bin/smartcopy" profile -- true

@@ -14,7 +14,6 @@ libpreload_la_CFLAGS = $(PRELOAD_CFLAGS)
 include tests/preload/local.mk
 include preload/memcpy/local.mk
 include preload/io/local.mk
-include preload/malloc/local.mk
 include preload/profile/local.mk
 include preload/prefault/local.mk
 endif

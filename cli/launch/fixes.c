@@ -1,6 +1,7 @@
 #include "cli/launch/fixes.h"
 
 #include "base/prefault.h"
+#include "cli/fixes/huge-heap.h"
 #include "cli/launch/environment.h"
 #include "cli/launch/reach.h"
 #include "cli/util/memory.h"
@@ -18,6 +19,25 @@ static struct setting threshold_setting(void)
     struct setting setting;
     snprintf(setting.text, sizeof setting.text, GLIBC_THRESHOLD_TUNABLE "=%#zx", FIXED_THRESHOLD);
     return setting;
+}
+
+static struct setting text_of(const struct glibc_setting *row)
+{
+    struct setting setting;
+    snprintf(setting.text, sizeof setting.text, "%s=%#llx", row->name,
+             (unsigned long long)row->value);
+    return setting;
+}
+
+static char *set_huge_heap(void)
+{
+    for (const struct glibc_setting *row = huge_heap_settings; row->name; row++) {
+        char *const theirs = environment_last_setting(&glibc_tunables, row->name);
+        if (!theirs && !(row->variable && getenv(row->variable)))
+            environment_prepend(&glibc_tunables, text_of(row).text);
+        free(theirs);
+    }
+    return NULL;
 }
 
 static struct setting prefault_setting(void)
@@ -44,6 +64,8 @@ static bool is_set(enum fix fix, const struct cpu *cpu)
         return prefault_min_in_force(cpu, &min) && min != PLAN_NEVER;
     if (fix == FIX_TUNABLE)
         return environment_has(&glibc_tunables, threshold_setting().text);
+    if (fix == FIX_HUGE_HEAP)
+        return environment_has(&glibc_tunables, text_of(huge_heap_settings).text);
     return environment_has(&preloads, fix_facts[fix].preload);
 }
 
@@ -54,6 +76,9 @@ static void unset(enum fix fix)
         environment_remove(&our_tunables, prefault_setting().text);
     else if (fix == FIX_TUNABLE)
         environment_remove(&glibc_tunables, threshold_setting().text);
+    else if (fix == FIX_HUGE_HEAP)
+        for (const struct glibc_setting *row = huge_heap_settings; row->name; row++)
+            environment_remove(&glibc_tunables, text_of(row).text);
     else
         environment_remove(&preloads, fix_facts[fix].preload);
 }
@@ -107,6 +132,8 @@ static char *set(enum fix fix, const struct cpu *cpu, const struct program *prog
 {
     if (fix == FIX_TUNABLE)
         return set_threshold();
+    if (fix == FIX_HUGE_HEAP)
+        return set_huge_heap();
     if (fix == FIX_PREFAULT)
         return set_prefault_min(cpu);
     char *const problem = set_preload(fix, program);
@@ -147,7 +174,7 @@ const char *fix_bypassed_by(enum fix fix, const struct image *image)
         return "is written in Go, whose runtime copies, allocates and reads by itself";
     if (fix == FIX_MEMCPY && image->own_memcpy)
         snprintf(text, sizeof text, "has a %s of its own", image->own_memcpy);
-    else if (fix == FIX_MALLOC && image->own_malloc)
+    else if (fix == FIX_HUGE_HEAP && image->own_malloc)
         snprintf(text, sizeof text, "has an allocator of its own (%s)", image->own_malloc);
     else
         return NULL;

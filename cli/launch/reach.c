@@ -13,19 +13,11 @@ static char *obstacle_in(const struct program *program, const char *predicate)
     return predicate ? xasprintf("%s %s", program->path, predicate) : NULL;
 }
 
-static bool malloc_is_debugged(void)
-{
-    return getenv("MALLOC_CHECK_") || strstr(environment_value(&preloads), "libc_malloc_debug") ||
-           strstr(environment_value(&glibc_tunables), "glibc.malloc.check");
-}
-
 static char *obstacle_to_preload(enum fix fix, const struct program *program)
 {
     const char *const ignored = program_ignores_preloads(program);
     if (ignored)
         return obstacle_in(program, ignored);
-    if (fix == FIX_MALLOC && malloc_is_debugged())
-        return obstacle_in(program, "runs with glibc's malloc debugging, for which it steps aside");
     if (!program->image.has_sections)
         return obstacle_in(program, "has no section headers, so assume the worst");
     return obstacle_in(program, fix_bypassed_by(fix, &program->image));
@@ -62,7 +54,7 @@ void reach_judge(enum fix fix, const struct program *program,
         return;
     else if (fix == FIX_TUNABLE && glibc_predates_rep_movsb(program->glibc.minor))
         *outcome = (struct fix_outcome){OUTCOME_UNNEEDED, "its glibc does not use rep movsb", NULL};
-    else if (fix == FIX_TUNABLE)
+    else if (fix == FIX_TUNABLE || fix == FIX_HUGE_HEAP)
         outcome->obstacle = obstacle_to_tunable(program);
     else if (fix == FIX_PREFAULT)
         outcome->obstacle = obstacle_to_prefault(program, &outcomes[FIX_MEMCPY]);

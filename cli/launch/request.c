@@ -2,12 +2,12 @@
 
 const struct fix_facts fix_facts[FIX_COUNT] = {
     [FIX_MEMCPY] = {"memcpy", "memcpy preload", "libsmartcopy-memcpy.so", "memcpy", DEFAULT_ON},
-    [FIX_MALLOC] = {"malloc", "malloc preload", "libsmartcopy-malloc.so", "malloc", DEFAULT_OFF},
     [FIX_TUNABLE] = {"tunable", "glibc tunable", NULL, NULL, DEFAULT_ON_CLIFF},
     [FIX_IO] = {"io", "io preload", "libsmartcopy-io.so", "read", DEFAULT_ON_CLIFF},
     [FIX_PREFAULT] = {"prefault", "copy prefault", NULL, NULL, DEFAULT_OFF},
     [FIX_PREFAULT_READS] = {"prefault_reads", "read prefault", "libsmartcopy-prefault.so", "read",
                             DEFAULT_OFF},
+    [FIX_HUGE_HEAP] = {"huge_heap", "huge heap", NULL, NULL, DEFAULT_OFF},
 };
 
 void request_take_option(struct request *request, int option)

@@ -8,11 +8,11 @@
 /* The later a preload stands here, the earlier it stands in LD_PRELOAD. */
 enum fix {
     FIX_MEMCPY,
-    FIX_MALLOC,
     FIX_TUNABLE,
     FIX_IO,
     FIX_PREFAULT,       /* of copies and fills */
     FIX_PREFAULT_READS, /* --prefault asks for both */
+    FIX_HUGE_HEAP,
     FIX_COUNT
 };
 
@@ -42,7 +42,7 @@ enum { OPTION_ON = 256, OPTION_OFF = OPTION_ON + FIX_COUNT, OPTION_IF_AFFECTED =
 #define FIX_OPTIONS(name, fix) \
     {name, no_argument, NULL, OPTION_ON + (fix)}, {"no-" name, no_argument, NULL, OPTION_OFF + (fix)}
 #define REQUEST_OPTIONS                                                   \
-    FIX_OPTIONS("memcpy", FIX_MEMCPY), FIX_OPTIONS("malloc", FIX_MALLOC), \
+    FIX_OPTIONS("memcpy", FIX_MEMCPY), FIX_OPTIONS("huge-heap", FIX_HUGE_HEAP), \
     FIX_OPTIONS("tunable", FIX_TUNABLE), FIX_OPTIONS("io", FIX_IO),       \
     FIX_OPTIONS("prefault", FIX_PREFAULT),                                \
     {"only-if-affected", no_argument, NULL, OPTION_IF_AFFECTED}

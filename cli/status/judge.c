@@ -180,7 +180,7 @@ static void judge_objects(struct verdict verdicts[FIX_COUNT], const struct objec
         return;
     }
     verdicts[FIX_MEMCPY] = judge_memcpy(objects, &image);
-    verdicts[FIX_MALLOC] = judge_preload(objects, &image, FIX_MALLOC);
+    verdicts[FIX_HUGE_HEAP] = verdict(STATE_UNKNOWN, "its settings are not read");
     verdicts[FIX_TUNABLE] = judge_tunable(objects);
     verdicts[FIX_IO] = judge_preload(objects, &image, FIX_IO);
     verdicts[FIX_PREFAULT] = judge_prefault(objects, &verdicts[FIX_MEMCPY]);

@@ -14,7 +14,7 @@ static const char help[] =
     "and memory, without stopping them. Run it as root, or some answers may be unknown.\n"
     "\n"
     "It expects the fixes that 'smartcopy run' would apply here, and takes the same options:\n"
-    "  --memcpy, --tunable, --io, --prefault, --malloc  expect this fix too\n"
+    "  --memcpy, --tunable, --io, --prefault, --huge-heap  expect this fix too\n"
     "  --no-memcpy and so on                            do not expect it\n"
     "  --only-if-affected                               expect none on a CPU without the cliff\n"
     "  --json                                           print JSON\n"

@@ -1,16 +1,13 @@
-check_PROGRAMS += tests/preload/drain tests/preload/guards tests/preload/heap tests/preload/twins
+check_PROGRAMS += tests/preload/drain tests/preload/guards tests/preload/twins
 tests_preload_drain_LDADD = $(SYSTEM_LIBS)
 tests_preload_guards_LDADD = $(SYSTEM_LIBS)
-tests_preload_heap_CFLAGS = $(AM_CFLAGS) -fno-builtin
-tests_preload_heap_LDADD = $(SYSTEM_LIBS)
 tests_preload_twins_LDADD = $(SYSTEM_LIBS)
 
 # These time the preloads. They are built with the tests, and run by hand.
-check_PROGRAMS += tests/preload/io_cost tests/preload/malloc_cost
+check_PROGRAMS += tests/preload/io_cost
 tests_preload_io_cost_LDADD = $(CLI_LIBS)
-tests_preload_malloc_cost_LDADD = $(CLI_LIBS)
 
-preload_tests = tests/preload/io.sh tests/preload/libcs.sh tests/preload/malloc.sh \
+preload_tests = tests/preload/io.sh tests/preload/libcs.sh \
 	tests/preload/programs.sh tests/preload/reads.sh tests/preload/symbols.sh
 TESTS += $(preload_tests)
 EXTRA_DIST += $(preload_tests) tests/preload/preloads.sh \

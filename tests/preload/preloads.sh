@@ -2,8 +2,7 @@
 # What the tests of the preloads share, after tests/tap.sh.
 
 # shellcheck disable=SC2034 # for the scripts that source this one
-MEMCPY_PRELOAD=$LIBS/libsmartcopy-memcpy.so MALLOC_PRELOAD=$LIBS/libsmartcopy-malloc.so \
-    IO_PRELOAD=$LIBS/libsmartcopy-io.so
+MEMCPY_PRELOAD=$LIBS/libsmartcopy-memcpy.so IO_PRELOAD=$LIBS/libsmartcopy-io.so
 
 # need_built PRELOAD... The loader only warns of a preload that it cannot load, and the test
 # would then prove nothing.
@@ -38,6 +37,6 @@ check_preloaded() {
 }
 
 with_preloads() {
-    need_built "$MEMCPY_PRELOAD" "$IO_PRELOAD" "$MALLOC_PRELOAD"
+    need_built "$MEMCPY_PRELOAD" "$IO_PRELOAD"
     "$@"
 }
