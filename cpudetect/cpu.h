@@ -12,7 +12,13 @@
 #define X86_64 0
 #endif
 
-enum cpu_vendor { VENDOR_OTHER, VENDOR_INTEL, VENDOR_AMD, VENDOR_HYGON };
+enum cpu_vendor {
+    VENDOR_OTHER,
+    VENDOR_INTEL,
+    VENDOR_AMD,
+    VENDOR_HYGON,
+    VENDOR_NO_CPUID /* another architecture, of which nothing is known */
+};
 
 /* As fine as a copy routine cares for: each stands for its close relatives too. */
 enum cpu_uarch {
@@ -80,7 +86,7 @@ void smartcopy_cpu_decode(struct cpu *cpu, cpuid_fn *cpuid, const void *source, 
 void smartcopy_cpu_decode_caches(struct cpu *cpu, cpuid_fn *cpuid, const void *source);
 void smartcopy_cpu_decode_brand(char brand[CPU_BRAND_SIZE], cpuid_fn *cpuid, const void *source);
 
-/* The same for the CPU that we run on. Off x86-64 every register reads as 0. */
+/* The same for the CPU that we run on. ifunc/x86/ or ifunc/generic/ defines these. */
 const struct cpu *smartcopy_cpu_identify(void);
 void smartcopy_cpu_detect(struct cpu *cpu); /* with the caches */
 void smartcopy_cpu_brand(char brand[CPU_BRAND_SIZE]);

@@ -65,5 +65,5 @@ __interceptor_memcmp:
 	NOTE(NOTE_DROPIN, smartcopy_overflow)
 
 #else
-#include "ifunc/kernels/asm.inc"
+#include "ifunc/x86/asm.inc"
 #endif

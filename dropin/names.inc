@@ -6,7 +6,7 @@
  *
  * Resolvers, constructors and a static libc call these before any relocation has been made. So they
  * are no ifuncs, and branch on the gates, which start out shut. */
-#include "ifunc/kernels/entry.inc"
+#include "ifunc/x86/entry.inc"
 
 #include <sys/syscall.h>
 

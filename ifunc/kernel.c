@@ -21,5 +21,6 @@ uint32_t smartcopy_kernel_width(enum kernel kernel)
 
 EARLY bool smartcopy_kernel_runs_on(enum kernel kernel, const struct cpu *cpu)
 {
-    return (kernel != KERNEL_LIBC) == X86_64 && CPU_HAS(cpu, kernels[kernel].needs);
+    return (kernel == KERNEL_LIBC) == (cpu->vendor == VENDOR_NO_CPUID) &&
+           CPU_HAS(cpu, kernels[kernel].needs);
 }

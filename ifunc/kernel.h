@@ -3,7 +3,7 @@
 #define IFUNC_KERNEL_H
 
 #include "cpudetect/cpu.h"
-#include "ifunc/kernels/list.h"
+#include "ifunc/list.h"
 
 #define KERNEL_ID(id, ...) KERNEL_##id,
 enum kernel {

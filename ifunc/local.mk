@@ -2,28 +2,26 @@ include_HEADERS += include/smartcopy.h
 pkginclude_HEADERS += include/smartcopy/inline.h
 dist_man_MANS += man/smartcopy.3
 
-# What the memcpy preload needs too: the plan and the kernels, with no public name.
-libkernels_la_SOURCES += ifunc/kernel.h ifunc/kernel.c ifunc/select.c ifunc/plan.h ifunc/plan.c \
-	ifunc/tunables.h ifunc/tunables.c ifunc/kernels/layout.h ifunc/kernels/list.h
-
-libcore_la_SOURCES += ifunc/route.h ifunc/route.c ifunc/advise.c
-
-KERNEL_FILES = ifunc/kernels/sse2.S ifunc/kernels/erms.S ifunc/kernels/avx2.S ifunc/kernels/evex.S \
-	ifunc/kernels/avx512.S ifunc/kernels/avx2rtm.S
+# libkernels is what the drop-in and the memcpy preload need too: the plan and the kernels, with no
+# public name.
+libkernels_la_SOURCES += ifunc/list.h ifunc/layout.h ifunc/arch.h ifunc/kernel.h ifunc/kernel.c \
+	ifunc/select.c ifunc/plan.h ifunc/plan.c ifunc/tunables.h ifunc/tunables.c
+libcore_la_SOURCES += ifunc/route.h ifunc/route.c ifunc/public.c
 
 if X86_64
-libkernels_la_SOURCES += ifunc/active.c ifunc/kernels/kernels.h \
-	$(KERNEL_FILES) ifunc/kernels/call-prefault.S ifunc/kernels/entry.inc \
-	ifunc/kernels/asm.inc ifunc/kernels/vectors.inc ifunc/kernels/body.inc \
-	ifunc/kernels/shapes.inc ifunc/kernels/short.inc ifunc/kernels/long.inc
-libcore_la_SOURCES += ifunc/direct.c ifunc/stream.c
+libkernels_la_SOURCES += ifunc/x86/sse2.S ifunc/x86/erms.S ifunc/x86/avx2.S ifunc/x86/evex.S \
+	ifunc/x86/avx512.S ifunc/x86/avx2rtm.S
+libkernels_la_SOURCES += ifunc/x86/kernels.h ifunc/x86/host.c ifunc/x86/active.c \
+	ifunc/x86/call-prefault.S ifunc/x86/entry.inc ifunc/x86/asm.inc ifunc/x86/vectors.inc \
+	ifunc/x86/body.inc ifunc/x86/shapes.inc ifunc/x86/short.inc ifunc/x86/long.inc
+libcore_la_SOURCES += ifunc/x86/arch.c ifunc/x86/bare-rep.S ifunc/x86/stream.c
 if IFUNC
-libcore_la_SOURCES += ifunc/resolver.c
+libcore_la_SOURCES += ifunc/x86/resolver.c
 else
-libcore_la_SOURCES += ifunc/no-ifunc.S
+libcore_la_SOURCES += ifunc/x86/no-ifunc.S
 endif
 else
-libcore_la_SOURCES += ifunc/libc.c
+libcore_la_SOURCES += ifunc/generic/arch.c ifunc/generic/libc.c
 endif
 
 include tests/copy/local.mk

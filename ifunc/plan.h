@@ -4,7 +4,7 @@
 
 #include "cpudetect/cliff.h"
 #include "ifunc/kernel.h"
-#include "ifunc/kernels/layout.h"
+#include "ifunc/layout.h"
 
 /* A threshold that no copy reaches. */
 #define PLAN_NEVER SIZE_MAX
@@ -28,6 +28,14 @@ struct plan {
     uint32_t stream_lanes; /* of a copy or a fill that streams: 2, or else 4 */
 };
 
+/* The plain loop for everything. */
+#define PLAIN_PLAN(which, width)                                                           \
+    {                                                                                      \
+        .rep_movsb_min = PLAN_NEVER, .stream_min = PLAN_NEVER, .prefetch_min = PLAN_NEVER, \
+        .lanes_min = PLAN_NEVER, .prefault_min = PLAN_NEVER, .loop_width = (width),        \
+        .kernel = (which), .rep_stosb_min = PLAN_NEVER, .fill_stream_min = PLAN_NEVER      \
+    }
+
 struct tunables;
 
 /* A pure function. Any CPU and any tunables give a plan that copies correctly there. */
@@ -35,12 +43,5 @@ struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tu
 
 /* The plan of this process. */
 const struct plan *smartcopy_plan_active(void);
-
-/* memmove and memset by any plan, with no cost but that of its kernel, which must run on this CPU.
- */
-typedef void *planned_copy_fn(void *dst, const void *src, size_t n, const struct plan *plan);
-typedef void *planned_fill_fn(void *dst, int byte, size_t n, const struct plan *plan);
-planned_copy_fn *smartcopy_plan_copier(enum kernel kernel);
-planned_fill_fn *smartcopy_plan_filler(enum kernel kernel);
 
 #endif

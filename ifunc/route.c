@@ -1,4 +1,4 @@
-/* The choices in kernels/long.inc, in words. */
+/* The choices in x86/long.inc, in words. */
 #include "ifunc/route.h"
 
 static bool within(size_t value, size_t min, size_t max)
@@ -27,6 +27,8 @@ static const char *why_vectors(const struct plan *plan, uintptr_t dst, uintptr_t
 
 struct route smartcopy_route(const struct plan *plan, uintptr_t dst, uintptr_t src, size_t n)
 {
+    if (plan->kernel == KERNEL_LIBC)
+        return (struct route){PATH_LIBC, "there are kernels for x86-64 only"};
     if (is_short(plan, n))
         return (struct route){PATH_SHORT, "a few moves cover it, with no loop"};
     if (dst == src)
@@ -53,6 +55,8 @@ struct route smartcopy_route(const struct plan *plan, uintptr_t dst, uintptr_t s
 
 enum path smartcopy_fill_path(const struct plan *plan, size_t n)
 {
+    if (plan->kernel == KERNEL_LIBC)
+        return PATH_LIBC;
     if (is_short(plan, n))
         return PATH_SHORT;
     if (n < PLAN_MIN_THRESHOLD)
@@ -71,7 +75,7 @@ const char *smartcopy_path_name(enum path path)
         [PATH_FORWARD] = "forward",     [PATH_BACKWARD] = "backward",
         [PATH_REP_MOVSB] = "rep_movsb", [PATH_PREFETCH] = "prefetch",
         [PATH_STREAM] = "stream",       [PATH_LANES] = "lanes",
-        [PATH_REP_STOSB] = "rep_stosb",
+        [PATH_REP_STOSB] = "rep_stosb", [PATH_LIBC] = "libc",
     };
     return names[path];
 }

@@ -14,6 +14,7 @@ enum path {
     PATH_PREFETCH,
     PATH_STREAM,
     PATH_REP_STOSB,
+    PATH_LIBC,
     PATH_COUNT
 };
 

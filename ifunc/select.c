@@ -4,7 +4,7 @@
 
 EARLY enum kernel smartcopy_kernel_select(const struct cpu *cpu, const char **reason)
 {
-    if (!X86_64) {
+    if (smartcopy_kernel_runs_on(KERNEL_LIBC, cpu)) {
         *reason = "there are kernels for x86-64 only";
         return KERNEL_LIBC;
     }

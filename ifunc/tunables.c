@@ -59,7 +59,7 @@ static const char *parse_value(enum tunable tunable, struct text text, const str
 {
     if (tunable == TUNABLE_KERNEL)
         return parse_kernel(text, cpu, value);
-    if (!X86_64)
+    if (smartcopy_kernel_runs_on(KERNEL_LIBC, cpu))
         return "off x86-64, libc does the copying";
     if (text_is(text, "never"))
         *value = PLAN_NEVER;

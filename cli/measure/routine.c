@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "cli/host/host.h"
 #include "cli/util/memory.h"
-#include "ifunc/kernels/kernels.h"
 
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -15,22 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#if X86_64
-static void *rep_movsb(void *dst, const void *src, size_t n)
-{
-    void *next = dst;
-    __asm__ volatile("rep movsb" : "+D"(next), "+S"(src), "+c"(n) : : "memory");
-    return dst;
-}
-
-static void *rep_stosb(void *dst, int byte, size_t n)
-{
-    void *next = dst;
-    __asm__ volatile("rep stosb" : "+D"(next), "+c"(n) : "a"(byte) : "memory");
-    return dst;
-}
-#endif
 
 /* No short period, so that bytes taken from the wrong place differ. */
 static char pattern(size_t index)
@@ -169,23 +152,20 @@ struct routine routine_named(const char *name, enum operation operation)
         {"libc", OPERATION_COPY, .copy = memcpy},
         {"libc", OPERATION_FILL, .fill = memset},
         {"stream", OPERATION_COPY, .copy = smartcopy_stream},
-#if X86_64
-        {"rep_movsb", OPERATION_COPY, .copy = rep_movsb},
-        {"rep_stosb", OPERATION_FILL, .fill = rep_stosb},
-#endif
+        {"rep_movsb", OPERATION_COPY, .copy = smartcopy_rep_copier()},
+        {"rep_stosb", OPERATION_FILL, .fill = smartcopy_rep_filler()},
     };
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        if (fixed[i].operation == operation && routine_is_called(name, fixed[i].name))
+        if (fixed[i].operation == operation && fixed[i].copy &&
+            routine_is_called(name, fixed[i].name))
             return fixed[i];
-#if X86_64
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         const char *const label = smartcopy_kernel_label(kernel);
         if (routine_is_called(name, label) && smartcopy_kernel_runs_on(kernel, &host_get()->cpu))
-            return (struct routine){label, operation, .copy = smartcopy_kernel_find(label),
-                                    .plan = operation == OPERATION_FILL ? KERNEL_PART(kernel, plan)
-                                                                        : NULL};
+            return (struct routine){
+                label, operation, .copy = smartcopy_kernel_find(label),
+                .plan = operation == OPERATION_FILL ? smartcopy_kernel_plan(kernel) : NULL};
     }
-#endif
     fatal("no routine '%s' on this CPU for %s; see 'smartcopy bench --help', and the kernels that "
           "'smartcopy info' lists",
           name, operation_name(operation));

@@ -2,7 +2,7 @@
 #ifndef CLI_MEASURE_ROUTINE_H
 #define CLI_MEASURE_ROUTINE_H
 
-#include "ifunc/plan.h"
+#include "ifunc/arch.h"
 
 #include <smartcopy.h>
 

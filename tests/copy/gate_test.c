@@ -1,5 +1,5 @@
 /* What another thread sees of a call, and does to it: single steps through the gates. */
-#include "ifunc/kernels/kernels.h"
+#include "ifunc/x86/kernels.h"
 #include "tests/copy/plans.h"
 #include "tests/copy/trace.h"
 

@@ -298,7 +298,7 @@ TEST(listed_kernels_can_be_called_and_no_others)
     }
     assert_true(active_is_listed);
     assert_null(smartcopy_kernel_find("avx"));
-    assert_null(smartcopy_kernel_find(X86_64 ? "libc" : "sse2"));
+    assert_null(smartcopy_kernel_find(strcmp(smartcopy_kernel_name(), "libc") ? "libc" : "sse2"));
     assert_null(smartcopy_kernel_find(NULL));
 }
 

@@ -38,9 +38,9 @@ built_with() {
 all_built_with() {
     need_x86_64
     need_flags "$@"
-    local sources=("$SRCDIR"/{base,cpudetect}/*.c "$SRCDIR"/ifunc/kernels/*.S "$SRCDIR/tests/copy/user.c") file
-    for file in "$SRCDIR"/ifunc/*.c; do
-        [[ $file == */libc.c ]] || sources+=("$file")
+    local sources=("$SRCDIR"/{base,cpudetect,ifunc,ifunc/x86}/*.c "$SRCDIR/tests/copy/user.c") file
+    for file in "$SRCDIR"/ifunc/x86/*.S; do
+        [[ $file == */no-ifunc.S ]] || sources+=("$file")
     done
     "$CC" "$@" -Wl,-z,now -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include" "${sources[@]}" -o user
     runs setarch -R

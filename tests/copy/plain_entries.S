@@ -1,5 +1,5 @@
 /* The plain functions that stand in for libc's, under names that a test can call. */
-#include "ifunc/kernels/entry.inc"
+#include "ifunc/x86/entry.inc"
 
 	function plain_copy
 	mov %rdi, %rax

@@ -2,6 +2,7 @@
 #ifndef TESTS_COPY_PLANS_H
 #define TESTS_COPY_PLANS_H
 
+#include "ifunc/arch.h"
 #include "ifunc/tunables.h"
 #include "tests/unit.h"
 

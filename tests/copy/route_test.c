@@ -1,5 +1,5 @@
 /* What smartcopy_explain says is what the machine code does. */
-#include "ifunc/kernels/kernels.h"
+#include "ifunc/x86/kernels.h"
 #include "ifunc/route.h"
 #include "tests/copy/plans.h"
 #include "tests/copy/trace.h"

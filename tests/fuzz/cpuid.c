@@ -39,7 +39,7 @@ static void check_names(const struct cpu *cpu, const struct record *record)
     /* A line made for this CPU holds on it, whatever the vendor calls itself. */
     char line[sizeof "kernel=sse2:cpu=" + CPU_TAG_SIZE] = "kernel=sse2:cpu=";
     smartcopy_cpu_tag(line + strlen(line), cpu);
-    assert(smartcopy_tunables_parse(line, cpu, NULL, NULL).given[TUNABLE_KERNEL] == X86_64);
+    assert(smartcopy_tunables_parse(line, cpu, NULL, NULL).given[TUNABLE_KERNEL]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -32,10 +32,10 @@ symbols) clang -x c - -c -o "$work/corpus/seed" <<<"$seed" ;;
 *) cp "tests/fuzz/seeds/$target"/* "$work/corpus" ;;
 esac
 
-# With ifunc/libc.c in the kernels' place, ASan checks the copies too.
+# With ifunc/generic/libc.c in the kernels' place, ASan checks the copies too.
 # shellcheck disable=SC2086 # several flags
 clang -std=gnu11 $flags -fsanitize=fuzzer -D_GNU_SOURCE -I. -Iinclude -I"$objects" \
-    "tests/fuzz/$target.c" ifunc/libc.c "$objects/libcli.a" "$objects/.libs/libcore.a" -lm \
+    "tests/fuzz/$target.c" ifunc/generic/libc.c "$objects/libcli.a" "$objects/.libs/libcore.a" -lm \
     -Wl,--allow-multiple-definition -o "$work/fuzzer"
 exec "${unrandomised[@]}" "$work/fuzzer" -artifact_prefix="$work/" -max_len=8192 -timeout=60 "$@" \
     "$work/corpus"

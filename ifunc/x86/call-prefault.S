@@ -1,7 +1,7 @@
 /* How a kernel calls smartcopy_pages_prefault_if_slow(dst, n) and keeps its registers. It has no
  * vector in use yet. */
 #include "base/note.h"
-#include "ifunc/kernels/asm.inc"
+#include "ifunc/x86/asm.inc"
 
 	NOTE(NOTE_PREFAULT_MIN, smartcopy_active_plan + PLAN_PREFAULT_MIN)
 

@@ -2,9 +2,7 @@
 #ifndef IFUNC_KERNELS_KERNELS_H
 #define IFUNC_KERNELS_KERNELS_H
 
-#include "ifunc/plan.h"
-
-#include <smartcopy.h>
+#include "ifunc/arch.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -21,16 +19,19 @@ extern struct plan smartcopy_active_plan;
 /* Other threads may be copying meanwhile. */
 void smartcopy_gate_open(enum kernel kernel);
 
-typedef void *fill_fn(void *dst, int byte, size_t n);
+smartcopy_copy_fn smartcopy_rep_movsb;
+fill_fn smartcopy_rep_stosb;
 
 /* Copies whole cache lines with non-temporal stores, and does not fence. */
 typedef void stream_lines_fn(void *dst, const void *src, size_t n);
 
-#define DECLARE_ROUTINE(routine, type, name) type smartcopy_##name##_##routine;
+#define DECLARE_PUBLIC(routine, name) __typeof__(smartcopy_##routine) smartcopy_##name##_##routine;
+#define DECLARE_INNER(routine, type, name) type smartcopy_##name##_##routine;
 #define DECLARE_KERNEL(id, name, ...)                                                     \
     extern struct gate smartcopy_##name##_gate;                                           \
     extern struct plan smartcopy_##name##_plan; /* as if this process used that kernel */ \
-    EACH_ROUTINE(DECLARE_ROUTINE, name)
+    EACH_PUBLIC_ROUTINE(DECLARE_PUBLIC, name)                                             \
+    EACH_INNER_ROUTINE(DECLARE_INNER, name)
 EACH_KERNEL(DECLARE_KERNEL, )
 
 /* The address of that part of an enum kernel: a routine, its gate or its plan. No table, since a

@@ -2,4 +2,4 @@
 #define KERNEL smartcopy_evex
 #define VEC 32
 #define ENCODING EVEX
-#include "ifunc/kernels/body.inc"
+#include "ifunc/x86/body.inc"

@@ -2,4 +2,4 @@
 #define KERNEL smartcopy_avx2
 #define VEC 32
 #define ENCODING VEX
-#include "ifunc/kernels/body.inc"
+#include "ifunc/x86/body.inc"

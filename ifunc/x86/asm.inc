@@ -4,8 +4,8 @@
  *                          %rax the result, set on entry   %rcx the plan, on the long path
  * They hold no pointer and call nothing outside the library, so they work at any stage of loading.
  */
-#include "ifunc/kernels/layout.h"
-#include "ifunc/kernels/list.h"
+#include "ifunc/layout.h"
+#include "ifunc/list.h"
 
 #include <cet.h>
 
@@ -41,7 +41,7 @@
 .macro try_gate kernel, routine, turn, now
 .if \turn == \now
 	cmpq $0, \kernel\()_gate + GATE_LONG_MIN(%rip)
-	jne \kernel\()_\routine\()_begin
+	jne \kernel\()_\routine
 .endif
 .endm
 
@@ -61,5 +61,5 @@
 	try_turn \routine, .Lturn
 	.set .Lturn, .Lturn + 1
 .endr
-	jmp smartcopy_sse2_\routine\()_begin
+	jmp smartcopy_sse2_\routine
 .endm

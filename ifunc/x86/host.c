@@ -2,8 +2,6 @@
 #include "cpudetect/cpu.h"
 #include "cpudetect/early.h"
 
-#if X86_64
-
 EARLY static struct cpuid host_cpuid(const void *unused, uint32_t leaf, uint32_t subleaf)
 {
     (void)unused;
@@ -20,21 +18,6 @@ EARLY static uint64_t host_xcr0(void)
         __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
     return (uint64_t)high << 32 | low;
 }
-
-#else
-
-static struct cpuid host_cpuid(const void *unused, uint32_t leaf, uint32_t subleaf)
-{
-    (void)unused, (void)leaf, (void)subleaf;
-    return (struct cpuid){0, 0, 0, 0};
-}
-
-static uint64_t host_xcr0(void)
-{
-    return 0;
-}
-
-#endif
 
 /* Kept, since one CPUID takes 2 to 4 us in a virtual machine. The first call comes from a resolver
  * or a constructor, before the program can have threads in the library. */

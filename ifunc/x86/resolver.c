@@ -1,23 +1,20 @@
-/* The copies and the fill as GNU indirect functions: the loader asks once, and calls then go
- * straight to a kernel. select.c chooses among those in kernels/list.h. */
+/* Each public routine as a GNU indirect function: the loader asks once, and calls then go straight
+ * to a kernel. */
 #include "cpudetect/early.h"
-#include "ifunc/kernels/kernels.h"
+#include "ifunc/x86/kernels.h"
 
 /* Not static, and `used`: link-time optimisation does not see that an ifunc needs its resolver.
  * `volatile`: or clang makes a table of the choice, which would need relocating first. */
-#define RESOLVER(routine)                                                                          \
+#define DEFINE_IFUNC(routine, ...)                                                                 \
     __typeof__(&smartcopy_##routine) smartcopy_resolve_##routine(void);                            \
     EARLY __attribute__((used)) __typeof__(&smartcopy_##routine) smartcopy_resolve_##routine(void) \
     {                                                                                              \
         const volatile enum kernel kernel = smartcopy_kernel_to_bind();                            \
         return KERNEL_PART(kernel, routine);                                                       \
-    }
+    }                                                                                              \
+    __typeof__(smartcopy_##routine) smartcopy_##routine                                            \
+        __attribute__((ifunc("smartcopy_resolve_" #routine)));
 
-RESOLVER(memmove)
-RESOLVER(mempcpy)
-RESOLVER(memset)
+EACH_PUBLIC_ROUTINE(DEFINE_IFUNC, )
 
 smartcopy_copy_fn smartcopy_memcpy __attribute__((ifunc("smartcopy_resolve_memmove")));
-smartcopy_copy_fn smartcopy_memmove __attribute__((ifunc("smartcopy_resolve_memmove")));
-smartcopy_copy_fn smartcopy_mempcpy __attribute__((ifunc("smartcopy_resolve_mempcpy")));
-fill_fn smartcopy_memset __attribute__((ifunc("smartcopy_resolve_memset")));

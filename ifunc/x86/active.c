@@ -1,7 +1,7 @@
 /* The plan of this process, made when the library is loaded. */
 #include "cpudetect/early.h"
-#include "ifunc/kernels/kernels.h"
 #include "ifunc/tunables.h"
+#include "ifunc/x86/kernels.h"
 
 #include <stdlib.h>
 
@@ -23,18 +23,11 @@ CHECK_OFFSET(gate, long_min, GATE_LONG_MIN);
 
 /* Until the constructor has run, copies take SSE2's plain loop. That needs no relocation, which a
  * preload may be called without. While the constructor writes, any mix of the two plans is safe. */
-#define PLAIN_PLAN(id, width)                                                              \
-    {                                                                                      \
-        .rep_movsb_min = PLAN_NEVER, .stream_min = PLAN_NEVER, .prefetch_min = PLAN_NEVER, \
-        .lanes_min = PLAN_NEVER, .prefault_min = PLAN_NEVER, .loop_width = (width),        \
-        .kernel = KERNEL_##id, .rep_stosb_min = PLAN_NEVER, .fill_stream_min = PLAN_NEVER  \
-    }
-
-struct plan smartcopy_active_plan = PLAIN_PLAN(SSE2, 16);
+struct plan smartcopy_active_plan = PLAIN_PLAN(KERNEL_SSE2, 16);
 
 #define DEFINE_STATE(id, name, width, ...) \
     struct gate smartcopy_##name##_gate;   \
-    struct plan smartcopy_##name##_plan = PLAIN_PLAN(id, width);
+    struct plan smartcopy_##name##_plan = PLAIN_PLAN(KERNEL_##id, width);
 EACH_KERNEL(DEFINE_STATE, )
 
 static bool configured;
@@ -67,9 +60,4 @@ EARLY enum kernel smartcopy_kernel_to_bind(void)
     const char *reason;
     return configured ? smartcopy_active_plan.kernel
                       : smartcopy_kernel_select(smartcopy_cpu_identify(), &reason);
-}
-
-const struct plan *smartcopy_plan_active(void)
-{
-    return &smartcopy_active_plan;
 }

@@ -6,7 +6,7 @@
  *
  * The layout is why this is assembly. Measured on Zen 3 and 4: each further 64-byte line of code or
  * taken branch on the way adds 12-15% to a call, and the same shapes in C are that much slower. */
-#include "ifunc/kernels/shapes.inc"
+#include "ifunc/x86/shapes.inc"
 
 /* A copy of up to 64 bytes in SSE2 code, which needs no gate. */
 .macro up_to_64 shape_4_to_16

@@ -1,8 +1,8 @@
-/* The one list of kernels, for C and for the assembler. */
+/* The one list of kernels, and the one of their routines, for C and for the assembler. */
 #ifndef IFUNC_KERNELS_LIST_H
 #define IFUNC_KERNELS_LIST_H
 
-/* Calls X(ID, name, width, needs, turn, ...) for each kernel. Its code is in kernels/name.S.
+/* Calls X(ID, name, width, needs, turn, ...) for each kernel. Its code is in x86/name.S.
  *
  *   width  the bytes in its vectors
  *   needs  the CPU features that it cannot run without
@@ -17,12 +17,16 @@
     X(AVX512,  avx512,  64, NEEDS_EVEX,         1, __VA_ARGS__) \
     X(AVX2RTM, avx2rtm, 32, CPU_AVX2 | CPU_RTM, 4, __VA_ARGS__)
 
-/* Calls X(routine, type, ...) for each function smartcopy_name_routine of a kernel. The resolvers
- * bind the first three. The others run even while another kernel is in use. */
-#define EACH_ROUTINE(X, ...)                                                                 \
-    X(memmove,         smartcopy_copy_fn, __VA_ARGS__)                                       \
-    X(mempcpy,         smartcopy_copy_fn, __VA_ARGS__)                                       \
-    X(memset,          fill_fn,           __VA_ARGS__)                                       \
+/* Calls X(routine, ...) for each public function smartcopy_routine that every kernel has a version
+ * of, named smartcopy_name_routine. A row declares those versions, and defines the public function:
+ * as an ifunc, or where there is none, as a jump through the gates. */
+#define EACH_PUBLIC_ROUTINE(X, ...) \
+    X(memmove, __VA_ARGS__)         \
+    X(mempcpy, __VA_ARGS__)         \
+    X(memset,  __VA_ARGS__)
+
+/* Calls X(routine, type, ...) for a kernel's other functions, which pass no gate. */
+#define EACH_INNER_ROUTINE(X, ...)                                                           \
     X(memmove_direct,  smartcopy_copy_fn, __VA_ARGS__) /* by the kernel's own plan */        \
     X(memmove_planned, planned_copy_fn,   __VA_ARGS__) /* by the plan in a 4th argument */   \
     X(memset_planned,  planned_fill_fn,   __VA_ARGS__)                                       \

@@ -4,4 +4,4 @@
 #define VEC 32
 #define ENCODING VEX
 #define SPARE_TRANSACTIONS
-#include "ifunc/kernels/body.inc"
+#include "ifunc/x86/body.inc"

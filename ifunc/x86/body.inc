@@ -6,11 +6,11 @@
  *   NARROWER            optionally, whose loops to use when the plan's are narrower than VEC
  *   SPARE_TRANSACTIONS  optionally, to run no vzeroupper inside a transaction
  */
-#include "ifunc/kernels/asm.inc"
-#include "ifunc/kernels/vectors.inc"
+#include "ifunc/x86/asm.inc"
+#include "ifunc/x86/vectors.inc"
 
-#include "ifunc/kernels/long.inc"
-#include "ifunc/kernels/short.inc"
+#include "ifunc/x86/long.inc"
+#include "ifunc/x86/short.inc"
 
 /* SSE2 is where a call ends up when all other gates are shut. */
 #if ENCODING == SSE
@@ -45,7 +45,7 @@
 .endif
 	long_\name
 .L\name\()_shut:
-	dispatch \name
+	dispatch \name\()_begin
 	end \kernel\()_\name
 
 	hidden_function \kernel\()_\name\()_planned

@@ -3,4 +3,4 @@
 #define VEC 64
 #define ENCODING EVEX
 #define NARROWER smartcopy_evex
-#include "ifunc/kernels/body.inc"
+#include "ifunc/x86/body.inc"

@@ -5,19 +5,39 @@
  * saves most calls a taken branch. AVX-512 is tried first, since its short path is a better one. */
 #define VEC 32
 #define ENCODING VEX
-#include "ifunc/kernels/asm.inc"
-#include "ifunc/kernels/vectors.inc"
+#include "ifunc/x86/asm.inc"
+#include "ifunc/x86/vectors.inc"
 
-#include "ifunc/kernels/short.inc"
+#include "ifunc/x86/short.inc"
 
 .macro copy_by_any_kernel
 	copying
-	try_turn memmove, 1
+	try_turn memmove_begin, 1
 	short_memmove smartcopy_avx2_gate, smartcopy_avx2_memmove_long_or_shut, whole_words
 .endm
 
 .macro fill_by_any_kernel
 	filling
-	try_turn memset, 1
+	try_turn memset_begin, 1
 	short_memset smartcopy_avx2_gate, smartcopy_avx2_memset_long_or_shut
+.endm
+
+/* The whole body of any public routine. */
+.macro by_any_kernel routine
+.ifc \routine,memmove
+	mov %rdi, %rax
+	copy_by_any_kernel
+.exitm
+.endif
+.ifc \routine,mempcpy
+	lea (%rdi,%rdx), %rax
+	copy_by_any_kernel
+.exitm
+.endif
+.ifc \routine,memset
+	mov %rdi, %rax
+	fill_by_any_kernel
+.exitm
+.endif
+	dispatch \routine
 .endm

@@ -2,4 +2,4 @@
 #define KERNEL smartcopy_erms
 #define VEC 16
 #define ENCODING SSE
-#include "ifunc/kernels/body.inc"
+#include "ifunc/x86/body.inc"

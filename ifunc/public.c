@@ -1,23 +1,19 @@
-/* What a program may ask about the kernels: their names, their functions and their paths. */
+/* The public functions that are the same on every architecture. */
+#include "base/prefault.h"
 #include "base/text.h"
-#include "ifunc/kernels/kernels.h"
+#include "ifunc/arch.h"
 #include "ifunc/route.h"
 
 #include <string.h>
 
-planned_copy_fn *smartcopy_plan_copier(enum kernel kernel)
+void smartcopy_prefault(void *dst, size_t n)
 {
-    return KERNEL_PART(kernel, memmove_planned);
-}
-
-planned_fill_fn *smartcopy_plan_filler(enum kernel kernel)
-{
-    return KERNEL_PART(kernel, memset_planned);
+    smartcopy_pages_prefault(dst, n);
 }
 
 const char *smartcopy_kernel_name(void)
 {
-    return smartcopy_kernel_label(smartcopy_active_plan.kernel);
+    return smartcopy_kernel_label(smartcopy_plan_active()->kernel);
 }
 
 const char *smartcopy_kernel_list(size_t index)
@@ -33,7 +29,7 @@ smartcopy_copy_fn *smartcopy_kernel_find(const char *name)
     for (enum kernel kernel = 0; name && kernel < KERNEL_COUNT; kernel++)
         if (text_is((struct text){name, name + strlen(name)}, smartcopy_kernel_label(kernel)) &&
             smartcopy_kernel_runs_on(kernel, smartcopy_cpu_identify()))
-            return KERNEL_PART(kernel, memmove_direct);
+            return smartcopy_kernel_copier(kernel);
     return NULL;
 }
 

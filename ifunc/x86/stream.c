@@ -1,5 +1,5 @@
 /* Copies that go past the cache at any size. */
-#include "ifunc/kernels/kernels.h"
+#include "ifunc/x86/kernels.h"
 
 #include <emmintrin.h>
 
