@@ -10,6 +10,7 @@ CLI_LIBS = libcli.a libcore.la $(SYSTEM_LIBS)
 
 # What the subcommands share. Each of these uses only those above it.
 include cli/util/local.mk
+include cli/report/local.mk
 include cli/host/local.mk
 include cli/measure/local.mk
 include cli/launch/local.mk

@@ -140,6 +140,26 @@ struct exposure exposure_of_libc(const struct cpu *cpu)
 }
 #endif
 
+void exposure_report(struct report *report, const struct exposure *exposure)
+{
+    static const struct {
+        const char *words;
+        enum style style;
+    } verdicts[] = {[EXPOSED_NO] = {"is not exposed", STYLE_GOOD},
+                    [EXPOSED_YES] = {"is exposed", STYLE_BAD},
+                    [EXPOSED_UNKNOWN] = {"may be exposed", STYLE_WARN}};
+    struct report *const libc = report_object(report, "libc");
+    struct report *const field = report_string(libc, "name", "C library", exposure->libc);
+    report_append(field, " %s", verdicts[exposure->exposed].words);
+    report_style(field, verdicts[exposure->exposed].style);
+    report_append(field, ": %s", exposure->reason);
+    if (exposure->exposed == EXPOSED_UNKNOWN)
+        report_null(libc, "exposed");
+    else
+        report_bool(libc, "exposed", NULL, exposure->exposed == EXPOSED_YES);
+    report_string(libc, "reason", NULL, exposure->reason);
+}
+
 void exposure_json(struct json *json, const struct exposure *exposure)
 {
     json_object(json, "libc");

@@ -3,6 +3,7 @@
 #define CLI_HOST_EXPOSURE_H
 
 #include "cli/host/glibc.h"
+#include "cli/report/report.h"
 #include "cli/util/json.h"
 #include "cpudetect/cliff.h"
 
@@ -27,6 +28,9 @@ struct libc_evidence {
 
 /* The pure part. */
 struct exposure exposure_judge(const struct cpu *cpu, const struct libc_evidence *evidence);
+
+/* Adds the member "libc", which is the field "C library". */
+void exposure_report(struct report *report, const struct exposure *exposure);
 
 /* Writes the member "libc". */
 void exposure_json(struct json *json, const struct exposure *exposure);

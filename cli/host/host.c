@@ -25,6 +25,28 @@ const struct host *host_get(void)
     return &host;
 }
 
+void host_report(struct report *report)
+{
+    const struct host *const host = host_get();
+    const struct cpu *const cpu = &host->cpu;
+    struct report *const part = report_object(report, "cpu");
+    report_text(part, "CPU", "%s", host->title);
+    report_string(part, "vendor", NULL, cpu->vendor_id);
+    report_string(part, "brand", NULL, host->brand);
+    report_string(part, "microarchitecture", NULL, smartcopy_cpu_uarch_name(cpu->uarch));
+    report_count(part, "family", NULL, cpu->family);
+    report_count(part, "model", NULL, cpu->model);
+    report_count(part, "stepping", NULL, cpu->stepping);
+    report_bool(part, "erms", NULL, CPU_HAS(cpu, CPU_ERMS));
+    report_bool(part, "fsrm", NULL, CPU_HAS(cpu, CPU_FSRM));
+    report_bool(part, "avx2", NULL, CPU_HAS(cpu, CPU_AVX2));
+    report_bool(part, "avx512f", NULL, CPU_HAS(cpu, CPU_AVX512F));
+    report_count(part, "l1d", NULL, cpu->l1d);
+    report_count(part, "l2", NULL, cpu->l2);
+    report_count(part, "l3", NULL, cpu->l3);
+    report_bool(part, "rep_movsb_cliff", NULL, cpu_has_cliff(cpu));
+}
+
 void host_json(struct json *json)
 {
     const struct host *host = host_get();

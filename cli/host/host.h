@@ -2,6 +2,7 @@
 #ifndef CLI_HOST_HOST_H
 #define CLI_HOST_HOST_H
 
+#include "cli/report/report.h"
 #include "cli/util/json.h"
 #include "cpudetect/cliff.h"
 
@@ -12,6 +13,9 @@ struct host {
 };
 
 const struct host *host_get(void);
+
+/* Adds the member "cpu", which is the field "CPU". */
+void host_report(struct report *report);
 
 /* Writes the member "cpu". */
 void host_json(struct json *json);

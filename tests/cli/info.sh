@@ -7,7 +7,7 @@
 
 plain_lines() {
     exits 0 "$SMARTCOPY" info
-    matches "$out" '^CPU .*Cliff .*C library .*exposed.*Kernel .*, because .*Available .*Tunables'
+    matches "$out" '^CPU .*Cliff .*C library .*exposed.*Available .*Kernel .*, because .*Tunables'
     lacks "$out" $'\033'
     equal "$err" ''
     fits_100_columns

@@ -1,8 +1,8 @@
 #include "tests/unit.h"
 
+#include "cli/report/report.h"
 #include "cli/util/capture.h"
 #include "cli/util/escape.h"
-#include "cli/util/json.h"
 #include "cli/util/options.h"
 #include "cli/util/units.h"
 
@@ -70,26 +70,58 @@ TEST(capture_gives_both_streams_the_status_and_a_bounded_output)
     free(output);
 }
 
-TEST(json_nests_and_has_no_number_that_is_not_finite)
+static const char *printed(void (*print)(const struct report *, FILE *),
+                           const struct report *report)
 {
-    struct json json = {.out = fmemopen(written, sizeof written, "w")};
-    json_object(&json, NULL);
-    json_array(&json, "empty");
-    json_end(&json);
-    json_array(&json, "line");
-    json_one_line(&json);
-    json_number(&json, NULL, INFINITY);
-    json_object(&json, NULL);
-    json_uint(&json, "max", UINT64_MAX);
-    json_end(&json);
-    json_number(&json, NULL, 0.5);
-    json_end(&json);
-    json_bool(&json, "last", true);
-    json_end(&json);
-    fclose(json.out);
-    assert_string_equal(written, "{\n  \"empty\": [],\n"
-                                 "  \"line\": [null, {\"max\": 18446744073709551615}, 0.5],\n"
-                                 "  \"last\": true\n}\n");
+    FILE *out = fmemopen(written, sizeof written, "w");
+    print(report, out);
+    fclose(out);
+    return written;
+}
+
+TEST(one_report_gives_both_text_and_json)
+{
+    struct report *const report = report_new();
+    report_append(report_string(report, "name", "Name", "a\n"), ", for one");
+    report_strings(report, "none", "Others", NULL, 0);
+    report_bool(report, "hidden", NULL, true);
+    report_gap(report);
+    report_gap(report);
+    struct report *const table = report_table(report_list(report, "rows"));
+    for (size_t i = 0; i < 2; i++) {
+        struct report *const row = report_object(table, ITEM);
+        report_text(row, "", "%s", i ? "second" : "one");
+        report_bytes(row, "size", "size", i ? UINT64_MAX : 7);
+        report_number(report_object(row, NULL), "x", "ratio", i ? INFINITY : 0.5);
+        report_note(table, "note %zu", i);
+    }
+    report_gap(report);
+    assert_string_equal(printed(report_print_text, report), "Name    a\\x0a, for one\n"
+                                                            "Others  none\n"
+                                                            "\n"
+                                                            "            size  ratio\n"
+                                                            "one          7 B   0.50\n"
+                                                            "note 0\n"
+                                                            "second  16.0 EiB      -\n"
+                                                            "note 1\n");
+    assert_string_equal(printed(report_print_json, report),
+                        "{\n  \"name\": \"a\\u000a\",\n  \"none\": [],\n  \"hidden\": true,\n"
+                        "  \"rows\": [\n    {\"size\": 7, \"x\": 0.5},\n"
+                        "    {\"size\": 18446744073709551615, \"x\": null}\n  ]\n}\n");
+    report_free(report);
+}
+
+TEST(figures_past_the_edge_of_the_page_go_into_another_band)
+{
+    struct report *const report = report_new();
+    struct report *const row = report_object(report_table(report), NULL);
+    report_text(row, "k", "r");
+    report_figure(row, "a", "%60d", 1);
+    report_figure(row, "b", "%60d", 2);
+    char expected[sizeof written];
+    snprintf(expected, sizeof expected, "k%62s\nr%62d\n\nk%62s\nr%62d\n", "a", 1, "b", 2);
+    assert_string_equal(printed(report_print_text, report), expected);
+    report_free(report);
 }
 
 TEST(quantities_are_written_for_people)
@@ -119,7 +151,8 @@ int main(void)
         cmocka_unit_test(outside_text_stays_text),
         cmocka_unit_test(a_shell_reads_a_word_back_unchanged),
         cmocka_unit_test(capture_gives_both_streams_the_status_and_a_bounded_output),
-        cmocka_unit_test(json_nests_and_has_no_number_that_is_not_finite),
+        cmocka_unit_test(one_report_gives_both_text_and_json),
+        cmocka_unit_test(figures_past_the_edge_of_the_page_go_into_another_band),
         cmocka_unit_test(quantities_are_written_for_people),
         cmocka_unit_test(quantities_are_read_as_people_type_them),
     };

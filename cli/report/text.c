@@ -1,0 +1,201 @@
+/* A report as text. */
+#include "cli/report/part.h"
+#include "cli/util/escape.h"
+#include "cli/util/memory.h"
+
+#include <stdlib.h>
+
+enum { PAGE_WIDTH = 100, GUTTER = 2 };
+
+/* Spaces and an empty line are owed until something follows them, so that none trails. */
+struct page {
+    FILE *out;
+    int spaces_owed;
+    bool gap_owed;
+};
+
+struct column {
+    const char *heading;
+    int width;
+    bool keeps_right;
+};
+
+/* The columns that are printed side by side: the first of all, and first..end - 1. */
+struct band {
+    const struct column *columns;
+    size_t first, end;
+};
+
+static int wider(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static void put(struct page *page, const char *text, enum style wanted)
+{
+    if (!*text)
+        return;
+    const bool styled = wanted != STYLE_PLAIN && page->out == stdout;
+    fprintf(page->out, "%s%*s%s", page->gap_owed ? "\n" : "", page->spaces_owed, "",
+            styled ? style(wanted) : "");
+    put_terminal(page->out, text);
+    fputs(styled ? style(STYLE_PLAIN) : "", page->out);
+    *page = (struct page){.out = page->out};
+}
+
+static void end_line(struct page *page)
+{
+    fputc('\n', page->out);
+    page->spaces_owed = 0;
+}
+
+static int width_of(const struct words *words, size_t count)
+{
+    int width = 0;
+    for (size_t i = 0; i < count; i++)
+        width += terminal_width(words[i].text);
+    return width;
+}
+
+static void put_cell(struct page *page, struct column column, const struct words *words,
+                     size_t count)
+{
+    const int spare = column.width - width_of(words, count);
+    page->spaces_owed += column.keeps_right ? spare : 0;
+    for (size_t i = 0; i < count; i++)
+        put(page, words[i].text, words[i].style);
+    page->spaces_owed += GUTTER + (column.keeps_right ? 0 : spare);
+}
+
+static void put_heading(struct page *page, struct column column)
+{
+    put_cell(page, column, &(struct words){(char *)column.heading, STYLE_BOLD}, 1);
+}
+
+/* A note, a gap, or what follows a field's label. */
+static void put_line(struct page *page, const struct report *part)
+{
+    if (part->kind == PART_GAP) {
+        page->gap_owed = true;
+        return;
+    }
+    put_cell(page, (struct column){0}, part->words, part->word_count);
+    end_line(page);
+}
+
+static bool is_line(const struct report *part)
+{
+    return part->kind == PART_NOTE || part->kind == PART_GAP;
+}
+
+/* The next part of a walk under `root`. A table is left to put_table. */
+static const struct report *step(const struct report *part, const struct report *root)
+{
+    return part->first_child && part->kind != PART_TABLE ? part->first_child
+                                                         : part_after(part, root);
+}
+
+static const struct report *cell_after(const struct report *part, const struct report *row)
+{
+    do
+        part = step(part, row);
+    while (part && !part->label);
+    return part;
+}
+
+/* The caller frees the columns. */
+static struct column *measure_columns(const struct report *table, size_t *count)
+{
+    struct column *columns = NULL;
+    for (const struct report *row = table->first_child; row; row = row->next) {
+        size_t i = 0;
+        for (const struct report *cell = row; (cell = cell_after(cell, row)); i++) {
+            if (i == *count) {
+                columns = xreallocarray(columns, ++*count, sizeof *columns);
+                columns[i] = (struct column){cell->label, terminal_width(cell->label),
+                                             cell->kind == PART_COUNT || cell->kind == PART_NUMBER};
+            }
+            columns[i].width = wider(columns[i].width, width_of(cell->words, cell->word_count));
+        }
+    }
+    return columns;
+}
+
+static bool band_holds(struct band band, size_t column)
+{
+    return column == 0 || (column >= band.first && column < band.end);
+}
+
+static void put_headings(struct page *page, struct band band)
+{
+    bool any = false;
+    for (size_t i = 0; i < band.end; i++)
+        if (band_holds(band, i)) {
+            put_heading(page, band.columns[i]);
+            any |= *band.columns[i].heading != '\0';
+        }
+    if (any)
+        end_line(page);
+    page->spaces_owed = 0;
+}
+
+static void put_row(struct page *page, struct band band, const struct report *row)
+{
+    size_t i = 0;
+    for (const struct report *cell = row; (cell = cell_after(cell, row)); i++)
+        if (band_holds(band, i))
+            put_cell(page, band.columns[i], cell->words, cell->word_count);
+    if (i)
+        end_line(page);
+}
+
+/* Figures that would pass the page's edge go into a further band. Sentences just run on. */
+static struct band band_from(const struct column *columns, size_t count, size_t first)
+{
+    struct band band = {columns, first, first};
+    for (int width = columns[0].width; band.end < count; band.end++) {
+        width += GUTTER + columns[band.end].width;
+        if (width > PAGE_WIDTH && columns[band.end].keeps_right && band.end > first)
+            break;
+    }
+    return band;
+}
+
+static void put_table(struct page *page, const struct report *table)
+{
+    size_t count = 0;
+    struct column *const columns = measure_columns(table, &count);
+    for (size_t first = 1; count;) {
+        const struct band band = band_from(columns, count, first);
+        put_headings(page, band);
+        for (const struct report *row = table->first_child; row; row = row->next) {
+            if (is_line(row))
+                put_line(page, row);
+            else
+                put_row(page, band, row);
+        }
+        first = band.end;
+        if (first == count)
+            break;
+        page->gap_owed = true;
+    }
+    free(columns);
+}
+
+void report_print_text(const struct report *report, FILE *out)
+{
+    struct page page = {.out = out};
+    int label_width = 0;
+    for (const struct report *part = report; part; part = step(part, report))
+        if (part->label)
+            label_width = wider(label_width, terminal_width(part->label));
+
+    for (const struct report *part = report; part; part = step(part, report)) {
+        if (part->label)
+            put_heading(&page, (struct column){.heading = part->label, .width = label_width});
+        if (part->label || is_line(part))
+            put_line(&page, part);
+        else if (part->kind == PART_TABLE)
+            put_table(&page, part);
+    }
+}
