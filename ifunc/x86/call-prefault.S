@@ -1,4 +1,4 @@
-/* How a kernel calls smartcopy_pages_prefault_if_slow(dst, n) and keeps its registers. It has no
+/* How a kernel calls smartcopy_pages_prefault(dst, n) and keeps its registers. It has no
  * vector in use yet. */
 #include "base/note.h"
 #include "ifunc/x86/asm.inc"
@@ -16,7 +16,7 @@
 	push \register
 .endr
 	mov %rdx, %rsi
-	call smartcopy_pages_prefault_if_slow
+	call smartcopy_pages_prefault
 .irp register, %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
 	pop \register
 .endr

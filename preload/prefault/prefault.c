@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -55,29 +54,11 @@ static size_t bytes_left(int fd, off_t offset)
     return offset >= 0 && offset < status.st_size ? (size_t)(status.st_size - offset) : 0;
 }
 
-/* A look at the file and the buffer adds 7% to a warm read of 1 MiB, and under 1% from 8 MiB
- * (measured on Zen 3). So once PATIENCE smaller reads in a row have needed nothing, only one in
- * PATIENCE is looked at. It is prime, so that the looks do not all fall on the same step of a short
- * loop. Threads may lose each other's counts, which does no harm. */
-enum { ALWAYS_LOOK_MIN = 8 << 20, PATIENCE = 17 };
-static atomic_uint idle_reads;
-
-static bool is_worth_a_look(size_t size)
-{
-    if (size >= ALWAYS_LOOK_MIN)
-        return true;
-    const unsigned idle = atomic_load_explicit(&idle_reads, memory_order_relaxed);
-    atomic_store_explicit(&idle_reads, idle + 1, memory_order_relaxed);
-    return idle < PATIENCE || idle % PATIENCE == 0;
-}
-
 __attribute__((noinline)) static void prefault_for(int fd, void *buffer, size_t size, off_t offset)
 {
-    if (!is_worth_a_look(size))
-        return;
     const size_t filled = smaller(size, bytes_left(fd, offset));
-    if (is_large(filled) && smartcopy_pages_prefault(buffer, filled))
-        atomic_store_explicit(&idle_reads, 0, memory_order_relaxed);
+    if (is_large(filled))
+        smartcopy_pages_prefault(buffer, filled);
 }
 
 /* What the stream has read ahead comes on top, and is left to fault. */

@@ -2,18 +2,10 @@
 #include "tests/base/memory.h"
 #include "tests/unit.h"
 
-#include <fcntl.h>
-#include <sched.h>
-#include <signal.h>
-#include <sys/mount.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
-#define SETTINGS "/sys/kernel/mm/transparent_hugepage"
-
-enum { LENGTH = 4 * HUGE_PAGE_BYTES, POPULATE_WRITE = 23, COLLAPSE = 25 };
+enum { LENGTH = 4 * HUGE_PAGE_BYTES, POPULATE_WRITE = 23 };
 
 /* Between two inaccessible neighbours, so that Linux merges it with nothing. */
 static char *area, *memory;
@@ -40,7 +32,6 @@ static int set_up(void **state __attribute__((unused)))
 
 static int tear_down(void **state __attribute__((unused)))
 {
-    prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
     return munmap(area, LENGTH + 2 * HUGE_PAGE_BYTES);
 }
 
@@ -52,27 +43,6 @@ static void need_populating(void)
     map_fresh();
     if (resident != page)
         SKIP("MADV_POPULATE_WRITE is missing, or huge pages are set to always");
-}
-
-static void need_collapsing(void)
-{
-    char setting[64] = "";
-    const int fd = open(SETTINGS "/enabled", O_RDONLY);
-    const bool on_request = read(fd, setting, sizeof setting - 1) > 0 && strstr(setting, "[madv");
-    close(fd);
-    memory[0] = 1;
-    madvise(memory, HUGE_PAGE_BYTES, COLLAPSE);
-    const size_t huge_bytes = mapping_at(memory).huge_bytes;
-    map_fresh();
-    if (!on_request || !huge_bytes)
-        SKIP("MADV_COLLAPSE is missing, or huge pages are not set to madvise");
-}
-
-static void assert_supplied_in_small_pages(void)
-{
-    smartcopy_pages_prefault(memory, LENGTH);
-    assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
-    assert_int_equal(mapping_at(memory).huge_bytes, 0);
 }
 
 TEST(exactly_the_pages_of_the_range_become_resident)
@@ -95,17 +65,26 @@ TEST(exactly_the_pages_of_the_range_become_resident)
     }
 }
 
-TEST(whole_huge_pages_are_used_and_the_mapping_keeps_no_mark)
+TEST(absent_pages_among_present_ones_are_supplied)
 {
-    need_collapsing();
+    need_populating();
+    memset(memory, 1, LENGTH);
+    const size_t holes[] = {0, MIB, HUGE_PAGE_BYTES - page, 5 * MIB, LENGTH - page};
+    for (size_t i = 0; i < COUNT_OF(holes); i++) {
+        assert_int_equal(madvise(memory + holes[i], page, MADV_DONTNEED), 0);
+        smartcopy_pages_prefault(memory, LENGTH);
+        assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
+    }
+}
+
+TEST(the_mapping_stays_whole_and_gets_no_huge_page_that_it_did_not_ask_for)
+{
+    need_populating();
     smartcopy_pages_prefault(memory + MIB, LENGTH - 2 * MIB);
     const struct mapping mapping = mapping_at(memory);
-    assert_int_equal(mapping.huge_bytes, 2 * HUGE_PAGE_BYTES);
+    assert_int_equal(mapping.huge_bytes, 0);
     assert_int_equal(mapping.end - mapping.start, LENGTH);
     assert_false(mapping.wants_huge_pages || mapping.refuses_huge_pages);
-    void *const moved = mremap(memory, LENGTH, 2 * LENGTH, MREMAP_MAYMOVE);
-    assert_ptr_not_equal(moved, MAP_FAILED);
-    munmap(moved, 2 * LENGTH);
 }
 
 /* Marks one page in seven, and leaves the others absent. */
@@ -165,168 +144,12 @@ TEST(a_range_that_cannot_be_written_is_ignored_and_errno_kept)
     close(fd);
 }
 
-TEST(memory_that_is_present_is_left_as_it_is)
-{
-    need_collapsing();
-    memset(memory, 1, LENGTH);
-    assert_supplied_in_small_pages();
-}
-
-TEST(shared_memory_gets_no_huge_pages)
-{
-    need_collapsing();
-    map_as(PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1);
-    memory[0] = 1;
-    if (mapping_at(memory).huge_bytes)
-        SKIP("Linux gives shared memory huge pages by itself");
-    assert_supplied_in_small_pages();
-}
-
-TEST(nor_does_the_file_behind_a_private_mapping)
-{
-    need_collapsing();
-    const int fd = memfd_create("file", 0);
-    assert_int_equal(ftruncate(fd, LENGTH), 0);
-    map_as(PROT_READ | PROT_WRITE, MAP_SHARED, fd);
-    memory[LENGTH - 1] = 1;
-    if (mapping_at(memory).huge_bytes)
-        SKIP("Linux gives shared memory huge pages by itself");
-    map_as(PROT_READ | PROT_WRITE, MAP_PRIVATE, fd);
-    assert_supplied_in_small_pages();
-    map_as(PROT_READ | PROT_WRITE, MAP_SHARED, fd);
-    memory[0] = 1;
-    assert_int_equal(mapping_at(memory).huge_bytes, 0);
-    close(fd);
-}
-
-TEST(a_mapping_or_a_process_that_refuses_huge_pages_gets_none)
-{
-    need_collapsing();
-    assert_int_equal(madvise(memory, LENGTH, MADV_NOHUGEPAGE), 0);
-    assert_supplied_in_small_pages();
-    map_fresh();
-    assert_true(smartcopy_pages_prefault_pays());
-    assert_int_equal(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0), 0);
-    assert_false(smartcopy_pages_prefault_pays());
-    assert_supplied_in_small_pages();
-}
-
-TEST(huge_pages_that_come_unasked_are_left_to_come_as_they_are_written)
-{
-    need_collapsing();
-    assert_int_equal(madvise(memory, LENGTH, MADV_HUGEPAGE), 0);
-    smartcopy_pages_prefault(memory, LENGTH);
-    assert_int_equal(resident_bytes(memory, LENGTH), HUGE_PAGE_BYTES);
-}
-
-TEST(a_writer_finds_by_sampling_that_a_part_is_absent)
-{
-#ifdef __x86_64__
-    need_populating();
-    for (size_t present = 0; present < LENGTH; present += MIB) {
-        map_fresh();
-        memset(memory, 1, present + 16);
-        memory[LENGTH - 1] = 1;
-        smartcopy_pages_prefault_if_slow(memory + 16, LENGTH - 32);
-        assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
-    }
-#else
-    SKIP("this machine is not an x86-64");
-#endif
-}
-
-TEST(sampling_changes_no_byte_and_stays_inside_the_range)
-{
-#ifdef __x86_64__
-    const size_t sizes[] = {0, 1, 7, 8, 9, 16, 3 * MIB / 2 + 1, 3 * MIB / 2 + 8, LENGTH};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        map_fresh();
-        write_marks('m');
-        smartcopy_pages_prefault_if_slow(memory, sizes[i]);
-        smartcopy_pages_prefault_if_slow(memory + LENGTH - sizes[i], sizes[i]);
-        assert_true(holds_only_marks('m'));
-    }
-#else
-    SKIP("this machine is not an x86-64");
-#endif
-}
-
-/* A load would bring the huge zero page, which is present but no memory of the program's. */
-TEST(sampling_brings_a_real_huge_page_where_those_come_unasked)
-{
-#ifdef __x86_64__
-    need_collapsing();
-    assert_int_equal(madvise(memory, LENGTH, MADV_HUGEPAGE), 0);
-    smartcopy_pages_prefault_if_slow(memory, HUGE_PAGE_BYTES);
-    assert_int_equal(mapping_at(memory).huge_bytes, HUGE_PAGE_BYTES);
-#else
-    SKIP("this machine is not an x86-64");
-#endif
-}
-
-TEST(with_no_descriptor_to_spare_it_takes_small_pages)
-{
-    need_collapsing();
-    struct rlimit limit;
-    assert_int_equal(getrlimit(RLIMIT_NOFILE, &limit), 0);
-    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}), 0);
-    smartcopy_pages_prefault(memory, LENGTH);
-    assert_int_equal(setrlimit(RLIMIT_NOFILE, &limit), 0);
-    assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
-    assert_int_equal(mapping_at(memory).huge_bytes, 0);
-}
-
 static int status_of(pid_t child)
 {
     int status = -1;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(WIFEXITED(status));
     return WEXITSTATUS(status);
-}
-
-static void write_setting(const char *path, const char *text)
-{
-    FILE *const file = text ? fopen(path, "w") : NULL;
-    if (file && (fputs(text, file) < 0 || fclose(file) != 0))
-        abort();
-}
-
-/* In a child that sees settings of its own; NULL leaves that file out. */
-static int huge_pages_with(const char *for_all, const char *for_this_size)
-{
-    enum { NO_NAMESPACE = 77, NOT_SUPPLIED };
-    const pid_t child = fork();
-    if (child == 0) {
-        if ((unshare(CLONE_NEWNS) != 0 && unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) ||
-            mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) != 0 ||
-            mount("none", SETTINGS, "tmpfs", 0, NULL) != 0 ||
-            mkdir(SETTINGS "/hugepages-2048kB", 0700) != 0)
-            _exit(NO_NAMESPACE);
-        write_setting(SETTINGS "/enabled", for_all);
-        write_setting(SETTINGS "/hugepages-2048kB/enabled", for_this_size);
-        smartcopy_pages_prefault(memory, LENGTH);
-        _exit(resident_bytes(memory, LENGTH) == LENGTH
-                  ? (int)(mapping_at(memory).huge_bytes / HUGE_PAGE_BYTES)
-                  : NOT_SUPPLIED);
-    }
-    const int status = status_of(child);
-    if (status == NO_NAMESPACE)
-        SKIP("a mount namespace was refused");
-    return status;
-}
-
-TEST(huge_pages_are_asked_for_only_where_the_system_says_madvise)
-{
-    need_collapsing();
-    const char *const never = "always madvise [never]\n", *const madvise =
-                                                              "always [madvise] never\n";
-    assert_int_equal(huge_pages_with(madvise, NULL), 4);
-    assert_int_equal(huge_pages_with(never, NULL), 0);
-    assert_int_equal(huge_pages_with("[always] madvise never\n", NULL), 0);
-    assert_int_equal(huge_pages_with(NULL, NULL), 0);
-    assert_int_equal(huge_pages_with(never, "always [inherit] madvise never\n"), 0);
-    assert_int_equal(huge_pages_with(madvise, "always inherit madvise [never]\n"), 0);
-    assert_int_equal(huge_pages_with(never, "always inherit [madvise] never\n"), 4);
 }
 
 TEST(after_fork_each_process_keeps_its_own_bytes)
@@ -344,20 +167,16 @@ TEST(after_fork_each_process_keeps_its_own_bytes)
     assert_true(holds_only_marks('p'));
 }
 
-static void prefault_all(int signal __attribute__((unused)))
+TEST(a_process_that_forbids_the_time_stamp_counter_survives)
 {
-    smartcopy_pages_prefault(memory, LENGTH);
-}
-
-TEST(it_works_in_a_signal_handler_and_leaves_no_descriptor)
-{
-    need_populating();
-    const int next_fd = dup(1);
-    close(next_fd);
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = prefault_all}, NULL);
-    raise(SIGUSR1);
-    assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
-    assert_int_equal(fcntl(next_fd, F_GETFD), -1);
+    const pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_TSC, PR_TSC_SIGSEGV, 0, 0, 0);
+        smartcopy_pages_prefault(memory, LENGTH);
+        prctl(PR_SET_TSC, PR_TSC_ENABLE, 0, 0, 0);
+        _exit(0);
+    }
+    assert_int_equal(status_of(child), 0);
 }
 
 #define WITH_MEMORY(test) ((struct CMUnitTest){#test, test, set_up, tear_down, NULL})
@@ -366,21 +185,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_MEMORY(exactly_the_pages_of_the_range_become_resident),
-        WITH_MEMORY(whole_huge_pages_are_used_and_the_mapping_keeps_no_mark),
+        WITH_MEMORY(absent_pages_among_present_ones_are_supplied),
+        WITH_MEMORY(the_mapping_stays_whole_and_gets_no_huge_page_that_it_did_not_ask_for),
         WITH_MEMORY(no_byte_changes_in_any_kind_of_mapping),
         WITH_MEMORY(a_range_that_cannot_be_written_is_ignored_and_errno_kept),
-        WITH_MEMORY(memory_that_is_present_is_left_as_it_is),
-        WITH_MEMORY(shared_memory_gets_no_huge_pages),
-        WITH_MEMORY(nor_does_the_file_behind_a_private_mapping),
-        WITH_MEMORY(a_mapping_or_a_process_that_refuses_huge_pages_gets_none),
-        WITH_MEMORY(huge_pages_that_come_unasked_are_left_to_come_as_they_are_written),
-        WITH_MEMORY(huge_pages_are_asked_for_only_where_the_system_says_madvise),
-        WITH_MEMORY(a_writer_finds_by_sampling_that_a_part_is_absent),
-        WITH_MEMORY(sampling_changes_no_byte_and_stays_inside_the_range),
-        WITH_MEMORY(sampling_brings_a_real_huge_page_where_those_come_unasked),
-        WITH_MEMORY(with_no_descriptor_to_spare_it_takes_small_pages),
         WITH_MEMORY(after_fork_each_process_keeps_its_own_bytes),
-        WITH_MEMORY(it_works_in_a_signal_handler_and_leaves_no_descriptor),
+        WITH_MEMORY(a_process_that_forbids_the_time_stamp_counter_survives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,19 +11,6 @@ enum { SIZE = 64 << 20 };
 static _Alignas(PAGE_BYTES) char buffer[SIZE];
 static volatile size_t size = SIZE;
 
-/* 160 reads of 1 MiB into one place, then one into each further MiB. With `to_end`, each of those
- * is followed by a read that finds the end. */
-static ssize_t read_warm_then_fresh(int fd, bool to_end)
-{
-    for (int round = 0; round < 160; round++)
-        if (pread(fd, buffer, MIB, 0) < 0)
-            return -1;
-    for (size_t at = MIB; at < SIZE; at += MIB)
-        if (pread(fd, buffer + at, MIB, 0) < 0 || (to_end && pread(fd, buffer, MIB, SIZE) != 0))
-            return -1;
-    return SIZE;
-}
-
 int main(int argc, char **argv)
 {
     if (argc != 4)
@@ -38,6 +25,9 @@ int main(int argc, char **argv)
     if (strcmp(call, "fread-after-getc") == 0)
         getc(stream);
 
+    if (strcmp(call, "read-warm") == 0)
+        memset(buffer, 1, size);
+
     errno = 0;
     ssize_t got;
     if (strcmp(call, "pread") == 0)
@@ -46,8 +36,6 @@ int main(int argc, char **argv)
         got = pread64(fd, buffer, size, offset);
     else if (strcmp(call, "fread_unlocked") == 0)
         got = (ssize_t)(8 * fread_unlocked(buffer, 8, size / 8, stream));
-    else if (strstr(call, "warm-then-fresh"))
-        got = read_warm_then_fresh(fd, strstr(call, "to-end"));
     else if (strstr(call, "fread"))
         got = (ssize_t)fread(buffer, 1, size, stream);
     else

@@ -17,24 +17,18 @@ build() {
 }
 
 # watched PRELOADS PROGRAM ARG...: holds the program to what it sees and keeps resident without us.
-# Leaves its calls of madvise and mincore in $advice.
+# Leaves its calls of madvise in $advice.
 watched() {
     local bare
     bare=$("${@:2}")
-    equal "$(strace -o calls -e trace=madvise,mincore -E LD_PRELOAD="$1" "${@:2}")" "$bare"
+    equal "$(strace -o calls -e trace=madvise -E LD_PRELOAD="$1" "${@:2}")" "$bare"
     advice=$(<calls)
 }
 
 POPULATE='MADV_POPULATE_WRITE|0x17 '
 
-need_small_faults() {
-    [[ $(cat /sys/kernel/mm/transparent_hugepage/enabled) != *'[always]'* ]] ||
-        skip "huge pages are set to always"
-}
-
 prefaults_as_far_as_the_file_goes() {
     build
-    need_small_faults
     local program call
     for program in ./plain ./fortified; do
         for call in "${CALLS[@]}"; do
@@ -60,20 +54,7 @@ check "so is one of a write-only descriptor" is_left_alone write-only data 0
 check "so is one of a descriptor that is not open" is_left_alone read missing 0
 check "so is one of a device" is_left_alone read /dev/null 0
 check "so is one of a stream with no descriptor" is_left_alone fread-memory data 0
-
-looks_seldom_at_warm_buffers() {
-    build
-    need_small_faults
-    watched "$PREFAULT" ./plain warm-then-fresh data 0
-    local looks supplied
-    looks=$(grep -c '^mincore(.*, 1048576,' calls) supplied=$(grep -cE "$POPULATE" calls)
-    ((looks - supplied <= 17 + 160 / 17)) || fail "$looks looks, of which $supplied found work"
-    ((supplied >= 63 - 17)) || fail "only $supplied of 63 fresh buffers were prefaulted"
-    watched "$PREFAULT" ./plain warm-then-fresh-to-end data 0
-    supplied=$(grep -cE "$POPULATE" calls) || true
-    ((supplied >= 63 - 17)) || fail "only $supplied of 63 were, when every other read needs nothing"
-}
-check "warm buffers are seldom looked at, and fresh ones soon are again" looks_seldom_at_warm_buffers
+check "so is one into memory that is present" is_left_alone read-warm data 0
 
 honours_the_tunable() {
     build
