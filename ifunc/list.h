@@ -23,7 +23,8 @@
 #define EACH_PUBLIC_ROUTINE(X, ...) \
     X(memmove, __VA_ARGS__)         \
     X(mempcpy, __VA_ARGS__)         \
-    X(memset,  __VA_ARGS__)
+    X(memset,  __VA_ARGS__)         \
+    X(gather,  __VA_ARGS__)
 
 /* Calls X(routine, type, ...) for a kernel's other functions, which pass no gate. */
 #define EACH_INNER_ROUTINE(X, ...)                                                           \

@@ -3,6 +3,7 @@
 #define SMARTCOPY_H
 
 #include <stddef.h>
+#include <sys/uio.h>
 
 /* The static library and the amalgamation export nothing from the program that embeds them. */
 #ifdef SMARTCOPY_EMBEDDED_
@@ -25,6 +26,14 @@ SMARTCOPY_API void *smartcopy_mempcpy(void *dst, const void *src, size_t n);
 
 /* Sets `n` bytes to `byte`, as memset does, with the guarantees of the copies. Returns dst. */
 SMARTCOPY_API void *smartcopy_memset(void *dst, int byte, size_t n);
+
+/* Joins the pieces at dst, in order, and returns the sum of their sizes, or SIZE_MAX if that
+ * overflows. If the sum is above `capacity`, what dst holds is unspecified: try again with more.
+ * Any byte of dst[0..capacity) may be written, and no other; no piece may overlap that range. A
+ * piece of size 0 may be NULL. It may load bytes past a piece's end, but never from another page.
+ * Safe in threads and signal handlers. */
+SMARTCOPY_API size_t smartcopy_gather(void *dst, size_t capacity, const struct iovec *pieces,
+                                      size_t count);
 
 /* Says that all `n` bytes at `dst` are about to be overwritten, so that Linux can supply the absent
  * pages at once, as huge pages where it may. Only advice: it changes no byte and not errno, and

@@ -1,4 +1,6 @@
 /* The public routines where there is no cliff and no kernel of ours: libc does the work. */
+#include "ifunc/pieces.h"
+
 #include <smartcopy.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -21,6 +23,11 @@ void *(smartcopy_mempcpy)(void *dst, const void *src, size_t n)
 void *(smartcopy_memset)(void *dst, int byte, size_t n)
 {
     return n ? memset(dst, byte, n) : dst;
+}
+
+size_t smartcopy_gather(void *dst, size_t capacity, const struct iovec *pieces, size_t count)
+{
+    return pieces_join(dst, capacity, pieces, count);
 }
 
 void smartcopy_stream_fence(void)

@@ -1,9 +1,11 @@
 TESTS += tests/copy/cliff.sh tests/copy/loading.sh tests/copy/inline.sh
 EXTRA_DIST += tests/copy/cliff.sh tests/copy/loading.sh tests/copy/inline.sh \
 	tests/copy/tracer.c tests/copy/user.c
+TESTS += tests/copy/gather.sh
+EXTRA_DIST += tests/copy/gather.sh
 
 if CMOCKA
-copy_tests = tests/copy/cpu_test tests/copy/kernel_test tests/copy/stress_test
+copy_tests = tests/copy/cpu_test tests/copy/kernel_test tests/copy/stress_test tests/copy/gather_test
 tests_copy_kernel_test_SOURCES = tests/copy/kernel_test.c tests/copy/plans.h
 if X86_64
 copy_tests += tests/copy/plan_test tests/copy/route_test tests/copy/gate_test
