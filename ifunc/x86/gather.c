@@ -6,7 +6,8 @@
  *   0 to 64       32 from each end; by memmove if that would leave the piece's page or the buffer
  *   65 to 128     64 from each end
  *   129 to 256    128 from each end
- *   257 to 2048   a loop of aligned stores
+ *   257 to 512    256 from each end
+ *   513 to 2048   a loop of aligned stores
  *   more          by memmove
  *
  * One body is compiled for each width of vector. */
@@ -18,13 +19,15 @@
 
 enum {
     LEAST_MOVE = 32,
-    LOOP_STEP = 64,
+    LOOP_STEP = 128,
     LOOP_MAX = PLAN_MIN_THRESHOLD, /* beyond it the plan may know better than a plain loop */
     PIECES_AHEAD = 20,             /* of the prefetch; on Zen 4, 12 to 24 measured alike */
 };
 
 /* Inlined always, so that each width's target applies and `width` and `bytes` are constants. */
 #define GATHER_STEP static inline __attribute__((always_inline))
+
+#define USUALLY(condition) __builtin_expect(condition, true)
 
 #define MOVE_VECTOR(width, to, from)                                                    \
     do {                                                                                \
@@ -35,7 +38,7 @@ enum {
 GATHER_STEP void move_vectors(char *to, const char *from, size_t bytes, size_t width)
 {
     const size_t step = width < bytes ? width : bytes;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t at = 0; at < bytes; at += step) {
         if (step == 64)
             MOVE_VECTOR(64, to + at, from + at);
@@ -80,20 +83,21 @@ GATHER_STEP bool append_piece(char **top, size_t *room, const struct iovec *piec
     const size_t size = piece->iov_len;
     const char *const from = readable_start(piece->iov_base, size);
 
-    if (__builtin_expect(size <= 64 && *room >= 64 &&
-                             (uintptr_t)from % PAGE_BYTES <= PAGE_BYTES - LEAST_MOVE,
-                         true))
+    if (USUALLY(size <= 64) && USUALLY(*room >= 64) &&
+        USUALLY((uintptr_t)from % PAGE_BYTES <= PAGE_BYTES - LEAST_MOVE))
         move_both_ends(to, from, larger(size, LEAST_MOVE), LEAST_MOVE, width);
-    else if (size > *room)
+    else if (!USUALLY(size <= *room))
         return false;
-    else if (size <= 64 || size > LOOP_MAX)
-        (smartcopy_memmove)(to, from, size);
-    else if (size > 256)
-        move_in_loop(to, from, size, width);
-    else if (size > 128)
-        move_both_ends(to, from, size, 128, width);
-    else
+    else if (size > 64 && size <= 128)
         move_both_ends(to, from, size, 64, width);
+    else if (size > 128 && size <= 256)
+        move_both_ends(to, from, size, 128, width);
+    else if (size > 256 && size <= 512)
+        move_both_ends(to, from, size, 256, width);
+    else if (USUALLY(size > 512 && size <= LOOP_MAX))
+        move_in_loop(to, from, size, width);
+    else
+        (smartcopy_memmove)(to, from, size);
     *top += size;
     *room -= size;
     return true;
@@ -102,16 +106,17 @@ GATHER_STEP bool append_piece(char **top, size_t *room, const struct iovec *piec
 GATHER_STEP size_t gather_by_width(char *dst, size_t capacity, const struct iovec *pieces,
                                    size_t count, size_t width)
 {
-    size_t room = capacity, i = 0;
-    for (; i + PIECES_AHEAD < count; i++) {
-        const struct iovec *const coming = &pieces[i + PIECES_AHEAD];
+    size_t room = capacity, left = count;
+    const struct iovec *piece = pieces;
+    for (; left > PIECES_AHEAD; left--, piece++) {
+        const struct iovec *const coming = piece + PIECES_AHEAD;
         __builtin_prefetch(coming->iov_base);
         __builtin_prefetch((const void *)((uintptr_t)coming->iov_base + coming->iov_len));
-        if (!append_piece(&dst, &room, &pieces[i], width))
+        if (!append_piece(&dst, &room, piece, width))
             return pieces_size(pieces, count);
     }
-    for (; i < count; i++)
-        if (!append_piece(&dst, &room, &pieces[i], width))
+    for (; left; left--, piece++)
+        if (!append_piece(&dst, &room, piece, width))
             return pieces_size(pieces, count);
 
     /* What lay behind the last piece may be a secret. With less room, no excess is left. */
@@ -136,7 +141,7 @@ __attribute__((constructor(102))) static void choose_gather(void)
     size_t smartcopy_##name##_gather(void *dst, size_t capacity, const struct iovec *pieces, \
                                      size_t count)                                           \
     {                                                                                        \
-        if (__builtin_expect(gather_in_use == smartcopy_##name##_gather, true))              \
+        if (USUALLY(gather_in_use == smartcopy_##name##_gather))                             \
             return gather_by_width(dst, capacity, pieces, count, width);                     \
         return gather_in_use ? gather_in_use(dst, capacity, pieces, count)                   \
                              : pieces_join(dst, capacity, pieces, count);                    \
