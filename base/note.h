@@ -10,6 +10,10 @@
 #define NOTE_PREFAULT_MIN 2  /* the size_t in force; SIZE_MAX is never */
 #define NOTE_STEPPED_ASIDE 3 /* a byte that is not 0 while every call is passed on untouched */
 
+/* The bits of that byte. */
+#define ASIDE_UNFIT 1    /* the functions behind the preload are not glibc's, or not yet known */
+#define ASIDE_FILTERED 2 /* a seccomp filter might forbid the system calls that it adds */
+
 /* The note holds the 32-bit distance from there to `target`, which needs no relocation at load
  * time. A target in C must be hidden, not static, and marked `used`. */
 /* clang-format off */

@@ -13,7 +13,7 @@ include cli/util/local.mk
 include cli/report/local.mk
 include cli/host/local.mk
 include cli/measure/local.mk
-include cli/launch/local.mk
+include cli/fixes/local.mk
 
 # No subcommand includes another.
 include cli/info/local.mk

@@ -7,11 +7,12 @@ AS_PRELOAD = $(AM_LDFLAGS) -module -avoid-version -shared
 
 if PRELOADS
 noinst_LTLIBRARIES += libpreload.la
-libpreload_la_SOURCES = preload/common/libc.c preload/common/libc.h preload/common/next.c \
-	preload/common/next.h preload/common/prelude.h preload/common/reads.h
+libpreload_la_SOURCES = preload/common/asan.c preload/common/libc.c preload/common/libc.h \
+	preload/common/next.c preload/common/next.h preload/common/prelude.h preload/common/reads.h
 libpreload_la_CFLAGS = $(PRELOAD_CFLAGS)
 
 include tests/preload/local.mk
+include preload/platforms/local.mk
 include preload/memcpy/local.mk
 include preload/io/local.mk
 include preload/profile/local.mk

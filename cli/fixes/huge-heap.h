@@ -2,13 +2,7 @@
 #ifndef CLI_FIXES_HUGE_HEAP_H
 #define CLI_FIXES_HUGE_HEAP_H
 
-#include "base/bytes.h"
-
-struct glibc_setting {
-    const char *name; /* in GLIBC_TUNABLES; NULL ends a table */
-    uint64_t value;
-    const char *variable; /* an older way for the user to set it, or NULL */
-};
+#include "cli/fixes/fix.h"
 
 /* The first is what makes the fix: a glibc without it gets no huge pages. */
 static const struct glibc_setting huge_heap_settings[] = {

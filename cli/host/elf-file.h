@@ -12,6 +12,11 @@ struct bytes {
     size_t size;
 };
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 /* Empty unless `path` is a regular file that can be read. */
 struct bytes bytes_map(const char *path);
 void bytes_unmap(struct bytes file);

@@ -16,7 +16,9 @@ struct glibc glibc_identify(struct bytes file, const char *name)
 {
     /* A loader answers --version from 2.33, and had the version in its name until then. */
     const unsigned minor = minor_after(file, "release version 2.");
+    static const char hugetlb[] = "glibc.malloc.hugetlb";
     return (struct glibc){
         minor ? minor : minor_after((struct bytes){name, strlen(name)}, "ld-2."),
-        bytes_after(file, GLIBC_THRESHOLD_TUNABLE, sizeof GLIBC_THRESHOLD_TUNABLE).size > 0};
+        bytes_after(file, GLIBC_THRESHOLD_TUNABLE, sizeof GLIBC_THRESHOLD_TUNABLE).size > 0,
+        bytes_after(file, hugetlb, sizeof hugetlb).size > 0};
 }

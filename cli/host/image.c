@@ -6,6 +6,9 @@
 /* Longer names and notes are of no interest, and reading them all could take quadratic time. */
 enum { NAME_MAX_BYTES = 1024, NOTES_MAX_BYTES = 16 << 10 };
 
+/* Our own header, by the linker. The machine has the same place in a 32-bit one. */
+extern __attribute__((visibility("hidden"))) const Elf64_Ehdr __ehdr_start;
+
 static const char *string_at(struct bytes strings, uint64_t offset)
 {
     const struct bytes rest = bytes_from(strings, offset);
@@ -28,7 +31,8 @@ const char *image_loader(struct bytes file)
 static bool names_glibc_loader(const char *path)
 {
     const char *const name = basename(path);
-    return strstr(name, "ld-linux-x86-64") || strstr(name, "ld-2.") == name;
+    return starts_with(name, "ld-linux") || starts_with(name, "ld-2.") ||
+           starts_with(name, "ld64.so");
 }
 
 static enum linkage linkage_of(struct bytes file, const Elf64_Ehdr *header)
@@ -59,52 +63,35 @@ static void scan_notes(struct image *image, struct bytes file, const Elf64_Ehdr 
     }
 }
 
-static void keep_if_among(const char **found, const char *name, const char *const *names)
-{
-    for (; *names && !*found; names++)
-        if (strcmp(name, *names) == 0)
-            *found = *names;
-}
-
 /* A program such as Node has over 100,000 symbols, nearly all mangled, and it waits for us. */
 static bool is_mangled(struct bytes name)
 {
     return name.size >= 2 && memcmp(name.start, "_Z", 2) == 0;
 }
 
-static void scan_symbols(struct image *image, struct elf_table table)
+enum kind { DEFINED, IMPORTED };
+
+/* One of `names` that the table has a function of that kind for, or NULL. */
+static const char *find_function(struct elf_table table, enum kind kind, const char *const *names)
 {
-    static const char *const copies[] = {"memcpy", "memmove", NULL};
-    static const char *const allocators[] = {"malloc",    "je_malloc",         "_rjem_malloc",
-                                             "mi_malloc", "mi_malloc_aligned", NULL};
     Elf64_Sym symbol;
-    for (size_t i = 0; ENTRY(table.entries, i, &symbol); i++) {
-        if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT ||
+    for (size_t i = 0; *names && ENTRY(table.entries, i, &symbol); i++) {
+        if ((symbol.st_shndx == SHN_UNDEF) != (kind == IMPORTED) ||
+            ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT ||
             is_mangled(bytes_from(table.strings, symbol.st_name)))
             continue;
         const char *const name = string_at(table.strings, symbol.st_name);
-        keep_if_among(&image->own_memcpy, name, copies);
-        keep_if_among(&image->own_malloc, name, allocators);
+        for (const char *const *wanted = names; *wanted; wanted++)
+            if (*name == **wanted && strcmp(name, *wanted) == 0)
+                return *wanted;
     }
-}
-
-const char *sanitizer_named_in(const char *text)
-{
-    static const char *const runtimes[] = {"libasan", "libtsan", "liblsan", "libclang_rt"};
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-        if (strstr(text, runtimes[i]))
-            return runtimes[i];
     return NULL;
-}
-
-bool sanitizer_checks_copies(const char *name)
-{
-    return sanitizer_named_in(name) &&
-           (strstr(name, "asan") || strstr(name, "tsan") || strstr(name, "msan"));
 }
 
 static void scan_dynamic(struct image *image, struct elf_table dynamic)
 {
+    static const char *const allocators[] = {"libjemalloc", "libmimalloc", "libtcmalloc",
+                                             "liblsan"};
     Elf64_Dyn entry;
     for (size_t i = 0; ENTRY(dynamic.entries, i, &entry); i++) {
         const char *const name = string_at(dynamic.strings, entry.d_un.d_val);
@@ -112,11 +99,32 @@ static void scan_dynamic(struct image *image, struct elf_table dynamic)
             image->is_loader = names_glibc_loader(name);
         if (entry.d_tag != DT_NEEDED)
             continue;
-        image->has_library |= strstr(name, "libsmartcopy.so") != NULL;
-        image->has_dropin &= !sanitizer_checks_copies(name);
-        if (!image->sanitizer)
-            image->sanitizer = sanitizer_named_in(name);
+        image->has_library |= starts_with(name, "libsmartcopy.so");
+        image->has_sanitizer |= starts_with(name, "libasan") || starts_with(name, "libtsan") ||
+                                starts_with(name, "libclang_rt.asan") ||
+                                starts_with(name, "libclang_rt.tsan");
+        for (size_t j = 0; j < COUNT_OF(allocators); j++)
+            if (starts_with(name, allocators[j]))
+                image->own_malloc = allocators[j];
     }
+}
+
+static void scan_symbols(struct image *image, struct elf_table all, struct elf_table dynamic)
+{
+    static const char *const copies[] = {"memcpy", "memmove", NULL};
+    static const char *const allocators[] = {"malloc",    "je_malloc",         "_rjem_malloc",
+                                             "mi_malloc", "mi_malloc_aligned", NULL};
+    static const char *const dropin[] = {
+        "memcpy",       "memmove",       "mempcpy",       "memset",       "__mempcpy",
+        "__memcpy_chk", "__memmove_chk", "__mempcpy_chk", "__memset_chk", NULL};
+    /* The full table, where it was not stripped, holds the dynamic symbols too. */
+    const struct elf_table table = all.entries.size > dynamic.entries.size ? all : dynamic;
+    if (!image->own_malloc)
+        image->own_malloc = find_function(table, DEFINED, allocators);
+    if (image->has_dropin)
+        image->has_pinned_dropin = find_function(dynamic, IMPORTED, dropin);
+    else
+        image->own_memcpy = find_function(table, DEFINED, copies);
 }
 
 static void scan_sections(struct image *image, struct bytes file, const Elf64_Ehdr *header)
@@ -127,10 +135,7 @@ static void scan_sections(struct image *image, struct bytes file, const Elf64_Eh
     Elf64_Shdr section;
     for (size_t i = 0; ENTRY(sections, i, &section); i++)
         image->is_go |= strcmp(string_at(names, section.sh_name), ".go.buildinfo") == 0;
-    /* The full table, where it was not stripped, holds the dynamic symbols too. */
-    const struct elf_table all = elf_table(file, header, SHT_SYMTAB);
-    const struct elf_table dynamic = elf_table(file, header, SHT_DYNSYM);
-    scan_symbols(image, all.entries.size > dynamic.entries.size ? all : dynamic);
+    scan_symbols(image, elf_table(file, header, SHT_SYMTAB), elf_table(file, header, SHT_DYNSYM));
 }
 
 struct image image_parse(struct bytes file)
@@ -138,29 +143,27 @@ struct image image_parse(struct bytes file)
     Elf64_Ehdr header;
     if (!elf_header(file, &header))
         return (struct image){.linkage = LINKAGE_UNKNOWN};
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64)
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != __ehdr_start.e_machine)
         return (struct image){.linkage = LINKAGE_FOREIGN};
     struct image image = {.linkage = linkage_of(file, &header)};
     scan_notes(&image, file, &header);
     scan_dynamic(&image, elf_table(file, &header, SHT_DYNAMIC));
     if (image.linkage == LINKAGE_GLIBC)
         scan_sections(&image, file, &header);
-    /* A sanitizer's runtime may also be part of the program. */
-    if (image.has_dropin && image_exports(file, "__interceptor_memcpy"))
-        image.has_dropin = false;
+    image.has_sanitizer |= image_is_sanitizer(file);
+    image.has_dropin &= !image.has_sanitizer && !image.has_pinned_dropin;
     return image;
 }
 
-bool image_exports(struct bytes file, const char *name)
+const char *image_exports(struct bytes file, const char *const *names)
 {
     Elf64_Ehdr header;
-    if (!elf_header(file, &header))
-        return false;
-    const struct elf_table table = elf_table(file, &header, SHT_DYNSYM);
-    Elf64_Sym symbol;
-    for (size_t i = 0; ENTRY(table.entries, i, &symbol); i++)
-        if (symbol.st_shndx != SHN_UNDEF &&
-            strcmp(string_at(table.strings, symbol.st_name), name) == 0)
-            return true;
-    return false;
+    return elf_header(file, &header)
+               ? find_function(elf_table(file, &header, SHT_DYNSYM), DEFINED, names)
+               : NULL;
+}
+
+bool image_is_sanitizer(struct bytes file)
+{
+    return image_exports(file, (const char *const[]){"__interceptor_memcpy", NULL});
 }

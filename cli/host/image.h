@@ -6,7 +6,7 @@
 
 enum linkage {
     LINKAGE_UNKNOWN, /* not a sound ELF executable */
-    LINKAGE_FOREIGN, /* not for x86-64 */
+    LINKAGE_FOREIGN, /* see IMAGE_IS_FOREIGN */
     LINKAGE_GLIBC,
     LINKAGE_MUSL,
     LINKAGE_OTHER_LOADER,
@@ -14,17 +14,20 @@ enum linkage {
     LINKAGE_STATIC,
 };
 
+#define IMAGE_IS_FOREIGN "is not a 64-bit program for this machine"
+
 /* The strings are static. */
 struct image {
     enum linkage linkage;
     bool has_dropin;        /* its memcpy and the like are ours, by linking */
+    bool has_pinned_dropin; /* it has the drop-in, but asks for glibc's by version all the same */
     bool has_library;       /* it calls libsmartcopy */
     bool has_sections;      /* without them what follows is not known */
+    bool has_sanitizer;     /* one that checks copies and reads */
     bool is_loader;         /* glibc's loader itself, which runs its argument */
     bool is_go;             /* whose runtime copies and allocates by itself */
-    const char *own_memcpy; /* the name of a function that it defines, or NULL */
-    const char *own_malloc;
-    const char *sanitizer; /* a runtime that it needs, and that must be loaded first; or NULL */
+    const char *own_memcpy; /* a function that it defines, or NULL */
+    const char *own_malloc; /* the same, or a library that it needs */
 };
 
 /* Takes any bytes, in time linear in their number. */
@@ -33,13 +36,10 @@ struct image image_parse(struct bytes file);
 /* The path of the loader that an executable names, inside `file`; NULL if it names none. */
 const char *image_loader(struct bytes file);
 
-/* Whether a shared library exports a function of this name. */
-bool image_exports(struct bytes file, const char *name);
+/* One of `names`, which end with NULL, that the file exports; or NULL. */
+const char *image_exports(struct bytes file, const char *const *names);
 
-/* The sanitizer runtime that `text` names, such as "libasan", or NULL. */
-const char *sanitizer_named_in(const char *text);
-
-/* Whether a library of this name is a runtime for which the drop-in steps aside. */
-bool sanitizer_checks_copies(const char *name);
+/* Whether the file holds the runtime of a sanitizer that checks copies. */
+bool image_is_sanitizer(struct bytes file);
 
 #endif

@@ -1,6 +1,6 @@
 #include "cli/profile/gaps.h"
 
-#include "cli/launch/fixes.h"
+#include "cli/fixes/fix.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_PROFILE_GAPS_H
 #define CLI_PROFILE_GAPS_H
 
-#include "cli/launch/program.h"
+#include "cli/host/program.h"
 #include "cli/profile/findings.h"
 
 /* What keeps a program's own calls from the profiler, for the caller to free; or NULL. */

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/launch/environment.h"
+#include "cli/fixes/environment.h"
 #include "cli/profile/gaps.h"
 #include "cli/profile/report.h"
 #include "cli/profile/tally-file.h"

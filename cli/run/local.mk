@@ -1,5 +1,5 @@
-smartcopy_SOURCES += cli/run/run.c
-libcli_a_SOURCES += cli/run/report.c cli/run/report.h
+smartcopy_SOURCES += cli/run/foresee.c cli/run/foresee.h cli/run/run.c cli/run/variables.c \
+	cli/run/variables.h
 
 if PRELOADS
 TESTS += tests/cli/run.sh tests/cli/run-reach.sh

@@ -1,12 +1,14 @@
 /* smartcopy run: execs a program with the fixes that this machine needs. */
 #include "cli/command.h"
+#include "cli/fixes/apply.h"
 #include "cli/host/host.h"
-#include "cli/run/report.h"
-#include "cli/util/message.h"
-#include "cli/util/options.h"
+#include "cli/run/foresee.h"
+#include "cli/run/variables.h"
+#include "cli/util/memory.h"
 
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -15,22 +17,22 @@ static const char help[] =
     "Runs an unmodified program with the fixes that this machine needs, and warns of any that\n"
     "cannot reach it. What the environment already holds is kept.\n"
     "\n"
-    "  --memcpy, --no-memcpy      faster memcpy, memmove and memset (default: on)\n"
-    "  --tunable, --no-tunable    keep copies inside glibc off the rep movsb cliff\n"
-    "                             (default: on where the CPU has the cliff)\n"
-    "  --io, --no-io              keep large reads off the cliff (default: likewise)\n"
-    "  --prefault, --no-prefault  fewer page faults in large copies, fills and file reads\n"
-    "                             (default: off; it adds system calls, which a sandbox may "
-    "forbid)\n"
-    "  --huge-heap, --no-huge-heap  put glibc's malloc on huge pages (default: off)\n"
-    "  --only-if-affected         change nothing on a CPU without the cliff, whatever else is set\n"
+    "  --memcpy            faster memcpy, memmove and memset (default: on)\n"
+    "  --tunable           keep copies inside glibc off the rep movsb cliff\n"
+    "                      (default: on where the CPU has the cliff)\n"
+    "  --io                keep large reads of files off the cliff (default: likewise)\n"
+    "  --huge-heap         put glibc's malloc on huge pages (default: off; a sparse heap grows)\n"
+    "  --prefault          fewer page faults in large copies, fills and file reads (default: off)\n"
+    "  --no-memcpy, --no-tunable, --no-io, --no-huge-heap, --no-prefault\n"
+    "                      turn that fix off\n"
+    "  --only-if-affected  change nothing on a CPU without the cliff, whatever else is set\n"
     "\n"
     "These run nothing, and PROGRAM is optional:\n"
-    "  --explain                  say which fixes reach PROGRAM, and why\n"
-    "  --print-env[=FORM]         print the variables, which suit this CPU only. FORM is 'shell'\n"
-    "                             (the default), or 'plain' for KEY=value lines\n"
-    "  --json                     print both as JSON\n"
-    "  -h, --help                 print this help\n"
+    "  --explain           say which fixes reach PROGRAM, and why\n"
+    "  --print-env[=FORM]  print the variables, which suit this CPU only. FORM is 'shell'\n"
+    "                      (the default), or 'plain' for KEY=value lines\n"
+    "  --json              print both as JSON\n"
+    "  -h, --help          print this help\n"
     "\n"
     "The exit status is the program's, or 2 if it could not be started.\n"
     "'smartcopy status PID' tells whether the fixes are on in a running program.\n";
@@ -38,7 +40,7 @@ static const char help[] =
 struct settings {
     struct request request;
     bool explain, print_env, json;
-    enum env_form form;
+    enum form form;
 };
 
 static bool is_form(const char *name)
@@ -46,7 +48,7 @@ static bool is_form(const char *name)
     return strcasecmp(name, "shell") == 0 || strcasecmp(name, "plain") == 0;
 }
 
-static enum env_form form_named(const char *name)
+static enum form form_named(const char *name)
 {
     if (name && !is_form(name))
         fatal("--print-env: '%s' is neither 'shell' nor 'plain'", name);
@@ -80,24 +82,165 @@ static struct settings parse(int argc, char **argv)
     return settings;
 }
 
+struct outcomes {
+    struct decision decisions[FIX_COUNT];
+    bool is_applied[FIX_COUNT]; /* as asked, or by an outer run */
+    struct verdict verdicts[FIX_COUNT];
+};
+
+/* A preload that the program merely ignores is set all the same, for its children. */
+static struct verdict apply(enum fix fix, const struct program *program)
+{
+    const char *const rejection = program ? program_rejects_preloads(program) : NULL;
+    if (!rejection || !fix_facts[fix].preload)
+        return fix_apply(fix, &host_get()->cpu);
+    fix_withdraw(fix);
+    return verdict_of(STATE_OFF, "%s %s", program->path, rejection);
+}
+
+static void apply_all(struct outcomes *outcomes, const struct request *request,
+                      const struct program *program)
+{
+    const struct cpu *const cpu = &host_get()->cpu;
+    const bool is_idle = request_is_idle(request, cpu);
+    for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
+        const struct decision decision = request_decide(request, fix, cpu);
+        const bool is_refused = request->choices[fix] == CHOICE_OFF;
+        if (is_refused && !is_idle)
+            fix_withdraw(fix);
+        const bool applies =
+            decision.wanted || (!is_refused && !is_idle && fix_is_applied(fix, cpu));
+        outcomes->decisions[fix] = decision;
+        outcomes->is_applied[fix] = applies;
+        outcomes->verdicts[fix] =
+            applies ? apply(fix, program)
+                    : verdict_of(STATE_OFF, "the %s is off", fix_facts[fix].title);
+    }
+    if (program)
+        foresee(outcomes->verdicts, program);
+}
+
+/* Nothing about stderr may keep the program from starting: not a pipe that is full or closed, a
+ * file at its limit, nor a terminal that stops background jobs. */
+static void warn_harmlessly(const char *text)
+{
+    static const int signals[] = {SIGPIPE, SIGXFSZ, SIGTTOU};
+    const struct sigaction ignore = {.sa_handler = SIG_IGN};
+    struct sigaction inherited[COUNT_OF(signals)];
+    if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) != 1)
+        return;
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &ignore, &inherited[i]);
+    warning("%s", text);
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        sigaction(signals[i], &ignore, NULL); /* drops one that is blocked and pending */
+        sigaction(signals[i], &inherited[i], NULL);
+    }
+}
+
+static bool misses(const struct outcomes *outcomes, enum fix fix)
+{
+    return outcomes->decisions[fix].wanted && outcomes->verdicts[fix].state >= STATE_UNKNOWN;
+}
+
+/* Fixes that miss for one reason share one line. */
+static void warn(const struct outcomes *outcomes)
+{
+    bool told[FIX_COUNT] = {false};
+    for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
+        const struct verdict *const verdict = &outcomes->verdicts[fix];
+        if (outcomes->decisions[fix].wanted && verdict->state == STATE_ON && *verdict->reason)
+            warn_harmlessly(verdict->reason);
+        if (!misses(outcomes, fix) || told[fix])
+            continue;
+        char line[2 * sizeof verdict->reason], *end = line;
+        for (enum fix other = fix; other < FIX_COUNT; other++) {
+            if (!misses(outcomes, other) ||
+                strcmp(outcomes->verdicts[other].reason, verdict->reason) != 0)
+                continue;
+            end = stpcpy(stpcpy(end, other == fix ? "the " : " and the "), fix_facts[other].title);
+            told[other] = true;
+        }
+        stpcpy(stpcpy(end, " will miss: "), verdict->reason);
+        warn_harmlessly(line);
+    }
+}
+
+static void report_program(struct report *report, const struct program *program)
+{
+    static const char *const privileges[] = {[PRIVILEGE_SETUID] = "setuid",
+                                             [PRIVILEGE_SETGID] = "setgid",
+                                             [PRIVILEGE_CAPABILITIES] = "file capabilities"};
+    struct report *const path =
+        report_string(report, "program", program->path ? "program" : NULL, program->path);
+    if (program->is_script)
+        report_append(path, " (the script's interpreter)");
+    if (program->glibc.minor)
+        report_text(report, "C library", "glibc 2.%u", program->glibc.minor);
+    report_string(report, "privilege", NULL, privileges[program->privilege]);
+    if (program->privilege && !program->is_secure)
+        report_text(report, "privilege",
+                    "%s, with no effect on this run; where it has one, every fix misses",
+                    privileges[program->privilege]);
+    report_bool(report, "dropin", NULL, program->image.has_dropin);
+    if (program->image.has_dropin)
+        report_text(report, "drop-in", "linked: its own copies and fills are smartcopy's");
+    else if (program->image.has_pinned_dropin)
+        report_text(report, "drop-in", "bypassed: some calls are pinned to glibc's by .symver");
+}
+
+static void report_fix(struct report *fixes, const struct outcomes *outcomes, enum fix fix,
+                       bool has_program)
+{
+    static const char *const statuses[] = {[STATE_ON] = "reaches",
+                                           [STATE_LINKED] = "linked",
+                                           [STATE_UNNEEDED] = "unneeded",
+                                           [STATE_UNKNOWN] = "misses",
+                                           [STATE_OFF] = "misses"};
+    const struct verdict *const verdict = &outcomes->verdicts[fix];
+    const char *status = "off", *reason = outcomes->decisions[fix].reason;
+    enum style colour = STYLE_DIM;
+    if (outcomes->is_applied[fix]) {
+        status = verdict->state == STATE_ON && !has_program ? "on" : statuses[verdict->state];
+        colour = verdict->state >= STATE_UNKNOWN ? STYLE_BAD : STYLE_GOOD;
+        if (*verdict->reason)
+            reason = verdict->reason;
+        else if (!outcomes->decisions[fix].wanted)
+            reason = "the environment has it already";
+    }
+    struct report *const entry = report_object(fixes, fix_facts[fix].key);
+    struct report *const line = report_string(entry, "status", fix_facts[fix].title, status);
+    report_append(report_style(report_reword(line, "%-9s", status), colour), "%s", reason);
+    report_string(entry, "reason", NULL, reason);
+}
+
+static void explain(const struct outcomes *outcomes, const struct program *program, bool as_json)
+{
+    struct report *const report = report_new();
+    host_report(report);
+    report_program(report, program ? program : &(struct program){0});
+    struct report *const fixes = report_object(report, "fixes");
+    for (enum fix fix = 0; fix < FIX_COUNT; fix++)
+        report_fix(fixes, outcomes, fix, program);
+    variables_report(report);
+    report_gap(report);
+    if (program)
+        report_note(report, "This says nothing of its children: 'smartcopy status PID' does, once "
+                            "they run.");
+    report_finish(report, stdout, as_json);
+}
+
 static void apply_and_report(const struct settings *settings, const struct program *program)
 {
-    struct run_variables before = run_variables_save();
-    struct fix_outcome outcomes[FIX_COUNT];
-    fixes_apply(&settings->request, &host_get()->cpu, program, outcomes);
-
+    struct outcomes outcomes;
+    variables_remember();
+    apply_all(&outcomes, &settings->request, program);
     if (!settings->explain)
-        run_warn(outcomes);
-    if (settings->json)
-        run_print_json(outcomes, program, &before);
-    else if (settings->explain)
-        run_explain(outcomes, program);
+        warn(&outcomes);
+    if (settings->explain || settings->json)
+        explain(&outcomes, program, settings->json);
     else if (settings->print_env)
-        run_print_env(&before, settings->form);
-
-    for (enum fix fix = 0; fix < FIX_COUNT; fix++)
-        free(outcomes[fix].obstacle);
-    run_variables_free(&before);
+        variables_print(settings->form);
 }
 
 static _Noreturn void cannot_run(const char *command)

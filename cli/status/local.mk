@@ -1,7 +1,6 @@
-smartcopy_SOURCES += cli/status/status.c
-libcli_a_SOURCES += cli/status/judge.c cli/status/judge.h cli/status/objects.c \
-	cli/status/objects.h cli/status/process.c cli/status/process.h cli/status/report.c \
-	cli/status/report.h cli/status/tunable.c cli/status/tunable.h
+smartcopy_SOURCES += cli/status/objects.c cli/status/objects.h cli/status/observe.c \
+	cli/status/observe.h cli/status/process.c cli/status/process.h cli/status/status.c \
+	cli/status/tunable.c cli/status/tunable.h
 
 if PRELOADS
 TESTS += tests/cli/status.sh tests/cli/services.sh

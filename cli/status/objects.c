@@ -54,7 +54,7 @@ struct bytes object_file(const struct objects *objects, const struct object *obj
 const struct object *objects_find(const struct objects *objects, const char *name)
 {
     for (size_t i = 0; i < objects->count; i++)
-        if (strncmp(basename(objects->list[i].path), name, strlen(name)) == 0)
+        if (starts_with(basename(objects->list[i].path), name))
             return &objects->list[i];
     return NULL;
 }

@@ -29,7 +29,7 @@ static bool parse_entry(struct bytes entry, uint64_t *value)
     uint64_t last = *value = 0;
     for (size_t i = 0; i <= MAX_VALUE_WORDS && !*value; i++) {
         const uint64_t next = word(entry, type + 3 + i);
-        if (next == 1)
+        if (next == 1 && last)
             *value = last;
         else if (next)
             last = next;

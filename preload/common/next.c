@@ -1,13 +1,17 @@
 /* dlsym(RTLD_NEXT) will not do. Before glibc 2.34 it lives in libdl, which a program need not have
  * loaded and we cannot ask for: with a glibc of its own, the program would get the system's. It
  * also allocates, clears dlerror, and overlooks libc_malloc_debug.so. So we read the symbol tables
- * of the libraries that follow ours, in the loader's order. */
+ * of the libraries that follow ours, in the list that the loader keeps for debuggers. */
 #include "preload/common/next.h"
 
 #include "preload/common/libc.h"
 
 #include <link.h>
 #include <stdint.h>
+
+/* The head of that list, in glibc and in musl. */
+#pragma weak _r_debug
+extern __attribute__((weak, visibility("default"))) struct r_debug *_dl_debug_addr;
 
 enum { VERSION_HIDDEN = 0x8000 };
 
@@ -18,43 +22,22 @@ struct tables {
     const uint32_t *gnu_hash, *sysv_hash;
 };
 
-struct search {
-    struct next *next;
-    bool skipping; /* the libraries up to ours */
-};
-
-EARLY static bool holds(const struct dl_phdr_info *object, uintptr_t address)
+EARLY static const Elf64_Dyn *entry_of(const struct link_map *object, Elf64_Sxword tag)
 {
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        const Elf64_Phdr *const segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return true;
-    }
-    return false;
-}
-
-EARLY static const Elf64_Dyn *entry_of(const struct dl_phdr_info *object, Elf64_Sxword tag)
-{
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
-            continue;
-        const Elf64_Dyn *entry = (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag == tag)
-                return entry;
-    }
+    for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry;
     return NULL;
 }
 
 /* glibc relocates the entries of a writable dynamic section, and musl none. */
-EARLY static const void *table_of(const struct dl_phdr_info *object, Elf64_Sxword tag)
+EARLY static const void *table_of(const struct link_map *object, Elf64_Sxword tag)
 {
     const Elf64_Dyn *const entry = entry_of(object, tag);
     if (!entry)
         return NULL;
     const uintptr_t at = entry->d_un.d_ptr;
-    return (const void *)(holds(object, at) ? at : object->dlpi_addr + at);
+    return (const void *)(at < object->l_addr ? object->l_addr + at : at);
 }
 
 EARLY static bool defines(const struct tables *tables, uint32_t index, const char *name)
@@ -120,52 +103,64 @@ EARLY static bool starts_with(const char *text, const char *prefix)
 }
 
 /* By the library's name for itself. Symbol versions would not tell: any library can have those. */
-EARLY static enum origin origin_of(const struct dl_phdr_info *object, const char *names)
+EARLY static enum origin origin_of(const struct link_map *object, const char *names)
 {
     const Elf64_Dyn *const entry = entry_of(object, DT_SONAME);
     const char *const name = entry ? names + entry->d_un.d_val : "";
-    if (starts_with(name, "libc.so.6") || starts_with(name, "libpthread.so.0") ||
-        starts_with(name, "libc_malloc_debug.so.0"))
+    if (starts_with(name, "libc.so.6") || starts_with(name, "libpthread.so.0"))
         return ORIGIN_GLIBC;
     return starts_with(name, "libsmartcopy-") ? ORIGIN_SMARTCOPY : ORIGIN_FOREIGN;
 }
 
-EARLY static int visit(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *data)
+EARLY static bool find_in(const struct link_map *object, struct next *next)
 {
-    struct search *const search = data;
-    if (search->skipping) {
-        search->skipping = !holds(object, (uintptr_t)visit);
-        return 0;
-    }
     const struct tables tables = {table_of(object, DT_SYMTAB), table_of(object, DT_STRTAB),
                                   table_of(object, DT_VERSYM), table_of(object, DT_GNU_HASH),
                                   table_of(object, DT_HASH)};
-    struct next *const next = search->next;
     const Elf64_Sym *const symbol = best_in(&tables, next->name);
     if (!symbol)
-        return 0;
-    any_fn *function = (any_fn *)(object->dlpi_addr + symbol->st_value);
+        return false;
+    any_fn *function = (any_fn *)(object->l_addr + symbol->st_value);
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
         function = ((any_fn * (*)(void)) function)();
-    __atomic_store_n(&next->object, object->dlpi_phdr, __ATOMIC_RELAXED);
+    __atomic_store_n(&next->object, (const void *)object->l_ld, __ATOMIC_RELAXED);
     __atomic_store_n(&next->origin, origin_of(object, tables.names), __ATOMIC_RELAXED);
     __atomic_store_n(&next->function, function, __ATOMIC_RELEASE);
-    return 1;
+    return true;
 }
 
-EARLY static any_fn *search_for(struct next *next, bool skipping)
+EARLY static const struct link_map *first_object(void)
 {
-    if (libc_is_reachable())
-        dl_iterate_phdr(visit, &(struct search){next, skipping});
-    return next_known(next);
+    return (&_dl_debug_addr ? _dl_debug_addr : &_r_debug)->r_map;
+}
+
+EARLY static const struct link_map *object_after_ours(void)
+{
+    const struct link_map *object = first_object();
+    while (object && object->l_ld != _DYNAMIC)
+        object = object->l_next;
+    return object ? object->l_next : NULL;
+}
+
+/* Each name is sought once, by a constructor at the latest. After that, another thread's dlclose
+ * could change the list under us. */
+EARLY static any_fn *search_from(const struct link_map *(*start)(void), struct next *next)
+{
+    if (!libc_is_reachable() || __atomic_load_n(&next->is_absent, __ATOMIC_RELAXED))
+        return NULL;
+    for (const struct link_map *object = start(); object; object = object->l_next)
+        if (find_in(object, next))
+            return next_known(next);
+    __atomic_store_n(&next->is_absent, true, __ATOMIC_RELAXED);
+    return NULL;
 }
 
 EARLY any_fn *next_search(struct next *next)
 {
-    return search_for(next, true);
+    return search_from(object_after_ours, next);
 }
 
 EARLY any_fn *next_search_all(struct next *next)
 {
-    return search_for(next, false);
+    return search_from(first_object, next);
 }

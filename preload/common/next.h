@@ -26,8 +26,9 @@ enum origin { ORIGIN_FOREIGN, ORIGIN_GLIBC, ORIGIN_SMARTCOPY };
 
 struct next {
     any_fn *function;
-    const void *object; /* the same for two functions of one library */
+    const void *object; /* an address inside its library */
     enum origin origin;
+    bool is_absent;
     char name[32]; /* an array, since a pointer would need a relocation */
 };
 
@@ -54,8 +55,7 @@ EARLY static inline any_fn *next_known(const struct next *next)
     return __atomic_load_n(&next->function, __ATOMIC_ACQUIRE);
 }
 
-/* NULL before relocation, or if no later library defines it. Allocates nothing, copies nothing,
- * makes no system call, and leaves errno and dlerror alone. */
+/* NULL before relocation, or if no later library defines it. It calls nothing of libc's. */
 EARLY static inline any_fn *next_find(struct next *next)
 {
     any_fn *const function = next_known(next);
@@ -65,12 +65,6 @@ EARLY static inline any_fn *next_find(struct next *next)
 EARLY static inline bool next_is_glibcs(struct next *next)
 {
     return next_find(next) && next->origin == ORIGIN_GLIBC;
-}
-
-/* Whether both exist, and in one library. */
-EARLY static inline bool next_share_library(struct next *a, struct next *b)
-{
-    return next_find(a) && next_find(b) && a->object == b->object;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* When the preload passes every call on untouched. */
+/* When the preload passes every call on untouched: for the reasons in base/note.h. */
 #ifndef PRELOAD_IO_ASIDE_H
 #define PRELOAD_IO_ASIDE_H
 
@@ -7,21 +7,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum aside_reason {
-    ASIDE_UNFIT = 1,    /* the libraries behind us have not been found fit, or not yet */
-    ASIDE_FILTERED = 2, /* the program has installed a seccomp filter */
-};
-
 extern __attribute__((visibility("hidden"))) uint8_t aside_reasons;
 
 EARLY static inline bool stands_aside(void)
 {
-    return __atomic_load_n(&aside_reasons, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&aside_reasons, __ATOMIC_SEQ_CST);
 }
 
-static inline void aside_drop(enum aside_reason reason)
-{
-    __atomic_fetch_and(&aside_reasons, (uint8_t)~reason, __ATOMIC_RELEASE);
-}
+/* These go around the system calls that we add, so that no other thread puts a filter on this one
+ * meanwhile. If aside_enter is false, make none, and do not leave. */
+bool aside_enter(void);
+void aside_leave(void);
 
 #endif

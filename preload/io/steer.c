@@ -1,108 +1,165 @@
+/* The data lands a little below its place, out of the window, and is then moved up:
+ *
+ *     the data   | head | spare |            rest            |
+ *     lands in   | head |            rest            |           and on the stack: | spare |
+ *
+ * That is still one read of the file, so processes that share an offset get whole, disjoint pieces.
+ * No byte past the count is written. The head goes to its place, so that Linux refuses a bad buffer
+ * before it consumes anything. cli/fixes/sandbox.c must list each system call here and in file.c.
+ */
 #include "preload/io/steer.h"
 
-#include "preload/common/libc.h"
+#include "base/syscall.h"
 #include "preload/common/next.h"
-#include "preload/io/backoff.h"
-#include "preload/io/detour.h"
-#include "preload/io/source.h"
+#include "preload/io/file.h"
 
-#include <errno.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/uio.h>
 
-DEFINE_NEXT(read);
-DEFINE_NEXT(readv);
+enum {
+    HEAD = LINE_BYTES,
+    CLEARANCE = CLIFF_GUARD_DISTANCE + 1, /* the rest lands this far below the source's offset */
+    NOT_STEERED = -1,                     /* and nothing was consumed */
+};
+
+DEFINE_NEXT(memmove);
 DEFINE_NEXT(pread);
-DEFINE_NEXT(pread64);
-DEFINE_NEXT(preadv);
-DEFINE_NEXT(recv);
-DEFINE_NEXT(recvmsg);
+DEFINE_NEXT(pthread_testcancel);
+DEFINE_NEXT(read);
 
-/* A foreign library might miss the vectored call, or make a read of each piece. Our profiler
- * takes both alike. */
-static bool can_replace(struct next *plain, struct next *vectored)
+typedef uint64_t signal_set;
+
+/* libc's would leave out the signal that cancels a thread. */
+static long change_mask(int how, const signal_set *set, void *old)
 {
-    return (next_is_glibcs(plain) && next_is_glibcs(vectored)) ||
-           (next_share_library(plain, vectored) && plain->origin == ORIGIN_SMARTCOPY);
+    return raw_syscall(SYS_rt_sigprocmask, how, (long)set, (long)old, sizeof *set, 0, 0);
 }
 
-/* musl's memmove would take longer to move the data up than the cliff does to deliver it. */
-__attribute__((constructor)) static void start(void)
+/* Linux has written up to `written`. How many of the bytes from there to `end`, less than a page,
+ * lie in a page that cannot be written? It tells us by storing the signal mask just before `end`.
+ */
+static size_t unwritable_before(char *end, const char *written)
 {
-    if (libc_is_glibc() && can_replace(&next_read, &next_readv) &&
-        can_replace(&next_pread, &next_preadv) && can_replace(&next_pread64, &next_preadv) &&
-        can_replace(&next_recv, &next_recvmsg))
-        aside_drop(ASIDE_UNFIT);
+    const size_t in_last_page = ((uintptr_t)end - 1) % PAGE_BYTES + 1;
+    const bool is_proven = end - in_last_page < written;
+    return is_proven || change_mask(SIG_BLOCK, NULL, end - sizeof(signal_set)) == 0 ? 0
+                                                                                    : in_last_page;
 }
 
-/* The distance of a read from a file, or 0 at its end. There readv would raise an inotify event,
- * and read none. */
-static size_t distance_in_file(struct source source, const void *buffer, off_t offset)
+static ssize_t read_and_move(int fd, char *buffer, size_t size, off_t offset, size_t distance)
 {
-    if (source.kind != SOURCE_FILE || offset < 0 || offset >= source.size)
-        return 0;
-    return distance_between((uintptr_t)buffer, (uint64_t)offset);
+    char front[HEAD + CLEARANCE + CLIFF_MAX_DISTANCE]; /* the head and the spare */
+    const size_t shift = CLEARANCE + distance;
+    const struct iovec pieces[] = {
+        {buffer, HEAD}, {front + HEAD, shift}, {buffer + HEAD, size - HEAD - shift}};
+    const long result = raw_syscall(offset == CURRENT_OFFSET ? SYS_readv : SYS_preadv, fd,
+                                    (long)pieces, sizeof pieces / sizeof *pieces, offset, 0, 0);
+    if (result <= HEAD)
+        return result < 0 ? NOT_STEERED : result;
+
+    __typeof__(&memmove) const move = NEXT(memmove);
+    move(front, buffer, HEAD);
+    const size_t got = (size_t)result, in_front = smaller(got, HEAD + shift);
+    /* The bare call would have stopped at such a page. */
+    const size_t excess = unwritable_before(buffer + got, buffer + HEAD + got - in_front);
+    if (excess && offset == CURRENT_OFFSET)
+        raw_syscall(SYS_lseek, fd, -(long)excess, SEEK_CUR, 0, 0, 0);
+    const size_t count = got - excess;
+    if (count > in_front)
+        move(buffer + in_front, buffer + HEAD, count - in_front);
+    move(buffer, front, smaller(count, in_front));
+    return (ssize_t)count;
 }
 
-/* The distance of a read, or 0 if it is to be left alone. Where the data of a pipe or a socket lies
- * cannot be known; it mostly starts on a page. */
-static size_t distance_of_read(int fd, const void *buffer, struct source source)
+/* read and readv refuse a size that is out of all bounds in different ways. */
+static bool is_in_range(const char *buffer, size_t size, off_t from)
 {
-    if (source.kind == SOURCE_FILE)
-        return distance_in_file(source, buffer, raw_syscall(SYS_lseek, fd, 0, SEEK_CUR, 0, 0, 0));
-    return source.kind == SOURCE_PIPE_OR_SOCKET ? distance_between((uintptr_t)buffer, 0) : 0;
+    const uintptr_t user_space_end = ((uintptr_t)1 << 47) - PAGE_BYTES;
+    return size <= user_space_end && (uintptr_t)buffer <= user_space_end - size &&
+           size <= (size_t)(INT64_MAX - from);
 }
 
-/* O_DIRECT may allow the program's buffer and not our pieces. Nothing has been read then. */
-static bool was_refused(ssize_t result, int saved_errno)
+/* Measured on Zen 4. From distance 16 its cliff slows only data that comes from memory, and data in
+ * the CPU's cache would lose a quarter by the move. That is likely to be a small file, or a piece
+ * that was just read. */
+static bool is_fast_already(size_t distance, off_t from, size_t size, off_t file_size)
 {
-    if (result >= 0 || errno != EINVAL)
+    enum { MILD_DISTANCE = 16, CACHE_BYTES = 8 << 20 };
+    static _Atomic off_t last_from = -1;
+    if (distance < MILD_DISTANCE || smartcopy_cpu_identify()->uarch != UARCH_ZEN4)
         return false;
-    errno = saved_errno;
-    return true;
+    return file_size < CACHE_BYTES ||
+           (atomic_exchange_explicit(&last_from, from, memory_order_relaxed) == from &&
+            size < CACHE_BYTES);
 }
 
-ssize_t steer_read(int fd, void *buffer, size_t size)
+static ssize_t try_to_steer(int fd, char *buffer, size_t size, off_t offset)
 {
-    if (backoff_skips(fd, size))
-        return backoff_record(fd, size, ATTEMPT_SKIPPED, NEXT(read)(fd, buffer, size));
-    const struct source source = source_of(fd);
-    const size_t distance = distance_of_read(fd, buffer, source);
-    if (cliff_window_holds(distance)) {
-        const int saved_errno = errno;
-        struct detour detour;
-        detour_plan(&detour, buffer, size, distance);
-        const ssize_t result = NEXT(readv)(fd, detour.pieces, DETOUR_PIECES);
-        if (source.kind != SOURCE_FILE || !was_refused(result, saved_errno))
-            return backoff_record(fd, size, ATTEMPT_STEERED, detour_finish(&detour, result));
+    const off_t file_size = steerable_size(fd);
+    if (file_size < STEER_MIN)
+        return NOT_STEERED;
+    const off_t from =
+        offset == CURRENT_OFFSET ? raw_syscall(SYS_lseek, fd, 0, SEEK_CUR, 0, 0, 0) : offset;
+    if (from < 0 || file_size - from < STEER_MIN || !is_in_range(buffer, size, from))
+        return NOT_STEERED;
+    const size_t distance = distance_between((uintptr_t)buffer, (uint64_t)from);
+    if (!cliff_window_holds(distance) || is_fast_already(distance, from, size, file_size))
+        return NOT_STEERED;
+
+    /* A handler must not find the bytes out of place. It would not have run before the end of a
+     * local file's read anyway. */
+    const signal_set all = ~(signal_set)0;
+    signal_set old;
+    if (change_mask(SIG_BLOCK, &all, &old) != 0)
+        return NOT_STEERED;
+    const ssize_t result = read_and_move(fd, buffer, size, offset, distance);
+    change_mask(SIG_SETMASK, &old, NULL);
+    return result;
+}
+
+static ssize_t look_and_steer(int fd, void *buffer, size_t size, off_t offset)
+{
+    if (NEXT(pthread_testcancel)) /* an older glibc has it only with threads */
+        NEXT(pthread_testcancel)();
+    if (!aside_enter())
+        return NOT_STEERED;
+    const ssize_t result = try_to_steer(fd, buffer, size, offset);
+    aside_leave();
+    return result;
+}
+
+/* To look at a descriptor takes system calls, which a socket's small messages should not pay for.
+ * So a look in vain is a debt, which each later read of that size pays off a little, and each MiB
+ * too. Deep in debt, we do not look. It is only a hint: threads may race on it, and a descriptor's
+ * number may be used again. */
+struct account {
+    _Alignas(uint64_t) uint32_t size;
+    uint32_t debt;
+};
+
+enum { ACCOUNTS = 256, LOOK_COST = 32, DEBT_LIMIT = 4 * LOOK_COST };
+static _Atomic struct account accounts[ACCOUNTS];
+
+ssize_t steer_read(int fd, void *buffer, size_t size, off_t offset)
+{
+    _Atomic struct account *const slot = &accounts[(unsigned)fd % ACCOUNTS];
+    struct account account = atomic_load_explicit(slot, memory_order_relaxed);
+    if (account.size != (uint32_t)size)
+        account = (struct account){.size = (uint32_t)size};
+
+    const bool looks = account.debt < DEBT_LIMIT;
+    ssize_t result = looks ? look_and_steer(fd, buffer, size, offset) : NOT_STEERED;
+    if (result == NOT_STEERED) {
+        result = offset == CURRENT_OFFSET ? NEXT(read)(fd, buffer, size)
+                                          : NEXT(pread)(fd, buffer, size, offset);
+        account.debt += looks ? LOOK_COST : 0;
+        account.debt -= (uint32_t)smaller(account.debt, result > 0 ? 1 + (size_t)result / MIB : 1);
+    } else {
+        account.debt = 0;
     }
-    return backoff_record(fd, size, ATTEMPT_DECLINED, NEXT(read)(fd, buffer, size));
-}
-
-ssize_t steer_pread(int fd, void *buffer, size_t size, off_t offset)
-{
-    if (backoff_skips(fd, size))
-        return backoff_record(fd, size, ATTEMPT_SKIPPED, NEXT(pread)(fd, buffer, size, offset));
-    const size_t distance = distance_in_file(source_of(fd), buffer, offset);
-    if (cliff_window_holds(distance)) {
-        const int saved_errno = errno;
-        struct detour detour;
-        detour_plan(&detour, buffer, size, distance);
-        const ssize_t result = NEXT(preadv)(fd, detour.pieces, DETOUR_PIECES, offset);
-        if (!was_refused(result, saved_errno))
-            return backoff_record(fd, size, ATTEMPT_STEERED, detour_finish(&detour, result));
-    }
-    return backoff_record(fd, size, ATTEMPT_DECLINED, NEXT(pread)(fd, buffer, size, offset));
-}
-
-ssize_t steer_recv(int fd, void *buffer, size_t size, int flags)
-{
-    if (backoff_skips(fd, size))
-        return backoff_record(fd, size, ATTEMPT_SKIPPED, NEXT(recv)(fd, buffer, size, flags));
-    struct detour detour;
-    detour_plan(&detour, buffer, size, distance_between((uintptr_t)buffer, 0));
-    struct msghdr message = {.msg_iov = detour.pieces, .msg_iovlen = DETOUR_PIECES};
-    const ssize_t result = NEXT(recvmsg)(fd, &message, flags);
-    return backoff_record(fd, size, ATTEMPT_STEERED, detour_finish(&detour, result));
+    atomic_store_explicit(slot, account, memory_order_relaxed);
+    return result;
 }

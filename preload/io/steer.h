@@ -1,4 +1,4 @@
-/* read, pread and recv that keep Linux's copy out of the window, where that is safe and pays. */
+/* A read that keeps Linux's copy out of the cliff's window, and is otherwise the bare call. */
 #ifndef PRELOAD_IO_STEER_H
 #define PRELOAD_IO_STEER_H
 
@@ -7,21 +7,23 @@
 
 #include <sys/types.h>
 
-/* Measured on Zen 3: a full read of this size gains twice, with the system calls that we add. */
-enum { STEER_MIN = 16 << 10 };
+/* Measured on Zen 4: a shorter read gains too little for the system calls that we add. */
+enum { STEER_MIN = 64 << 10 };
 
-/* The functions below are only for calls of which this is true. */
+/* In place of an offset: wherever the descriptor stands. */
+enum { CURRENT_OFFSET = -1 };
+
+/* By the arguments alone. Not through cliff.h's functions, which are not EARLY. */
 EARLY static inline bool may_steer(const void *buffer, size_t size, off_t offset)
 {
-    /* Not through cliff.h's functions, which are not EARLY and so would not be inlined. */
     const size_t distance = ((uintptr_t)buffer - (uintptr_t)offset) % PAGE_BYTES;
-    return __builtin_expect((ssize_t)size >= STEER_MIN && CLIFF_MIN_DISTANCE <= distance &&
-                                distance <= CLIFF_MAX_DISTANCE && !stands_aside(),
+    return __builtin_expect((ssize_t)size >= STEER_MIN && offset >= 0 &&
+                                CLIFF_MIN_DISTANCE <= distance && distance <= CLIFF_MAX_DISTANCE &&
+                                !stands_aside(),
                             0);
 }
 
-ssize_t steer_read(int fd, void *buffer, size_t size);
-ssize_t steer_pread(int fd, void *buffer, size_t size, off_t offset);
-ssize_t steer_recv(int fd, void *buffer, size_t size, int flags);
+/* pread, or read for CURRENT_OFFSET. Only for a call of which may_steer is true. */
+ssize_t steer_read(int fd, void *buffer, size_t size, off_t offset);
 
 #endif

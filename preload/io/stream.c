@@ -17,7 +17,6 @@ void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
 
 DEFINE_NEXT(_pthread_cleanup_push);
 DEFINE_NEXT(_pthread_cleanup_pop);
-DEFINE_NEXT(fread);
 DEFINE_NEXT(fread_unlocked);
 DEFINE_NEXT(read);
 
@@ -46,7 +45,7 @@ static size_t read_directly(char *data, size_t size, FILE *stream)
 {
     forget_buffer(stream);
     const ssize_t result = may_steer(data, size, stream_offset(stream))
-                               ? steer_read(stream->_fileno, data, size)
+                               ? steer_read(stream->_fileno, data, size, CURRENT_OFFSET)
                                : NEXT(read)(stream->_fileno, data, size);
     if (result <= 0) {
         stream->_flags |= result ? _IO_ERR_SEEN : _IO_EOF_SEEN;
@@ -97,9 +96,6 @@ static size_t read_locked(char *data, size_t size, FILE *stream)
 
 size_t steer_fread(void *data, size_t size, size_t count, FILE *stream, bool locking)
 {
-    /* Another preload may want to see the call whole. */
-    if (!next_is_glibcs(&next_fread) || !next_is_glibcs(&next_fread_unlocked))
-        return (locking ? NEXT(fread) : NEXT(fread_unlocked))(data, size, count, stream);
     const size_t done = locking && !(stream->_flags & _IO_USER_LOCK)
                             ? read_locked(data, size * count, stream)
                             : read_unlocked(data, size * count, stream);

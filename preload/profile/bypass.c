@@ -38,7 +38,7 @@ static bool has_dropin(const struct dl_phdr_info *object)
 static bool hides_copies(const struct dl_phdr_info *object)
 {
     const bool is_ours = is_mapped(object, (uintptr_t)&first_memcpy, sizeof first_memcpy);
-    return has_dropin(object) || (object->dlpi_phdr == first_memcpy.object && !is_ours);
+    return has_dropin(object) || (is_mapped(object, (uintptr_t)first_memcpy.object, 1) && !is_ours);
 }
 
 static int visit(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *tally)

@@ -15,14 +15,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct image image = image_parse((struct bytes){(const char *)data, size});
     if (size < sizeof(Elf64_Ehdr) || memcmp(data, ELFMAG, SELFMAG) != 0)
         assert(image.linkage == LINKAGE_UNKNOWN);
-    if (image.own_malloc || image.own_memcpy || image.is_go)
+    if (image.own_memcpy || image.is_go)
         assert(image.linkage == LINKAGE_GLIBC && image.has_sections);
     assert(is_absent_or_in(image.own_malloc, data, size));
     assert(is_absent_or_in(image.own_memcpy, data, size));
-    assert(is_absent_or_in(image.sanitizer, data, size));
     const struct bytes file = {(const char *)data, size};
     assert(is_absent_or_in(image_loader(file), data, size));
-    assert(!image_exports(file, "memcpy") || is_absent_or_in("memcpy", data, size));
+    assert(is_absent_or_in(image_exports(file, (const char *const[]){"memcpy", NULL}), data, size));
     assert(!image.has_dropin || is_absent_or_in(NOTE_OWNER, data, size));
     return 0;
 }

@@ -1,38 +1,45 @@
 /* The fixes, and which of them a command line asks for. */
-#ifndef CLI_LAUNCH_REQUEST_H
-#define CLI_LAUNCH_REQUEST_H
+#ifndef CLI_FIXES_FIX_H
+#define CLI_FIXES_FIX_H
 
+#include "cli/host/image.h"
 #include "cli/util/options.h"
 #include "cpudetect/cliff.h"
 
-/* The later a preload stands here, the earlier it stands in LD_PRELOAD. */
 enum fix {
     FIX_MEMCPY,
     FIX_TUNABLE,
     FIX_IO,
-    FIX_PREFAULT,       /* of copies and fills */
+    FIX_PREFAULT,       /* of copies and fills: a setting in SMARTCOPY_TUNABLES */
     FIX_PREFAULT_READS, /* --prefault asks for both */
     FIX_HUGE_HEAP,
     FIX_COUNT
 };
 
+struct glibc_setting {
+    const char *name; /* in GLIBC_TUNABLES; NULL ends a table */
+    uint64_t value;
+    const char *variable; /* an older way for the user to set it, or NULL */
+};
+
 struct fix_facts {
-    const char *key;      /* in JSON */
-    const char *title;    /* completes "the ..." */
-    const char *preload;  /* its file name, or NULL */
-    const char *function; /* one that the preload stands in for */
+    const char *key;   /* in JSON */
+    const char *title; /* completes "the ..." */
     enum { DEFAULT_OFF, DEFAULT_ON_CLIFF, DEFAULT_ON } by_default;
+    const char *preload; /* its file name, or NULL */
+    /* Or NULL. The fix is in force if the first has its value, or a greater one. */
+    const struct glibc_setting *settings;
+    const char *functions[5]; /* a library that defines one of these keeps the calls */
 };
 
 extern const struct fix_facts fix_facts[FIX_COUNT];
 
-/* The tunable's value under the fix: no copy that glibc would give to `rep movsb` is this long. */
-#define FIXED_THRESHOLD GIB
-
-enum choice { CHOICE_AUTOMATIC, CHOICE_ON, CHOICE_OFF };
+/* Why a fix would not get the executable's own calls, or NULL. It completes "PATH ...", and lasts
+ * until the next call. */
+const char *fix_bypassed_by(enum fix fix, const struct image *image);
 
 struct request {
-    enum choice choices[FIX_COUNT];
+    enum choice { CHOICE_AUTOMATIC, CHOICE_ON, CHOICE_OFF } choices[FIX_COUNT];
     bool only_if_affected;
 };
 
@@ -41,10 +48,10 @@ enum { OPTION_ON = 256, OPTION_OFF = OPTION_ON + FIX_COUNT, OPTION_IF_AFFECTED =
 /* clang-format off */
 #define FIX_OPTIONS(name, fix) \
     {name, no_argument, NULL, OPTION_ON + (fix)}, {"no-" name, no_argument, NULL, OPTION_OFF + (fix)}
-#define REQUEST_OPTIONS                                                   \
-    FIX_OPTIONS("memcpy", FIX_MEMCPY), FIX_OPTIONS("huge-heap", FIX_HUGE_HEAP), \
-    FIX_OPTIONS("tunable", FIX_TUNABLE), FIX_OPTIONS("io", FIX_IO),       \
-    FIX_OPTIONS("prefault", FIX_PREFAULT),                                \
+#define REQUEST_OPTIONS                                                     \
+    FIX_OPTIONS("memcpy", FIX_MEMCPY), FIX_OPTIONS("tunable", FIX_TUNABLE), \
+    FIX_OPTIONS("io", FIX_IO), FIX_OPTIONS("prefault", FIX_PREFAULT),       \
+    FIX_OPTIONS("huge-heap", FIX_HUGE_HEAP),                                \
     {"only-if-affected", no_argument, NULL, OPTION_IF_AFFECTED}
 /* clang-format on */
 

@@ -1,8 +1,5 @@
-#include "config.h"
+#include "cli/host/program.h"
 
-#include "cli/launch/program.h"
-
-#include "cli/launch/environment.h"
 #include "cli/util/memory.h"
 
 #include <errno.h>
@@ -106,7 +103,10 @@ static void read_privilege(struct program *program)
 {
     struct stat file;
     struct statvfs mount;
-    if (stat(program->path, &file) != 0 || statvfs(program->path, &mount) != 0)
+    const bool has_capabilities = getxattr(program->path, "security.capability", NULL, 0) > 0;
+    if (stat(program->path, &file) != 0 ||
+        !(has_capabilities || (file.st_mode & (S_ISUID | S_ISGID))) ||
+        statvfs(program->path, &mount) != 0)
         return;
     const bool honoured = !(mount.f_flag & ST_NOSUID);
     const bool ids_may_change = honoured && prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) != 1;
@@ -114,7 +114,7 @@ static void read_privilege(struct program *program)
         note_privilege(program, PRIVILEGE_SETUID, ids_may_change && file.st_uid != getuid());
     if ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP))
         note_privilege(program, PRIVILEGE_SETGID, ids_may_change && file.st_gid != getgid());
-    if (getxattr(program->path, "security.capability", NULL, 0) > 0)
+    if (has_capabilities)
         note_privilege(program, PRIVILEGE_CAPABILITIES, honoured && getuid() != 0);
 }
 
@@ -167,11 +167,11 @@ bool program_inspect_line(struct program *program, char *const *argv)
     return true;
 }
 
-static const char *not_glibc(const struct program *program)
+const char *program_rejects_preloads(const struct program *program)
 {
     switch (program->image.linkage) {
     case LINKAGE_FOREIGN:
-        return "is not a 64-bit x86 program";
+        return IMAGE_IS_FOREIGN;
     case LINKAGE_MUSL:
         return "is built for musl, not glibc";
     case LINKAGE_OTHER_LOADER:
@@ -179,13 +179,6 @@ static const char *not_glibc(const struct program *program)
     default:
         return NULL;
     }
-}
-
-const char *program_rejects_preloads(const struct program *program)
-{
-    if (program->image.sanitizer || sanitizer_named_in(environment_value(&preloads)))
-        return "runs with a sanitizer, whose runtime must be loaded first";
-    return not_glibc(program);
 }
 
 const char *program_ignores_variables(const struct program *program)
@@ -208,9 +201,7 @@ const char *program_ignores_tunables(const struct program *program)
         return program_ignores_variables(program);
     if (program->image.linkage == LINKAGE_STATIC)
         return "is statically linked, with no glibc that reads tunables";
-    if (not_glibc(program))
-        return not_glibc(program);
-    return program->glibc.has_tunable ? NULL : "has a glibc without this tunable, new in 2.32";
+    return program_rejects_preloads(program);
 }
 
 const char *program_ignores_preloads(const struct program *program)
@@ -221,5 +212,7 @@ const char *program_ignores_preloads(const struct program *program)
         return rejection;
     if (linkage == LINKAGE_STATIC || linkage == LINKAGE_STATIC_GLIBC)
         return "is statically linked";
+    if (linkage == LINKAGE_GLIBC && !program->is_secure && !program->image.has_sections)
+        return "has no section headers, so assume the worst";
     return program_ignores_variables(program);
 }

@@ -1,13 +1,13 @@
 /* Edits the lists in our environment, for the programs that we start, and keeps what they hold. */
-#ifndef CLI_LAUNCH_ENVIRONMENT_H
-#define CLI_LAUNCH_ENVIRONMENT_H
+#ifndef CLI_FIXES_ENVIRONMENT_H
+#define CLI_FIXES_ENVIRONMENT_H
 
 #include <stdbool.h>
 
 /* A variable that holds a list, and the characters that its reader splits it at. */
 struct list {
     const char *variable, *separators;
-    bool by_file_name; /* an item is known by its last part, whatever its directory */
+    bool by_file_name; /* an item is known by its last part, and not by what precedes its '=' */
 };
 
 extern const struct list preloads, library_path, glibc_tunables, our_tunables;
@@ -17,15 +17,17 @@ bool environment_has(const struct list *list, const char *item);
 void environment_prepend(const struct list *list, const char *item);
 void environment_remove(const struct list *list, const char *item);
 
-/* The last KEY=VALUE with this key, which is the one obeyed, for the caller to free; or NULL. */
-char *environment_last_setting(const struct list *list, const char *key);
+/* The last item known by `key`, which is the one obeyed, for the caller to free; or NULL. */
+char *environment_find(const struct list *list, const char *key);
 
 /* Whether an item has a second '=', or the last has none. */
 bool environment_has_malformed_setting(const struct list *list);
 
-/* Puts our preload `file_name` first in LD_PRELOAD, in place of any other copy of it. A directory
- * with a space in its name goes into LD_LIBRARY_PATH instead. Returns NULL, or the reason why the
- * preload cannot be used, for the caller to free. */
+/* glibc's loader replaces this in a path: see preload/platforms/local.mk. */
+#define PLATFORM_FOLDER "$PLATFORM"
+
+/* Puts our preload `file_name` in LD_PRELOAD, behind the user's own and in place of any other copy
+ * of it. Returns NULL, or the reason why the preload cannot be used, for the caller to free. */
 char *environment_add_preload(const char *file_name);
 
 #endif

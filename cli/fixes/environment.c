@@ -1,4 +1,4 @@
-#include "cli/launch/environment.h"
+#include "cli/fixes/environment.h"
 
 #include "cli/host/paths.h"
 #include "cli/util/memory.h"
@@ -68,13 +68,14 @@ void environment_remove(const struct list *list, const char *item)
         store(list, without(list, item));
 }
 
-char *environment_last_setting(const struct list *list, const char *key)
+char *environment_find(const struct list *list, const char *key)
 {
     const size_t length = strlen(key);
     char *const items = xasprintf("%s", environment_value(list));
     const char *last = NULL;
     for (char *rest = items, *item; (item = strsep(&rest, list->separators));)
-        if (strncmp(item, key, length) == 0 && item[length] == '=')
+        if (list->by_file_name ? strcmp(basename(item), key) == 0
+                               : strncmp(item, key, length) == 0 && item[length] == '=')
             last = item;
     char *const setting = last ? xasprintf("%s", last) : NULL;
     free(items);
@@ -104,13 +105,42 @@ static char *why_unloadable(const char *path)
     return NULL;
 }
 
-/* LD_PRELOAD has no way to quote a space, but the loader searches for a bare name. */
-static void add_by_search(char *path, const char *file_name)
+static void append_preload(const char *item)
 {
-    *strrchr(path, '/') = '\0';
-    environment_remove(&library_path, path);
-    environment_prepend(&library_path, path);
-    environment_prepend(&preloads, file_name);
+    environment_remove(&preloads, basename(item));
+    const char *const old = environment_value(&preloads);
+    store(&preloads, xasprintf("%s%s%s", old, *old ? ":" : "", item));
+}
+
+/* Ours stand in this order, so that each sees the program's calls before the next serves them. */
+static void sort_preloads(void)
+{
+    static const char *const order[] = {"libsmartcopy-profile.so", "libsmartcopy-prefault.so",
+                                        "libsmartcopy-io.so", "libsmartcopy-memcpy.so"};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        char *const item = environment_find(&preloads, order[i]);
+        if (item)
+            append_preload(item);
+        free(item);
+    }
+}
+
+static void add_preload_from(const char *home, const char *file_name)
+{
+    char *const twin = xasprintf("%s/x86_64/%s", home, file_name);
+    char *const folder = xasprintf("%s%s", home, access(twin, R_OK) ? "" : "/" PLATFORM_FOLDER);
+    char *const path = xasprintf("%s/%s", folder, file_name);
+    /* LD_PRELOAD has no way to quote a space, but the loader searches for a bare name. */
+    const bool by_search = strpbrk(path, preloads.separators);
+    if (by_search) {
+        environment_remove(&library_path, folder);
+        environment_prepend(&library_path, folder);
+    }
+    append_preload(by_search ? file_name : path);
+    sort_preloads();
+    free(path);
+    free(folder);
+    free(twin);
 }
 
 char *environment_add_preload(const char *file_name)
@@ -118,12 +148,10 @@ char *environment_add_preload(const char *file_name)
     char *const path = path_of_preload(file_name);
     if (!path)
         return xasprintf("%s is not installed", file_name);
-    environment_remove(&preloads, file_name);
     char *const problem = why_unloadable(path);
-    if (!problem && strpbrk(path, preloads.separators))
-        add_by_search(path, file_name);
-    else if (!problem)
-        environment_prepend(&preloads, path);
+    *strrchr(path, '/') = '\0';
+    if (!problem)
+        add_preload_from(path, file_name);
     free(path);
     return problem;
 }

@@ -1,6 +1,6 @@
 /* The executable that a command would really run, and what stands between it and a fix. */
-#ifndef CLI_LAUNCH_PROGRAM_H
-#define CLI_LAUNCH_PROGRAM_H
+#ifndef CLI_HOST_PROGRAM_H
+#define CLI_HOST_PROGRAM_H
 
 #include "cli/host/glibc.h"
 #include "cli/host/image.h"
@@ -25,13 +25,13 @@ bool program_inspect_line(struct program *program, char *const *argv);
 
 /* Each of these completes "PATH ...", and is NULL when there is no such obstacle. */
 
-/* Why a preload must be kept from it: its loader would complain, or it would not start. */
+/* Why a preload must be kept from it: its loader is not glibc's, and might complain. */
 const char *program_rejects_preloads(const struct program *program);
 
 /* Why a preload would not, or might not, be loaded. This includes the reasons above. */
 const char *program_ignores_preloads(const struct program *program);
 
-/* Why GLIBC_THRESHOLD_TUNABLE would have no effect. */
+/* Why GLIBC_TUNABLES would have no effect. */
 const char *program_ignores_tunables(const struct program *program);
 
 /* Why no variable at all would have one. */

@@ -1,0 +1,11 @@
+/* Whether the seccomp filters that a program will inherit from us allow a fix's system calls. */
+#ifndef CLI_FIXES_SANDBOX_H
+#define CLI_FIXES_SANDBOX_H
+
+#include "cli/fixes/fix.h"
+
+/* Why the fix must stay out, or NULL. Under a filter it tries the calls in a child, and tells the
+ * io preload the result through our environment: see preload/io/filters.h. */
+const char *sandbox_objection(enum fix fix);
+
+#endif

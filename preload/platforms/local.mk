@@ -1,0 +1,27 @@
+# `smartcopy run` names each preload as FOLDER/$PLATFORM/FILE, and glibc's loader fills in its name
+# for the CPU. The 64-bit names hold links to the preloads. A 32-bit loader would complain of those files
+# in every program, so it finds empty ones.
+PLATFORMS_64 = x86_64 haswell xeon_phi
+empty_library = preload/platforms/empty.so
+
+# $(call add_platforms,FOLDER)
+add_platforms = $(MKDIR_P) $(addprefix $(1)/,$(PLATFORMS_64) i686) && \
+	for file in $(pkglib_LTLIBRARIES:.la=.so); do \
+		$(INSTALL_DATA) $(empty_library) $(1)/i686/$$file || exit; \
+		for name in $(PLATFORMS_64); do ln -sf ../$$file $(1)/$$name/$$file || exit; done; \
+	done
+
+$(empty_library): preload/platforms/empty.S Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CCAS) -c $< -o $(@:.so=.o) && \
+		$(OBJCOPY) -O binary -j .text $(@:.so=.o) $@ && $(call add_platforms,.libs)
+
+OBJCOPY ?= objcopy
+noinst_DATA = $(empty_library)
+CLEANFILES += $(empty_library) $(empty_library:.so=.o)
+EXTRA_DIST += preload/platforms/empty.S
+
+install-exec-local: $(empty_library)
+	$(call add_platforms,'$(DESTDIR)$(pkglibdir)')
+
+uninstall-local:
+	rm -rf $(addprefix '$(DESTDIR)$(pkglibdir)'/,$(PLATFORMS_64) i686)
