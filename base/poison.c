@@ -26,8 +26,9 @@ static uintptr_t ask_valgrind(uintptr_t request, uintptr_t start, size_t size)
 {
     const uintptr_t words[6] = {request, start, size};
     uintptr_t answer = 0;
-    __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n\t"
-                     "xchgq %%rbx, %%rbx"
+    __asm__ volatile("{rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi"
+                     "|rol rdi, 3; rol rdi, 13; rol rdi, 61; rol rdi, 51}\n\t"
+                     "xchg {%%rbx, %%rbx|rbx, rbx}"
                      : "+d"(answer)
                      : "a"(words)
                      : "cc", "memory");

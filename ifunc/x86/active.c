@@ -1,4 +1,5 @@
 /* The plan of this process, made when the library is loaded. */
+#include "base/near.h"
 #include "cpudetect/early.h"
 #include "ifunc/tunables.h"
 #include "ifunc/x86/kernels.h"
@@ -23,14 +24,14 @@ CHECK_OFFSET(gate, long_min, GATE_LONG_MIN);
 
 /* Until the constructor has run, copies take SSE2's plain loop. That needs no relocation, which a
  * preload may be called without. While the constructor writes, any mix of the two plans is safe. */
-struct plan smartcopy_active_plan = PLAIN_PLAN(KERNEL_SSE2, 16);
+NEAR_CODE struct plan smartcopy_active_plan = PLAIN_PLAN(KERNEL_SSE2, 16);
 
-#define DEFINE_STATE(id, name, width, ...) \
-    struct gate smartcopy_##name##_gate;   \
-    struct plan smartcopy_##name##_plan = PLAIN_PLAN(KERNEL_##id, width);
+#define DEFINE_STATE(id, name, width, ...)         \
+    NEAR_CODE struct gate smartcopy_##name##_gate; \
+    NEAR_CODE struct plan smartcopy_##name##_plan = PLAIN_PLAN(KERNEL_##id, width);
 EACH_KERNEL(DEFINE_STATE, )
 
-static bool configured;
+NEAR_CODE static bool configured;
 
 void smartcopy_gate_open(enum kernel kernel)
 {

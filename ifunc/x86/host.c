@@ -1,4 +1,5 @@
 /* The registers of the CPU that we run on. */
+#include "base/near.h"
 #include "cpudetect/cpu.h"
 #include "cpudetect/early.h"
 
@@ -23,7 +24,7 @@ EARLY static uint64_t host_xcr0(void)
  * or a constructor, before the program can have threads in the library. */
 EARLY const struct cpu *smartcopy_cpu_identify(void)
 {
-    static struct cpu cpu;
+    NEAR_CODE static struct cpu cpu;
     if (!cpu.family)
         smartcopy_cpu_decode(&cpu, host_cpuid, NULL, host_xcr0());
     return &cpu;
