@@ -50,12 +50,11 @@ include tests/link/local.mk
 
 # Distributions do not want libtool's .la files. Without them libtool cannot uninstall, so we do.
 install-exec-hook:
-	rm -f '$(DESTDIR)$(libdir)/libsmartcopy.la' '$(DESTDIR)$(libdir)/libsmartcopy-dropin.la' \
-		'$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.la
+	rm -f '$(DESTDIR)$(libdir)/libsmartcopy.la' '$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.la
 
 uninstall-hook:
 	rm -f '$(DESTDIR)$(libdir)'/libsmartcopy.a '$(DESTDIR)$(libdir)'/libsmartcopy.so* \
-		'$(DESTDIR)$(libdir)'/libsmartcopy-dropin.a '$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.so
+		'$(DESTDIR)$(pkglibdir)'/libsmartcopy-*.so
 	for dir in '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(cmakedir)'; do \
 		rmdir "$$dir" 2>/dev/null || :; \
 	done

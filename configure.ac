@@ -16,10 +16,13 @@ AC_PROG_CXX
 AC_PROG_AWK
 AM_PROG_AS
 AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 AC_SYS_LARGEFILE
 AC_CHECK_SIZEOF([void *])
 AC_SUBST([POINTER_SIZE], [$ac_cv_sizeof_void_p])
 LT_INIT
+AC_SUBST([enable_shared])
+AC_SUBST([enable_static])
 
 dnl libtool compiles the library twice, and defines PIC for the shared one alone. --with-pic would
 dnl define it for the archive too, and adds nothing: Makefile.am always passes -fPIC.
@@ -60,14 +63,33 @@ AC_CHECK_DECL([__GLIBC__], [glibc=yes], [glibc=no], [[#include <limits.h>]])
 AM_CONDITIONAL([GLIBC], [test $glibc = yes])
 AC_ARG_ENABLE([ifunc],
   [AS_HELP_STRING([--disable-ifunc], [reach the kernels through a branch, not a GNU ifunc])])
-AS_IF([test $x86_64$glibc = yesyes && test "x$enable_ifunc" != xno], [ifunc=yes],
-      [test "x$enable_ifunc" = xyes], [AC_MSG_ERROR([--enable-ifunc needs x86-64 and glibc])],
-      [ifunc=no])
+ifunc=no
+AS_IF([test $x86_64$glibc = yesyes && test "x$enable_ifunc" != xno], [
+  dnl EARLY turns off the instrumentation that it knows. Any other would crash a resolver.
+  AC_MSG_CHECKING([whether an ifunc resolver runs with these flags])
+  AC_RUN_IFELSE([AC_LANG_SOURCE([[
+#include "$srcdir/cpudetect/early.h"
+static int *volatile escaped;
+static int chosen(void) { return 0; }
+int (*resolve(void))(void);
+EARLY __attribute__((used)) int (*resolve(void))(void) {
+    int local = 0;
+    escaped = &local;
+    local = *escaped;
+    escaped = 0;
+    return local ? 0 : chosen;
+}
+int entry(void) __attribute__((ifunc("resolve")));
+int main(void) { return entry(); }]])], [ifunc=yes], [], [ifunc=yes])
+  AC_MSG_RESULT([$ifunc])])
+AS_IF([test "x$enable_ifunc$ifunc" = xyesno],
+      [AC_MSG_ERROR([--enable-ifunc needs x86-64, glibc, and flags that leave a resolver alone])])
 AM_CONDITIONAL([IFUNC], [test $ifunc = yes])
 AM_CONDITIONAL([PRELOADS], [test $x86_64$glibc$enable_shared = yesyesyes])
 
-dnl What takes the drop-in out of its archive: see dropin/linked.S.
-AS_IF([test $x86_64 = yes], [AC_SUBST([DROPIN_FLAGS], [-Wl,-u,__interceptor_memcmp])])
+dnl What takes the drop-in out of its archive: see dropin/linked.S. This is -u, in the one
+dnl spelling that Go lets through.
+AS_IF([test $x86_64 = yes], [AC_SUBST([DROPIN_FLAGS], [-Wl,-undefined=__interceptor_memcmp])])
 
 dnl Parts of libc that older glibcs keep in files of their own.
 libc_parts=$LIBS

@@ -20,11 +20,15 @@
 	.hidden \name
 .endm
 
-/* A sanitizer may be in the process all the same, as when its program loads our library. It cannot
- * see into a kernel, so the call goes where it would have gone without us. */
+/* A sanitizer may be in the process all the same, as when its program loads our library. The call
+ * then goes where it would have gone without us: see checker.h. */
 .macro step_aside routine
-	cmpq $0, __interceptor_memcpy@GOTPCREL(%rip)
-	jne smartcopy_sanitized_\routine
+.ifc \routine,mempcpy
+	cmpq $0, smartcopy_checker_memmove(%rip)
+.else
+	cmpq $0, smartcopy_checker_\routine(%rip)
+.endif
+	jne smartcopy_checked_\routine
 .endm
 
 #include "dropin/names.inc"
@@ -37,30 +41,48 @@
 .endr
 
 .irp routine, memcpy, memmove, memset
-	.weak __interceptor_\routine
-	hidden_function smartcopy_sanitized_\routine
-	jmp *__interceptor_\routine@GOTPCREL(%rip)
-	end smartcopy_sanitized_\routine
+	hidden_function smartcopy_checked_\routine
+	jmp *smartcopy_checker_\routine(%rip)
+	end smartcopy_checked_\routine
 .endr
 
 /* Only MemorySanitizer has a mempcpy. */
-	hidden_function smartcopy_sanitized_mempcpy
+	hidden_function smartcopy_checked_mempcpy
 	push %rdx
 	.cfi_adjust_cfa_offset 8
-	call smartcopy_sanitized_memmove
+	call smartcopy_checked_memmove
 	pop %rdx
 	.cfi_adjust_cfa_offset -8
 	add %rdx, %rax
 	ret
-	end smartcopy_sanitized_mempcpy
+	end smartcopy_checked_mempcpy
 
-/* The link flags ask for this name, and so take this object from its archive wherever they stand.
- * Nothing calls it. It is one that a sanitizer's runtime defines, and compilers link that first: we
- * then stay out, and do not hide the memcpy that clang's exports to the program's libraries. */
+/* Ahead of any constructor that a program may declare. */
+	.pushsection .init_array.00100, "aw", @init_array
+	.p2align 3
+	.quad smartcopy_checker_find
+	.popsection
+
+/* A sanitizer's runtime that is part of the program exports a memcpy to the program's libraries,
+ * and ours would hide it. So the two are never linked into one file. Nothing calls this. */
+	.pushsection .text.smartcopy_dropin_would_blind_this_sanitizer, "ax", @progbits
+	hidden_function smartcopy_dropin_would_blind_this_sanitizer
+	ud2
+
+/* The link flags ask for this name, and so take us from our archive wherever they stand. A runtime
+ * defines it first, and we then stay out. */
 	.weak __interceptor_memcmp
 	.hidden __interceptor_memcmp
 __interceptor_memcmp:
 	ud2
+
+/* If we are forced in even so, the link fails on one of these, and says where it is. Only runtimes
+ * that check copies define them: older ones the first, newer ones the second. */
+	shared __interceptor___cxa_atexit
+	shared ___interceptor___cxa_atexit
+	ud2
+	end smartcopy_dropin_would_blind_this_sanitizer
+	.popsection
 
 	NOTE(NOTE_DROPIN, smartcopy_overflow)
 
