@@ -1,6 +1,6 @@
 AMALGAMATION = smartcopy-amalgamation-$(VERSION)
 EXTRA_DIST += amalgamation/make.sh amalgamation/sources.awk amalgamation/join.awk \
-	amalgamation/prologue.h examples/vendor
+	amalgamation/prologue.h amalgamation/CMakeLists.txt.in amalgamation/meson.build.in examples/vendor
 DISTCLEANFILES = $(AMALGAMATION).tar.gz
 
 .PHONY: dist-amalgamation

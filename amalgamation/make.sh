@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: make.sh SOURCE_DIRECTORY VERSION OUTPUT_DIRECTORY
-# Writes the library as headers, one C file and one assembly file, which need no configure step.
+# Writes the library as headers, one C file and one assembly file, which need no configure step,
+# with a build file each for CMake and Meson.
 set -eu
 top=$1 version=$2 out=$3
 : "${AWK:=awk}"
@@ -9,8 +10,9 @@ sources() {
     "$AWK" -v top="$top" -v wanted="$*" -f "$top/amalgamation/sources.awk"
 }
 
-library=$(sources libsmartcopy_la_SOURCES)
-dropin=$(sources libsmartcopy_dropin_la_SOURCES | sed 's/$/ DROPIN/')
+# There is no ifunc, so no C runs before constructors: a project's flags may instrument all of it.
+library=$(sources libsmartcopy_la_SOURCES | sed -e '/ IFUNC/d' -e 's/ !IFUNC//' -e '/\.S/s/$/ KERNELS/')
+dropin=$(sources libdropin_la_SOURCES | sed '/\.S/s/$/ DROPIN/')
 
 heading() {
     cat <<END
@@ -50,6 +52,9 @@ END
     echo '#endif'
 } >"$out/smartcopy-kernels.S"
 cat "$top/LICENSE" >"$out/LICENSE"
+for file in CMakeLists.txt meson.build; do
+    sed "s/@VERSION@/$version/" "$top/amalgamation/$file.in" >"$out/$file"
+done
 
 # The headers find each other with no -I.
 for header in $(sources include_HEADERS pkginclude_HEADERS); do

@@ -3,15 +3,24 @@
 #error "smartcopy.c is C: compile it with cc, or -x c. Its headers serve C++ too."
 #endif
 
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
+/* The library is held to its own warnings, not to those of the project that it is in. */
+#ifndef __ASSEMBLER__
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#else
+#pragma GCC diagnostic ignored "-Wpedantic"
+#pragma GCC diagnostic ignored "-Wcast-align"
+#pragma GCC diagnostic ignored "-Wcast-qual"
+#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
+#pragma GCC diagnostic ignored "-Wredundant-decls"
+#pragma GCC diagnostic ignored "-Wswitch-default"
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#ifndef _FILE_OFFSET_BITS
-#define _FILE_OFFSET_BITS 64
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
 #endif
-#define SMARTCOPY_EMBEDDED_
 
-#include <features.h>
+#define SMARTCOPY_EMBEDDED_
 
 #if defined __x86_64__ && !defined __ILP32__
 #define SMARTCOPY_WITH_X86_64 1
@@ -19,23 +28,60 @@
 #define SMARTCOPY_WITH_X86_64 0
 #endif
 
-#ifdef __GLIBC__
-#define SMARTCOPY_WITH_IFUNC 1
-#else
-#define SMARTCOPY_WITH_IFUNC 0
-#endif
-
-#ifdef SMARTCOPY_DROPIN
+/* Our CMake and Meson files assemble the drop-in apart, for an archive of its own. */
+#if defined SMARTCOPY_DROPIN_ALONE_
+#define SMARTCOPY_WITH_KERNELS 0
+#define SMARTCOPY_WITH_DROPIN 1
+#elif defined SMARTCOPY_DROPIN
+#define SMARTCOPY_WITH_KERNELS 1
 #define SMARTCOPY_WITH_DROPIN 1
 #else
+#define SMARTCOPY_WITH_KERNELS 1
 #define SMARTCOPY_WITH_DROPIN 0
 #endif
 
 /* clang-format off */
 #ifdef __ASSEMBLER__
-	.section .note.GNU-stack, "", %progbits
-#else
-#pragma GCC visibility push(hidden)
-#pragma GCC diagnostic ignored "-Wunused-function" /* a private header's inline functions */
+
+#if SMARTCOPY_WITH_X86_64
+	.att_syntax /* even under -masm=intel */
 #endif
-                                  /* clang-format on */
+	.section .note.GNU-stack, "", %progbits
+
+#else
+
+/* A forced include (-include) may have read glibc's <features.h> already. Have it read again. */
+#undef _FEATURES_H
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
+#endif
+#include <features.h>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/types.h>
+
+_Static_assert(sizeof(off_t) == 8, "compile smartcopy.c with -D_FILE_OFFSET_BITS=64");
+
+/* What the headers that it had read then left out. */
+char *secure_getenv(const char *name);
+void *mremap(void *start, size_t size, size_t new_size, int flags, ...);
+#ifndef MREMAP_MAYMOVE
+#define MREMAP_MAYMOVE 1
+#define MREMAP_FIXED 2
+#endif
+#ifndef F_GETPIPE_SZ
+#define F_GETPIPE_SZ 1032
+#endif
+#if !defined POLLRDHUP && !defined __sparc__
+#define POLLRDHUP 0x2000
+#endif
+
+#pragma GCC visibility push(hidden)
+
+#endif
+/* clang-format on */
