@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# The amalgamation is the whole library, and compiles with no configure step and no flags.
-# shellcheck disable=SC2086 # several flags in a word
+# The amalgamation is the whole library, and compiles with no configure step, under a project's flags.
 # shellcheck source=tests/link/link.bash
 . "$SRCDIR/tests/link/link.bash"
 sh "$SRCDIR/amalgamation/make.sh" "$SRCDIR" 0 vendored
+hello=$SRCDIR/examples/vendor/hello.c
 
 # vendor COMPILER [FLAG...]: smartcopy.o and smartcopy-kernels.o.
 vendor() {
@@ -14,15 +14,15 @@ vendor() {
 # C lets two `static int x;` be one variable. C++ does not, and gcc can say so.
 static_names_differ() {
     need gcc
-    exits 0 gcc -fsyntax-only -DSMARTCOPY_DROPIN -Wc++-compat vendored/smartcopy.c
+    exits 0 gcc -fsyntax-only -Wc++-compat vendored/smartcopy.c
     equal "$(grep -E 'duplicate declaration|redefined' <<<"$err" || true)" ''
 }
 
 # It includes itself by name.
 assembly_may_be_renamed() {
-    need gcc
+    need "$1"
     cp vendored/smartcopy-kernels.S renamed.S
-    gcc -DSMARTCOPY_DROPIN -c renamed.S vendored/smartcopy-kernels.S
+    "$@" -c renamed.S vendored/smartcopy-kernels.S
     cmp renamed.o smartcopy-kernels.o
 }
 
@@ -43,6 +43,8 @@ is_whole_and_hidden() {
     equal "$(nm -gj --defined-only smartcopy{,-kernels}.o | grep -vE '^smartcopy|^$' || true)" ''
     # A weak name of libc's or a sanitizer's would never be found, were it hidden.
     lacks "$(readelf -sW smartcopy.o | grep -v ' smartcopy_')" 'HIDDEN +UND'
+    # A resolver would run C before an instrumented program is ready.
+    lacks "$(readelf -sW smartcopy.o)" IFUNC
     "$@" -Ivendored "$SRCDIR/tests/copy/user.c" smartcopy{,-kernels}.o -pthread -o user
     ./user
 }
@@ -57,8 +59,7 @@ has_the_dropin() {
     all_ours program ./program
 }
 
-# steps_aside COMPILER [FLAG]: whether or not it is compiled with the sanitizer's flag.
-steps_aside() {
+keeps_overruns_in_sight() {
     need_toolchain "$1" -fsanitize=address
     vendor "$@" -DSMARTCOPY_DROPIN
     compile "$1" overrun.c
@@ -66,25 +67,62 @@ steps_aside() {
     reports_overruns ./program
 }
 
+says_hello() {
+    "$@" -Ivendored -D_GNU_SOURCE "$hello" smartcopy{,-kernels}.o -pthread -Wl,-z,now -o hello
+    exits 0 setarch -R ./hello
+    matches "$out" '^hello, world'
+}
+
+runs_under() {
+    need_toolchain "$@"
+    vendor "$@" -DSMARTCOPY_DROPIN
+    says_hello "$@"
+}
+
+# Only the C file gets it: no assembly file can follow a C header.
+takes_a_forced_include() {
+    need "$1"
+    [[ -f plain-kernels.o ]] || "$1" -c vendored/smartcopy-kernels.S -o plain-kernels.o
+    cp plain-kernels.o smartcopy-kernels.o
+    "$@" -Werror -Ivendored -c vendored/smartcopy.c
+    says_hello "$1"
+}
+grep '^#include <' vendored/smartcopy.c | grep -vE 'features|link|valgrind|intrin' |
+    sort -u >every-header.h
+
+with_3_gib_of_data() {
+    need_x86_64
+    need_toolchain "$@"
+    vendor "$@" -DSMARTCOPY_DROPIN
+    "$@" large.c smartcopy{,-kernels}.o -pthread -o large
+    ./large
+}
+
 serves_another_cpu() {
-    need aarch64-linux-gnu-gcc qemu-aarch64
-    vendor aarch64-linux-gnu-gcc -DSMARTCOPY_DROPIN
-    aarch64-linux-gnu-gcc -static -Ivendored "$SRCDIR/examples/vendor/hello.c" smartcopy{,-kernels}.o \
-        -Wl,--fatal-warnings -o program
-    exits 0 qemu-aarch64 ./program
+    need "$1" "$2"
+    vendor "$1" -DSMARTCOPY_DROPIN
+    "$1" -static -Ivendored "$hello" smartcopy{,-kernels}.o -Wl,--fatal-warnings -o program
+    exits 0 "$2" ./program
     equal "$out" 'hello, world, from the libc kernel'
 }
 
 check "no two of the library's files share a static name" static_names_differ
-check "the assembly file is the same under another name" assembly_may_be_renamed
 check "a C++ compiler is told that the C file is C" is_not_for_a_cxx_compiler
-for with in 'gcc -std=c11' clang musl-gcc; do
-    check "$with: it works, has every public function, and exports none" is_whole_and_hidden $with
-done
-for with in 'gcc -O2' 'clang -O2 -flto -fuse-ld=lld -static' 'musl-gcc -static'; do
-    check "$with: -DSMARTCOPY_DROPIN adds the drop-in" has_the_dropin $with
-done
-for with in gcc clang 'clang -fsanitize=address'; do
-    check "$with: the drop-in steps aside under AddressSanitizer" steps_aside $with
-done
-check "off x86-64 it links, and leaves the copies to libc" serves_another_cpu
+slow_rows "the assembly file is the same under another name" assembly_may_be_renamed 'gcc -DSMARTCOPY_DROPIN'
+rows "it works, has every public function, and exports none" is_whole_and_hidden 'gcc -std=c11'
+slow_rows "it works, has every public function, and exports none" is_whole_and_hidden clang musl-gcc
+rows "-DSMARTCOPY_DROPIN adds the drop-in" has_the_dropin clang
+slow_rows "-DSMARTCOPY_DROPIN adds the drop-in" has_the_dropin 'gcc -O2 -flto' 'musl-gcc -static' \
+    'clang -O2 -flto -fuse-ld=lld -static'
+slow_rows "AddressSanitizer still sees overruns" keeps_overruns_in_sight gcc 'clang -fsanitize=address'
+slow_rows "it runs under a project's flags" runs_under {gcc,clang}' -masm=intel' \
+    'clang '{-fsanitize=safe-stack,-fmemory-profile,-fsanitize=memory,-fxray-instrument} \
+    'clang-22 '{-Weverything,-fsanitize=type,-fmemory-profile} \
+    'gcc '{-pg,-finstrument-functions,-fsplit-stack,--coverage,'-fstack-protector-all -static'} \
+    'gcc -std=c99 -fshort-enums -funsigned-char -fcommon -Wdeclaration-after-statement -Wcast-qual'
+slow_rows "it takes a forced include" takes_a_forced_include {gcc,clang}' -include every-header.h' \
+    'gcc -std=c11 -include stdio.h -include stdlib.h -include string.h' 'gcc -include smartcopy.h' \
+    'gcc -include smartcopy/arena.h'
+slow_rows "with 3 GiB of data" with_3_gib_of_data {gcc,clang-22}' -mcmodel=large'
+slow_rows "off x86-64 it leaves the copies to libc" serves_another_cpu 'aarch64-linux-gnu-gcc qemu-aarch64' \
+    'powerpc-linux-gnu-gcc qemu-ppc'

@@ -7,7 +7,7 @@ version=$(sed -n 's/^VERSION = //p' "$BUILDDIR/Makefile")
 install_in() {
     need cmake make
     need_archive "$LIBS/libsmartcopy.a"
-    [[ -d $1 ]] || make -s -C "$BUILDDIR" DESTDIR="$PWD/$1" install-{cmakeDATA,libLTLIBRARIES} \
+    [[ -d $1 ]] || make -s -C "$BUILDDIR" DESTDIR="$PWD/$1" install-{cmakeDATA,lib{,LT}LIBRARIES} \
         install-{,pkg}includeHEADERS
     package=$(dirname "$(find "$PWD/$1" -name smartcopy-config.cmake)")
 }
@@ -19,14 +19,15 @@ answers() {
     cat >asker/CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.10)
 project(asker NONE)
-find_package(smartcopy $2 QUIET CONFIG PATHS "$package" NO_DEFAULT_PATH)
+find_package(smartcopy $2 QUIET CONFIG PATHS "$package" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
 if(smartcopy_FOUND)
   message(STATUS "smartcopy is found")
 else()
   message(STATUS "smartcopy is refused")
 endif()
 END
-    exits 0 cmake -S asker -B asker/build "${@:3}"
+    # The sysroot keeps it from an install that this machine has.
+    exits 0 cmake -S asker -B asker/build -DCMAKE_SYSROOT="$PWD/asker" "${@:3}"
     matches "$out" "smartcopy is $1"
 }
 
@@ -37,20 +38,20 @@ refuses_another_cpu() {
     answers refused '' -DCMAKE_SIZEOF_VOID_P=4
 }
 
-# refuses_without FILE REQUEST
+# refuses_without FILE REQUEST...
 refuses_without() {
     local root=without-$1
-    answers found "$2"
+    answers found "${*:2}"
     find "$root" -name "$1" -delete
-    answers refused "$2"
+    answers refused "${*:2}"
 }
 
-links_the_dropin() {
-    need_x86_64
-    install_in root
-    cp -a root 'moved root'
-    install_in 'moved root'
-    mkdir user
+finds() { answers found "$*"; }
+refuses() { answers refused "$*"; }
+
+# A project links every target, from the package in $package.
+builds_a_project() {
+    rm -rf user && mkdir user
     cat >user/CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.10)
 project(user C)
@@ -59,21 +60,48 @@ add_library(calls STATIC "$SRCDIR/tests/link/calls.c")
 target_link_libraries(calls PRIVATE smartcopy::dropin)
 add_executable(program "$SRCDIR/tests/link/whose.c")
 target_link_libraries(program c calls)
+foreach(library smartcopy static)
+  add_executable(hello-\${library} "$SRCDIR/examples/vendor/hello.c")
+  target_link_libraries(hello-\${library} smartcopy::\${library})
+endforeach()
 END
     CC=$CC cmake -S user -B user/build -DCMAKE_C_FLAGS="-D_GNU_SOURCE -I$SRCDIR"
     cmake --build user/build
     all_ours user/build/program user/build/program
+    matches "$(user/build/hello-smartcopy && user/build/hello-static)" 'hello.*hello'
 }
 
-for request in '' 0.1 "$version EXACT" "0.1...$version" '0.1...<99' 'OPTIONAL_COMPONENTS unheard-of'; do
-    check "find_package(smartcopy $request) finds it" answers found "$request"
-done
-for request in 99 0.99 '0.1 EXACT' "0.1...<$version" 0.0.1...0.1 0.99...99 'COMPONENTS unheard-of'; do
-    check "find_package(smartcopy $request) refuses it" answers refused "$request"
-done
+from_a_moved_prefix() {
+    need_x86_64
+    install_in root
+    cp -a root "$*"
+    install_in "$*"
+    builds_a_project
+}
+
+# As if installed in out/, with the headers in HEADERS/. The CMake files then go to dev/.
+from_a_split_prefix() {
+    need_x86_64
+    install_in root
+    rm -rf out dev headers
+    mkdir -p out dev/lib "$1"
+    cp -a "$package/../.." out/lib
+    cp -a "$SRCDIR/include" "$1"
+    mv out/lib/cmake dev/lib
+    make -s -f "$BUILDDIR/Makefile" -o Makefile VPATH="$SRCDIR" cmake/smartcopy-config.cmake \
+        libdir="$PWD/out/lib" includedir="$PWD/$1/include" -o "$BUILDDIR/Makefile" -B
+    package=$PWD/dev/lib/cmake/smartcopy
+    mv cmake/smartcopy-config.cmake "$package"
+    builds_a_project
+}
+
+rows "find_package finds it" finds 0.1 "$version EXACT" "0.1...$version" '0.1...<99' \
+    'OPTIONAL_COMPONENTS unheard-of'
+rows "find_package refuses it" refuses 99 0.99 '0.1 EXACT' "0.1...<$version" 0.0.1...0.1 0.99...99 \
+    'COMPONENTS unheard-of'
 check "a project for another CPU or pointer size refuses it" refuses_another_cpu
 check "a project for another system refuses it" answers refused '' -DCMAKE_SYSTEM_NAME=FreeBSD
-check "an install with no headers is refused" refuses_without smartcopy.h ''
-check "an install with no archive is refused if that is asked for" \
-    refuses_without libsmartcopy.a 'COMPONENTS static'
-check "smartcopy::dropin takes effect, from a moved prefix and through a static library" links_the_dropin
+rows "an install is refused without what is asked for" refuses_without smartcopy.h \
+    'libsmartcopy.a COMPONENTS static'
+rows "every target works from a moved prefix" from_a_moved_prefix 'with a space'
+slow_rows "and from a prefix for development files" from_a_split_prefix dev headers

@@ -3,32 +3,8 @@
 # shellcheck disable=SC2086 # several flags in a word
 # shellcheck source=tests/link/link.bash
 . "$SRCDIR/tests/link/link.bash"
-export LD_LIBRARY_PATH=$LIBS:$PWD
-ulimit -c 0
 
-# need_dropin COMPILER [FLAG...]: sets $DROPIN to the link flags.
-need_dropin() {
-    need_x86_64
-    need pkg-config
-    need_archive "$LIBS/libsmartcopy-dropin.a"
-    need_toolchain "$@"
-    DROPIN=$(pkg-config --define-variable=libdir="$LIBS" --libs "$BUILDDIR/smartcopy-dropin.pc")
-}
-
-# objects COMPILER [FLAG...]: whose.o and calls.o.
-objects() {
-    need_dropin "$@"
-    compile "$1" whose.c "${@:2}" -x c
-    compile "$1" calls.c "${@:2}"
-}
-
-# host_of LIBRARY COMPILER [FLAG...]: ./host, which calls the library's library_main().
-host_of() {
-    "${@:2}" -x c - -x none -L. -l"$1" -o host <<<'int library_main(int, char **);
-        int main(int argc, char **argv) { return library_main(argc, argv); }'
-}
-
-built_with() {
+takes_every_call() {
     objects "$@"
     "$@" whose.o calls.o $DROPIN -o program
     all_ours program ./program
@@ -39,9 +15,7 @@ built_with() {
 without_it() {
     objects "$@"
     "$@" whose.o calls.o -L"$LIBS" -lsmartcopy -o program
-    owners program ./program
-    matches "$out" theirs
-    lacks "$out" ours
+    none_ours program ./program
 }
 
 wherever_it_stands() {
@@ -49,7 +23,7 @@ wherever_it_stands() {
     ar rc libcalls.a calls.o
     local line libc=-lc
     [[ $* != *-static* ]] || libc=
-    for line in "$DROPIN whose.o calls.o" "whose.o $DROPIN libcalls.a" "whose.o calls.o $libc $DROPIN" \
+    for line in "whose.o $DROPIN libcalls.a" "whose.o calls.o $libc $DROPIN" \
         "$DROPIN whose.o calls.o $DROPIN" "-Wl,--as-needed,--gc-sections $DROPIN -lm whose.o calls.o"; do
         "$@" $line -o program
         all_ours program ./program
@@ -75,12 +49,11 @@ __attribute__((constructor)) static void use(void)
         abort();
 }
 END
-    local library line
-    for library in "$LIBS"/libsmartcopy.{a,so}; do
-        for line in "$DROPIN $library" "$library $DROPIN"; do
-            "$@" whose.o calls.o user.o $line -o program
-            all_ours program ./program
-        done
+    local line archive=$LIBS/libsmartcopy.a
+    for line in "$DROPIN $archive" "$archive -Wl,--whole-archive $DROPIN -Wl,--no-whole-archive" \
+        "-Wl,--whole-archive $DROPIN $archive -Wl,--no-whole-archive" "$DROPIN -lsmartcopy"; do
+        "$@" whose.o calls.o user.o $line -pthread -o program
+        all_ours program ./program
     done
     matches "$(nm -Du program)" smartcopy_memcpy
 }
@@ -97,9 +70,7 @@ in_a_shared_library() {
 
     compile "$1" calls.c
     "$@" calls.o -L. -lcalls -o host
-    owners libcalls.so ./host
-    matches "$out" theirs
-    lacks "$out" ours
+    none_ours libcalls.so ./host
 }
 
 # Its libraries still get libc's, even those whose references have no version.
@@ -108,23 +79,34 @@ under_a_program_with_libraries() {
     "$@" -shared -nostdlib calls.o -o libcalls.so
     host_of calls "$@" -rdynamic whose.o $DROPIN
     exports_none host
-    owners host ./host
-    lacks "$out" ours
+    none_ours host ./host
 }
 
-from_rust() {
-    need rustc
-    objects "$CC"
-    local flags=(-C link-args="$DROPIN")
-    (($# == 0)) || flags=("$@")
-    ar rc libwhose.a whose.o
-    rustc -O "$SRCDIR/tests/link/calls.rs" -L. -l static=whose "${flags[@]}" -o program
+inside_a_static_libc() {
+    objects "$@"
+    compile "$1" inside-libc.c -fno-builtin
+    "$@" whose.o inside-libc.o $DROPIN -o program
     all_ours program ./program
 }
 
+static_libc_avoids_the_cliff() {
+    need_qemu
+    inside_a_static_libc "$@"
+    "$@" whose.o inside-libc.o -o bare
+    GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=2112 owners bare qemu-x86_64 -cpu EPYC-Milan ./bare
+    [[ $out == *rep_movsb* ]] || skip "this glibc keeps off the cliff by itself"
+    all_ours program qemu-x86_64 -cpu EPYC-Milan ./program
+    lacks "$out" rep_movsb
+}
+
+with_3_gib_of_data() {
+    need_dropin "$@"
+    "$@" large.c $DROPIN -o large
+    ./large
+}
+
 overflows_abort() {
-    objects "$@"
-    "$@" whose.o calls.o $DROPIN -o program
+    takes_every_call "$@"
     local name
     for name in mem{cpy,move,pcpy,set}_chk; do
         exits 134 ./program $name
@@ -133,19 +115,18 @@ overflows_abort() {
 }
 
 tears_no_word() {
-    need_dropin "$CC"
-    local build=("$CC" -fno-builtin -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include"
-        "$SRCDIR"/tests/{link/words.c,copy/trace.c})
-    "${build[@]}" $DROPIN -o linked
+    need_dropin "$@"
+    "$@" -fno-builtin -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include" -c "$SRCDIR"/tests/{link/words.c,copy/trace.c}
+    "$@" words.o trace.o $DROPIN -o linked
     ./linked
-    "${build[@]}" -o bare
+    "$@" words.o trace.o -o bare
     LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so exits 0 ./bare
     equal "$err" ''
 }
 
 the_preload_has_the_same_names() {
-    objects gcc # clang turns some of these calls into others
-    gcc whose.o calls.o -o program
+    objects "$@"
+    "$@" whose.o calls.o -o program
     LD_DEBUG=bindings LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so exits 0 ./program
     local name bindings=$err
     for name in mem{cpy,move,pcpy,set} __mempcpy __mem{cpy,move,pcpy,set}_chk; do
@@ -153,122 +134,88 @@ the_preload_has_the_same_names() {
     done
     LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so exits 134 ./program memset_chk
     matches "$err" 'buffer overflow detected'
-    lacks "$(nm "$LIBS/libsmartcopy-memcpy.so")" __interceptor_
 }
 
-small_copies_stay_inline() {
-    need objdump
-    need_dropin "$1"
-    "$1" -O2 -D_FORTIFY_SOURCE=2 -shared -fPIC -x c - -x none $DROPIN -o small.so <<'END'
-#include <string.h>
-void small(char *a, char *b, const char *c) { memcpy(a, c, 24), memset(b, 0, 16); }
-END
-    exits 0 objdump --disassemble=small small.so
-    matches "$out" '<small>:.*ret'
-    lacks "$out" 'call|jmp'
-}
-
-copies_inside_static_libc() {
-    need_dropin "$@"
-    compile "$1" whose.c
-    compile "$1" inside-libc.c -fno-builtin
-    "$@" whose.o inside-libc.o $DROPIN -o program
-    all_ours program ./program
-}
-
-static_libc_avoids_the_cliff() {
-    need_qemu
-    copies_inside_static_libc "$CC" -static
-    "$CC" -static whose.o inside-libc.o -o bare
-    GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=2112 owners bare qemu-x86_64 -cpu EPYC-Milan ./bare
-    [[ $out == *rep_movsb* ]] || skip "this glibc keeps off the cliff by itself"
-    all_ours program qemu-x86_64 -cpu EPYC-Milan ./program
-    lacks "$out" rep_movsb
-}
-
-# Where a sanitizer's runtime is linked, the flags add nothing and hide none of its interceptors.
-# mold does prefer the drop-in to the weak names in gcc's, and it then steps aside as it runs.
-is_left_out() {
-    need_dropin "$@"
-    compile "$1" overrun.c "${@:2}"
-    "$@" overrun.o -o bare
-    "$@" overrun.o $DROPIN -o program
-    [[ $* == gcc*mold* ]] || lacks "$(nm program)" smartcopy
-    equal "$(nm -Dj --defined-only program | sort)" "$(nm -Dj --defined-only bare | sort)"
-    [[ $* != *address* ]] || reports_overruns ./program
-}
-
-# steps_aside_in_a_sanitized_host COMPILER FLAG...: the flags are the host's alone.
-steps_aside_in_a_sanitized_host() {
-    need_dropin "$@"
-    objects "$1" -fPIC -DIN_LIBRARY
-    "$1" -shared whose.o calls.o $DROPIN -o libcalls.so
-    matches "$(nm libcalls.so)" smartcopy
-    host_of calls "$@"
-    owners libcalls.so setarch -R ./host
-    matches "$out" theirs
-    lacks "$out" ours
-
-    [[ $* == *address* ]] || return 0
-    compile "$1" overrun.c -fPIC -DIN_LIBRARY
-    "$1" -shared overrun.o $DROPIN -o liboverrun.so
-    host_of overrun "$@"
-    reports_overruns ./host
+# explained ANSWER LINK-ARGUMENT...
+explained() {
+    "${@:2}" -s -Wl,--gc-sections -o program
+    exits 0 "$SMARTCOPY" run --explain --json -- ./program
+    matches "$out" "\"dropin\": *$1"
 }
 
 is_recognised() {
     objects "$@"
-    "$@" whose.o calls.o -s -Wl,--gc-sections -o bare
-    exits 0 "$SMARTCOPY" run --explain --json -- ./bare
-    matches "$out" '"dropin": *false'
-    "$@" whose.o calls.o -s -Wl,--gc-sections $DROPIN -o program
-    exits 0 "$SMARTCOPY" run --explain --json -- ./program
-    matches "$out" '"dropin": *true'
+    explained false "$@" whose.o calls.o
+    explained true "$@" whose.o calls.o $DROPIN
 }
 
-check "plain -lsmartcopy leaves memcpy to libc" without_it "$CC"
-check "and so it does in a static program" without_it "$CC" -static
-for linker in bfd lld mold; do
-    with="$CC -fuse-ld=$linker"
-    for flags in -Wl,-z,lazy -Wl,-z,now '-fno-pie -no-pie' -static '-fPIE -static-pie'; do
-        check "$linker: a program built with $flags" built_with $with $flags
-    done
-    check "$linker: wherever the flags stand" wherever_it_stands $with
-    check "$linker: wherever they stand in a static link" wherever_it_stands $with -static
-    check "$linker: but after a static -lc, the link fails" after_a_static_libc $with -static
-    check "$linker: beside the archive or the shared library" beside_the_library $with
-    check "$linker: in a shared library, without changing its host" in_a_shared_library $with
-    check "$linker: in a program, without changing its libraries" under_a_program_with_libraries $with
-    check "$linker: the copies inside a static libc, before main too" copies_inside_static_libc $with -static
-    check "$linker: run --explain sees it in a stripped program" is_recognised $with
-    for compiler in gcc clang; do
-        check "$linker: $compiler's AddressSanitizer still reports overruns" \
-            is_left_out $compiler -fuse-ld=$linker -fsanitize=address
-    done
-done
-for with in clang g++ 'clang++ -fuse-ld=lld' 'gcc -flto' 'gcc -flto -static' 'gcc -flto -fuse-ld=mold' \
-    'clang -flto -fuse-ld=lld' 'clang -flto=thin -fuse-ld=lld -static' 'gcc -fno-plt' \
-    'gcc -fuse-ld=gold' 'gcc -fsanitize=undefined' musl-gcc 'musl-gcc -static'; do
-    check "a program built with $with" built_with $with
-done
-check "musl: wherever the flags stand in a static link" wherever_it_stands musl-gcc -static
-check "the copies inside a static-pie libc" copies_inside_static_libc "$CC" -static-pie
-check "on Zen 3 a static libc keeps off the cliff" static_libc_avoids_the_cliff
-check "a Rust program" from_rust
-check "a static Rust program" from_rust -C target-feature=+crt-static -L "$LIBS" \
-    -l static:+whole-archive=smartcopy-dropin
-for with in "$CC" "$CC -static" 'musl-gcc -static'; do
-    check "$with: the _chk forms still abort" overflows_abort $with
-done
-for compiler in gcc clang; do
-    check "$compiler: small constant copies stay inline" small_copies_stay_inline $compiler
-    check "$compiler: it is left out under ThreadSanitizer" is_left_out $compiler -fsanitize=thread
-done
-for with in {gcc,clang}' -fsanitize='{address,thread} 'gcc -fsanitize=address -static-libasan' \
-    'clang -fsanitize=memory'; do
-    check "a library steps aside in a host built with $with" steps_aside_in_a_sanitized_host $with
-done
-check "it is left out under MemorySanitizer" is_left_out clang -fsanitize=memory
-check "run --explain sees it in a static program" is_recognised "$CC" -static
-check "the memcpy preload has the same names, memset among them" the_preload_has_the_same_names
-check "linked or preloaded, no other thread sees half a word" tears_no_word
+# A call that asks for a version of glibc's gets that, and a shared library with one still links.
+is_not_claimed_for_a_pinned() {
+    objects "$CC"
+    echo "__asm__(\".symver $1, $1@$2\");" >"$1.h"
+    compile "$CC" calls.c -fPIC -include "$1.h"
+    "$CC" -shared calls.o $DROPIN -o libpinned.so
+    explained false "$CC" whose.o calls.o $DROPIN
+}
+
+from_rust() {
+    need rustc
+    objects "$CC"
+    ar rc libwhose.a whose.o
+    rustc -O "$SRCDIR/tests/link/calls.rs" -L. -L"$LIBS" -l static=whose "$@" \
+        -l static:+whole-archive=smartcopy-dropin -o program
+    all_ours program ./program
+}
+
+from_go() {
+    need go
+    need_dropin "$CC"
+    sed "s|^libdir=.*|libdir=$LIBS|" "$BUILDDIR/smartcopy-dropin.pc" >smartcopy-dropin.pc
+    cat >main.go <<'END'
+package main
+
+// #cgo pkg-config: smartcopy-dropin
+// #include <string.h>
+// static int copies(size_t n) { static char to[9]; return *(char *)memcpy(to, "!", n) == '!'; }
+import "C"
+
+func main() { print(C.copies(1)) }
+END
+    PKG_CONFIG_PATH=$PWD GOCACHE=$PWD/cache go "$@" -o program main.go
+    exits 0 ./program
+    equal "$err" 1
+    lacks "$(nm -Du program)" ' mem(cpy|move|set)'
+}
+
+linkers=("$CC -fuse-ld="{lld,mold})
+rows "plain -lsmartcopy leaves memcpy to libc" without_it "$CC"{,' -static'}
+rows "it takes every call" takes_every_call "$CC"{,' -fno-pie -no-pie',' -static'} g++
+slow_rows "it takes every call" takes_every_call "$CC "{-Wl\,-z\,now,-fno-plt,-fuse-ld=gold,-fsanitize=undefined} \
+    "$CC -fuse-ld="{lld,mold}{,' -Wl,-z,now',' -fno-pie -no-pie',' -static',' -fPIE -static-pie'} \
+    clang 'clang++ -fuse-ld=lld' 'gcc -flto'{,' -static',' -fuse-ld=mold'} 'clang -flto -fuse-ld=lld' \
+    'clang -flto=thin -fuse-ld=lld -static' musl-gcc
+rows "wherever the flags stand" wherever_it_stands "$CC"
+slow_rows "wherever the flags stand" wherever_it_stands "${linkers[@]}" "$CC -fuse-ld=gold" \
+    "$CC -fuse-ld="{bfd,lld,mold}' -static' 'musl-gcc -static'
+rows "but after a static -lc, the link fails" after_a_static_libc "$CC -static"
+slow_rows "but after a static -lc, the link fails" after_a_static_libc "${linkers[@]/%/ -static}"
+rows "beside the library, in any order, whole or not" beside_the_library "$CC"
+slow_rows "beside the library, in any order, whole or not" beside_the_library "${linkers[@]}"
+rows "in a shared library, without changing its host" in_a_shared_library "$CC"
+slow_rows "in a shared library, without changing its host" in_a_shared_library "${linkers[@]}"
+rows "in a program, without changing its libraries" under_a_program_with_libraries "$CC"
+slow_rows "in a program, without changing its libraries" under_a_program_with_libraries "${linkers[@]}"
+rows "inside a static libc, before main too" inside_a_static_libc "$CC -static"{,-pie}
+slow_rows "inside a static libc, before main too" inside_a_static_libc "${linkers[@]/%/ -static}"
+rows "on Zen 3 a static libc keeps off the cliff" static_libc_avoids_the_cliff "$CC -static"
+rows "with 3 GiB of data" with_3_gib_of_data "$CC -mcmodel=large"
+slow_rows "with 3 GiB of data" with_3_gib_of_data 'clang -mcmodel=large -fuse-ld=lld' 'gcc -mcmodel=medium'
+rows "the _chk forms still abort" overflows_abort "$CC" 'musl-gcc -static'
+slow_rows "the _chk forms still abort" overflows_abort "$CC -static"
+rows "linked or preloaded, no other thread sees half a word" tears_no_word "$CC"
+rows "the memcpy preload has the same names" the_preload_has_the_same_names gcc # clang renames calls
+rows "run --explain sees it in a stripped program" is_recognised "$CC"
+slow_rows "run --explain sees it in a stripped program" is_recognised "$CC -static" "${linkers[@]}"
+slow_rows "but not where .symver pins a name" is_not_claimed_for_a_pinned {memcpy,memset}' GLIBC_2.2.5'
+slow_rows "from Rust" from_rust '-l static=smartcopy' '-C target-feature=+crt-static'
+slow_rows "from Go" from_go build

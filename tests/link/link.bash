@@ -3,15 +3,33 @@
 # shellcheck source=tests/tap.sh
 . "$SRCDIR/tests/tap.sh"
 export LC_ALL=C
+unset CFLAGS CPPFLAGS LDFLAGS ASAN_OPTIONS
+ulimit -c 0
+all_rows=${1-}
+
+# rows TITLE FUNCTION ROW...: a check for each row, whose words are the function's arguments.
+rows() {
+    local row
+    for row in "${@:3}"; do
+        # shellcheck disable=SC2086 # several words
+        check "$1: $row" "$2" $row
+    done
+}
+
+# The same, for a script that is given --all, as by .ci/builds.
+slow_rows() {
+    [[ $all_rows != --all ]] || rows "$@"
+}
 
 # need_toolchain COMPILER [FLAG...]: it can build a program, and that runs. Older sanitizers cannot
 # cope with all of a newer Linux's randomisation, hence setarch.
 need_toolchain() {
     need "$1" nm readelf
     local empty="./empty ${*//\//_}"
-    [[ -f $empty ]] || "$@" -x c - -o "$empty" <<<'int main(void) { return 0; }' ||
-        skip "cannot build with $*"
-    setarch -R "$empty" || skip "cannot run what $* builds"
+    [[ ! -f $empty ]] || return 0
+    "$@" -x c - -o empty <<<'int main(void) { return 0; }' || skip "cannot build with $*"
+    setarch -R ./empty || skip "cannot run what $* builds"
+    mv empty "$empty"
 }
 
 # need_archive FILE: one that any compiler and linker of this machine can take.
@@ -20,6 +38,29 @@ need_archive() {
     [[ -f $1 ]] || skip "${1##*/} was not built"
     ! grep -qE '^C(C|FLAGS) = .*-flto' "$BUILDDIR/Makefile" || skip "an LTO archive suits one compiler"
     [[ $(readelf -d "$LIBS/libsmartcopy.so") == *libc.so.6* ]] || skip "this build is not for glibc"
+}
+
+# need_dropin COMPILER [FLAG...]: sets $DROPIN to the link flags.
+need_dropin() {
+    need_x86_64
+    need pkg-config
+    need_archive "$LIBS/libsmartcopy-dropin.a"
+    need_toolchain "$@"
+    DROPIN=$(pkg-config --define-variable=libdir="$LIBS" --libs "$BUILDDIR/smartcopy-dropin.pc")
+    export DROPIN LD_LIBRARY_PATH=$LIBS:$PWD
+}
+
+# objects COMPILER [FLAG...]: whose.o and calls.o, for the drop-in.
+objects() {
+    need_dropin "$@"
+    compile "$1" whose.c "${@:2}" -x c
+    compile "$1" calls.c "${@:2}"
+}
+
+# host_of LIBRARY COMPILER [FLAG...]: ./host, which calls the library's library_main().
+host_of() {
+    "${@:2}" -x c - -x none -L. -l"$1" -o host <<<'int library_main(int, char **);
+        int main(int argc, char **argv) { return library_main(argc, argv); }'
 }
 
 # exports_none FILE: of our names or libc's.
@@ -58,18 +99,32 @@ owners() {
         }')
 }
 
-# all_ours FILE COMMAND...
+# all_ours FILE COMMAND..., and its opposite.
 all_ours() {
     owners "$@"
     matches "$out" ours
     lacks "$out" theirs
 }
 
+none_ours() {
+    owners "$@"
+    matches "$out" theirs
+    lacks "$out" ours
+}
+
 # reports_overruns COMMAND...: overrun.c, under AddressSanitizer.
 reports_overruns() {
     local name
     for name in memcpy memmove memset; do
-        exits 1 setarch -R "$@" $name
+        ASAN_OPTIONS=symbolize=0 exits 1 setarch -R "$@" $name
         matches "$err" 'heap-buffer-overflow.*WRITE of size 101'
     done
 }
+
+# A program of 3 GiB, for -mcmodel=large. Linked first, it stands between our code and any .bss.
+cat >large.c <<'END'
+#include <string.h>
+char big[3UL << 30];
+volatile size_t n = 5000;
+int main(void) { return memset(big, 7, n) != big || *(char *)memcpy(big + 9000, big, n) != 7; }
+END
