@@ -2,7 +2,7 @@
 // An argument keeps only the rows whose name contains it.
 #include "bench/allocators.hpp"
 extern "C" {
-#include "cli/measure/timing.h"
+#include "cli/race/timing.h"
 }
 
 #include <algorithm>
@@ -109,7 +109,7 @@ void race_row(std::vector<Entrant> &entrants, size_t index)
         contestants[i].run = entrants[i].rows[index].job;
         contestants[i].job = &inputs[i];
     }
-    race(contestants.data(), contestants.size(), ROUNDS, TURN_SECONDS);
+    take_turns(contestants.data(), contestants.size(), ROUNDS, TURN_SECONDS);
 
     printf("| %-17s | %9.2f |", row.name,
            contestant_seconds(&contestants[0]).median / BLOCKS * 1e9);

@@ -70,6 +70,6 @@ else
     left_out bumpalo "rustc and librust-bumpalo-dev (or the crate's folder in BUMPALO)"
 fi
 
-"${cc[@]}" "${flags[@]}" -c "$src/cli/measure/timing.c" -o bench/timing.o
+"${cc[@]}" "${flags[@]}" -c "$src/cli/race/timing.c" -o bench/timing.o
 "${cxx[@]}" -std=c++17 "${flags[@]}" "$src/bench/$name.cpp" bench/timing.o "${libs[@]}" \
     -o "bench/$name"

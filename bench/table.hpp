@@ -3,7 +3,7 @@
 #define BENCH_TABLE_HPP
 
 extern "C" {
-#include "cli/measure/timing.h"
+#include "cli/race/timing.h"
 }
 
 #include <cstdio>
@@ -35,7 +35,7 @@ class Table
             contestants[i].run = [](void *entry, size_t n) { static_cast<Entry *>(entry)->run(n); };
             entries[i].run(1); // each starts with whatever it keeps between lives
         }
-        race(contestants.data(), contestants.size(), rounds, TURN_SECONDS);
+        take_turns(contestants.data(), contestants.size(), rounds, TURN_SECONDS);
         printf("| %-22s | %10.2f |", name.c_str(),
                contestant_seconds(&contestants[0]).median * scale);
         for (size_t i = 1; i < entries.size(); i++)

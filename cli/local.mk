@@ -12,7 +12,8 @@ CLI_LIBS = libcli.a libcore.la $(SYSTEM_LIBS)
 include cli/util/local.mk
 include cli/report/local.mk
 include cli/host/local.mk
-include cli/measure/local.mk
+include cli/race/local.mk
+include cli/sweep/local.mk
 include cli/fixes/local.mk
 
 # No subcommand includes another.

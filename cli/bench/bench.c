@@ -1,32 +1,26 @@
 /* smartcopy bench: the command line, and the order of work. */
-#include "cli/bench/bench.h"
+#include "cli/bench/results.h"
+#include "cli/bench/single.h"
 #include "cli/command.h"
+#include "cli/host/exposure.h"
+#include "cli/host/host.h"
 #include "cli/util/memory.h"
 #include "cli/util/options.h"
 #include "cli/util/output.h"
-#include "cli/util/terminal.h"
-#include "cli/util/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-static const char help[] =
+static const char help_start[] =
     "usage: smartcopy bench [SUITE...] [OPTION...]\n"
     "       smartcopy bench --routine NAME (--size SIZE | --file FILE) [--count N] [OPTION...]\n"
     "\n"
     "Races smartcopy against libc and any peers, in interleaved rounds. Without a SUITE it runs\n"
     "those that the options call for, or else the first four.\n"
-    "\n"
-    "  mix        calls of mixed sizes, as programs make them\n"
-    "  sizes      one size repeated, from 1 B to 64 MiB\n"
-    "  distances  one size at each (dst - src) mod 4096, where the cliff shows\n"
-    "  read       a cached file: smartcopy_read_file, and read() at each buffer offset\n"
-    "  grid       20 sizes from 1 B to 8 MiB, each at five pairs of offsets\n"
-    "  cold       1 KB to 5 MB, to and from memory that is in no cache\n"
-    "  move       between buffers that overlap\n"
-    "  large      64 MiB and 512 MiB\n"
-    "  edge       short calls beside an absent page, at NULL, and there and back\n"
-    "  ring       smartcopy_stream beside memcpy: throughput, and the harm to a hot working set\n"
+    "\n";
+
+static const char help_end[] =
     "\n"
     "  --quick            fewer rows and rounds\n"
     "  --memset           race fills in place of copies: not in read, move or ring\n"
@@ -75,47 +69,27 @@ static const struct option options[] = {
 enum { USUAL_ROUNDS = 21, QUICK_ROUNDS = 11, LONG_ROUNDS = 9, MAX_OFFSET = 1 << 20 };
 #define MAX_BUFFER (SIZE_MAX / 4 + 1) /* so that sums with it cannot overflow */
 
-enum trait {
-    USUAL = 1 << 0,       /* runs when none is called for */
-    COPIES_ONLY = 1 << 1, /* makes no sense for fills */
-    SHOWS_REP = 1 << 2,   /* a bare `rep movsb` or `rep stosb` has a column */
-    LONG_TURNS = 1 << 3,  /* so that fewer rounds will do */
-};
-
-/* A set of suites has a bit for each of these. */
-static const struct {
-    const char *name;
-    void (*run)(struct bench *bench);
-    unsigned traits;
-    unsigned options; /* that it heeds, besides those that all do */
-} suites[] = {
-    {"mix", suite_mix, USUAL | SHOWS_REP, OPTION_ROUTINES | OPTION_MIXES},
-    {"sizes", suite_sizes, USUAL | SHOWS_REP, OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS},
-    {"distances", suite_distances, USUAL | SHOWS_REP,
-     OPTION_ROUTINES | OPTION_SIZE | OPTION_SRC_OFFSET},
-    {"read", suite_read, USUAL | COPIES_ONLY, OPTION_SIZE},
-    {"grid", suite_grid, 0, OPTION_ROUTINES | OPTION_SIZE},
-    {"cold", suite_cold, LONG_TURNS, OPTION_ROUTINES | OPTION_SIZE | OPTION_WORKING_SET},
-    {"move", suite_move, COPIES_ONLY, OPTION_ROUTINES | OPTION_SIZE},
-    {"large", suite_large, LONG_TURNS, OPTION_ROUTINES},
-    {"edge", suite_edge, 0, OPTION_ROUTINES},
-    {"ring", suite_ring, COPIES_ONLY | SHOWS_REP,
-     OPTION_ROUTINES | OPTION_SIZE | OPTION_OFFSETS | OPTION_RING},
-};
+/* A set of suites has a bit for the first line of each. */
+static unsigned bit_of(const struct suite *suite)
+{
+    while (!suite->summary)
+        suite--;
+    return 1U << (suite - suites);
+}
 
 static unsigned suites_with(enum trait trait)
 {
     unsigned set = 0;
-    for (size_t i = 0; i < COUNT_OF(suites); i++)
-        set |= suites[i].traits & trait ? 1U << i : 0;
+    for (const struct suite *suite = suites; suite->name; suite++)
+        set |= suite->traits & trait ? bit_of(suite) : 0;
     return set;
 }
 
 static unsigned suite_named(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(suites); i++)
-        if (strcasecmp(name, suites[i].name) == 0)
-            return 1U << i;
+    for (const struct suite *suite = suites; suite->name; suite++)
+        if (suite->summary && strcasecmp(name, suite->name) == 0)
+            return bit_of(suite);
     fatal("no suite '%s'; see 'smartcopy bench --help'", name);
 }
 
@@ -136,67 +110,87 @@ static size_t next_use(const char *name, size_t *uses, size_t limit)
     return (*uses)++;
 }
 
-static void take_option(struct bench *bench, int option)
+static struct mix load_mix(const char *path)
 {
-    bench->given |= (unsigned)option;
+    struct mix mix = {.name = basename(path)};
+    struct histogram_error error;
+    if (!histogram_load(&mix.histogram, path, &error))
+        fatal("%s: %s", path, error.message);
+    return mix;
+}
+
+static void take_option(struct request *request, int option)
+{
+    request->given |= (unsigned)option;
     switch (option) {
     case OPTION_SIZE:
-        bench->sizes[next_use("--size", &bench->size_count, MAX_SIZES)] =
+        request->sizes[next_use("--size", &request->size_count, MAX_SIZES)] =
             option_size("--size", optarg, 1, MAX_BUFFER);
         break;
     case OPTION_SRC_OFFSET:
-        bench->src_offset = option_size("--src-offset", optarg, 0, MAX_OFFSET);
+        request->src_offset = option_size("--src-offset", optarg, 0, MAX_OFFSET);
         break;
     case OPTION_DST_OFFSET:
-        bench->dst_offset = option_size("--dst-offset", optarg, 0, MAX_OFFSET);
+        request->dst_offset = option_size("--dst-offset", optarg, 0, MAX_OFFSET);
         break;
     case OPTION_HISTOGRAM:
-        bench->histograms[next_use("--sizes", &bench->histogram_count, MAX_HISTOGRAMS)] = optarg;
+        request->mixes[next_use("--sizes", &request->mix_count, MAX_MIXES)] = load_mix(optarg);
         break;
     case OPTION_RING:
-        bench->ring_size = option_size("--ring", optarg, 1, MAX_BUFFER);
+        request->ring_size = option_size("--ring", optarg, 1, MAX_BUFFER);
         break;
     case OPTION_WORKING_SET:
-        bench->working_set = option_size("--working-set", optarg, 1, MAX_BUFFER);
+        request->working_set = option_size("--working-set", optarg, 1, MAX_BUFFER);
         break;
     case OPTION_MEMSET:
-        bench->operation = OPERATION_FILL;
+        request->operation = OPERATION_FILL;
         break;
     case OPTION_FIRST:
-        bench->first = optarg;
+        request->first = optarg;
         break;
     case OPTION_PEER:
-        bench->peers[next_use("--peer", &bench->peer_count, MAX_PEERS)] = optarg;
+        request->peers[next_use("--peer", &request->peer_count, MAX_PEERS)] = optarg;
         break;
     case OPTION_ROUNDS:
-        bench->rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
+        request->rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
         break;
     case OPTION_SVG:
-        output_check(bench->svg_path = optarg);
+        output_check(request->svg_path = optarg);
         break;
     case OPTION_ROUTINE:
-        bench->routine_name = optarg;
+        request->routine_name = optarg;
         break;
     case OPTION_COUNT:
-        bench->count = option_count("--count", optarg, 1, SIZE_MAX);
+        request->count = option_count("--count", optarg, 1, SIZE_MAX);
         break;
     case OPTION_FILE:
-        bench->file = optarg;
+        request->file = optarg;
         break;
     default: /* `given` says it all */
         break;
     }
 }
 
-/* Returns the suites that were named. */
-static unsigned read_command_line(struct bench *bench, int argc, char **argv)
+static const char *help(void)
 {
-    *bench = (struct bench){.ring_size = GIB, .first = "smartcopy"};
+    static char text[4096];
+    char *end = stpcpy(text, help_start);
+    for (const struct suite *suite = suites; suite->name; suite++)
+        if (suite->summary)
+            end += sprintf(end, "  %-11s%s\n", suite->name, suite->summary);
+    snprintf(end, (size_t)(text + sizeof text - end), "%s", help_end);
+    return text;
+}
+
+/* Returns the suites that were named. */
+static unsigned read_command_line(struct request *request, int argc, char **argv)
+{
+    *request = (struct request){.ring_size = GIB, .first = "smartcopy"};
     unsigned named = 0;
     while (optind < argc) {
-        const int option = option_next(argc, argv, options, help);
+        const int option = option_next(argc, argv, options, help());
         if (option != -1)
-            take_option(bench, option);
+            take_option(request, option);
         else if (optind < argc)
             named |= suite_named(argv[optind++]);
     }
@@ -216,85 +210,166 @@ static unsigned options_of_suites(unsigned chosen)
     unsigned heeded = OPTION_QUICK | OPTION_ROUNDS | OPTION_SVG | OPTION_JSON;
     if (!(chosen & suites_with(COPIES_ONLY)))
         heeded |= OPTION_MEMSET;
-    for (size_t suite = 0; suite < COUNT_OF(suites); suite++)
-        if (chosen & 1U << suite)
-            heeded |= suites[suite].options;
+    for (const struct suite *suite = suites; suite->name; suite++)
+        if (chosen & bit_of(suite))
+            heeded |= suite->options;
     return heeded;
 }
 
-static size_t usual_rounds(const struct bench *bench, unsigned chosen)
+static size_t usual_rounds(const struct request *request, unsigned chosen)
 {
     if (!(chosen & ~suites_with(LONG_TURNS)))
         return LONG_ROUNDS;
-    return bench->given & OPTION_QUICK ? QUICK_ROUNDS : USUAL_ROUNDS;
+    return request->given & OPTION_QUICK ? QUICK_ROUNDS : USUAL_ROUNDS;
 }
 
-static struct columns line_up(const struct bench *bench, bool with_rep, struct routine first,
-                              const struct routine *peers)
+/* A run of suites. */
+struct bench {
+    const struct request *request;
+    struct routine first, peers[MAX_PEERS];
+    struct report *report, *tables;
+    struct plot *plot; /* NULL without --svg */
+    size_t table_count;
+};
+
+static void enter(struct table *table, struct routine routine)
 {
-    struct columns columns = {.count = 2,
-                              .routines = {first, routine_named("libc", bench->operation)}};
-    if (with_rep && X86_64) {
-        columns.reference = columns.count++;
-        columns.routines[columns.reference] = routine_named(
-            bench->operation == OPERATION_FILL ? "rep_stosb" : "rep_movsb", bench->operation);
+    if (table->suite->traits & OVERLAPS && strcmp(routine.name, "libc") == 0)
+        routine.copy = memmove;
+    table->race.routines[table->race.routine_count++] = routine;
+}
+
+static void line_up(const struct bench *bench, struct table *table)
+{
+    const struct suite *const suite = table->suite;
+    const enum operation operation = bench->request->operation;
+    for (const struct routine *own = suite->routines; own && own->name; own++)
+        enter(table, *own);
+    if (!(suite->options & OPTION_PEER))
+        return;
+    enter(table, bench->first);
+    enter(table, routine_named("libc", operation));
+    if (suite->traits & SHOWS_REP && smartcopy_rep_copier()) {
+        table->rep_column = table->race.routine_count;
+        enter(table,
+              routine_named(operation == OPERATION_FILL ? "rep_stosb" : "rep_movsb", operation));
     }
-    for (size_t i = 0; i < bench->peer_count; i++)
-        columns.routines[columns.count++] = peers[i];
-    return columns;
+    for (size_t i = 0; i < bench->request->peer_count; i++)
+        enter(table, bench->peers[i]);
 }
 
-static void run_suites(struct bench *bench, unsigned chosen)
+/* In the text a table appears once it is measured, and the first brings the report's start. */
+static void publish(struct bench *bench, const struct table *table)
 {
-    const struct routine first = routine_named(bench->first, bench->operation);
-    struct routine peers[MAX_PEERS] = {0};
-    for (size_t i = 0; i < bench->peer_count; i++)
-        peers[i] = routine_named(bench->peers[i], bench->operation);
-    if (!bench->rounds)
-        bench->rounds = usual_rounds(bench, chosen);
+    const struct report *const part = table_report(bench->tables, table);
+    if (!(bench->request->given & OPTION_JSON)) {
+        report_print_text(bench->table_count++ ? part : bench->report, stdout);
+        fflush(stdout);
+    }
+    if (bench->plot)
+        table_plot(bench->plot, table);
+}
 
-    const bool as_text = !(bench->given & OPTION_JSON);
-    struct table **unprinted = &bench->tables;
-    for (size_t suite = 0; suite < COUNT_OF(suites); suite++) {
-        if (!(chosen & 1U << suite))
+/* Returns the sizes that are left for further tables. */
+static const size_t *run_table(struct bench *bench, const struct suite *suite, const size_t *sizes)
+{
+    const struct request *const request = bench->request;
+    const bool one_size = suite->traits & TABLE_PER_SIZE;
+    struct table table = {suite, .race = {.rounds = request->rounds,
+                                          .turn = suite->turn,
+                                          .progress = suite->name,
+                                          .verifies = true,
+                                          .mixes_rows = one_size}};
+    table_set_title(&table, request, "%s", suite->title);
+    line_up(bench, &table);
+    do
+        suite->add_rows(&table, request, *sizes);
+    while (*sizes && *++sizes && !one_size);
+
+    struct buffers buffers = {0};
+    (suite->traits & ALL_CORES ? unpin_from_core : pin_to_core)();
+    race_run(&table.race, &buffers);
+    buffers_free(&buffers);
+    publish(bench, &table);
+    race_free(&table.race);
+    return sizes;
+}
+
+static const size_t *sizes_of(const struct suite *suite, const struct request *request)
+{
+    static const size_t none[] = {0};
+    if (request->size_count && suite->options & OPTION_SIZE)
+        return request->sizes;
+    if (request->given & OPTION_QUICK && suite->quick_sizes)
+        return suite->quick_sizes;
+    return suite->sizes ? suite->sizes : none;
+}
+
+static struct bench start_bench(const struct request *request)
+{
+    struct bench bench = {request, routine_named(request->first, request->operation),
+                          .report = report_new()};
+    for (size_t i = 0; i < request->peer_count; i++)
+        bench.peers[i] = routine_named(request->peers[i], request->operation);
+
+    setup_report(bench.report);
+    report_string(bench.report, "operation", NULL, operation_name(request->operation));
+    report_append(report_count(bench.report, "rounds", "Rounds", request->rounds),
+                  ", interleaved. A cell is their median, ± half the interquartile range");
+    report_text(bench.report, "Speed-ups", "2.00x: the first column is twice as fast as this one");
+    bench.tables = report_list(bench.report, "tables");
+
+    char *const method = xasprintf(
+        "The %s kernel; %s. Bars: medians of %zu interleaved rounds. Lines: interquartile ranges.",
+        smartcopy_kernel_name(), libc_name(), request->rounds);
+    bench.plot = request->svg_path ? plot_new(host_get()->title, method) : NULL;
+    free(method);
+    return bench;
+}
+
+static void run_suites(const struct request *request, unsigned chosen)
+{
+    struct bench bench = start_bench(request);
+    for (const struct suite *suite = suites; suite->name; suite++) {
+        if (!(chosen & bit_of(suite)) ||
+            (suite->traits & NOT_QUICK && request->given & OPTION_QUICK))
             continue;
-        bench->routines = line_up(bench, suites[suite].traits & SHOWS_REP, first, peers);
-        suites[suite].run(bench);
-        progress_clear();
-        for (; as_text && *unprinted; unprinted = &(*unprinted)->next) {
-            if (unprinted == &bench->tables)
-                report_text_preamble(bench);
-            report_text_table(*unprinted);
-        }
+        const size_t *sizes = sizes_of(suite, request);
+        do
+            sizes = run_table(&bench, suite, sizes);
+        while (*sizes);
     }
-    if (!as_text)
-        report_json(bench);
-    if (bench->svg_path) {
-        struct output output;
-        report_svg(bench, output_open(&output, bench->svg_path));
-        output_close(&output);
-    }
-    tables_free(bench->tables);
+    if (request->given & OPTION_JSON)
+        report_print_json(bench.report, stdout);
+    report_free(bench.report);
+    if (bench.plot)
+        plot_save(bench.plot, request->svg_path);
 }
 
 static int run_bench(int argc, char **argv)
 {
-    struct bench bench;
-    const unsigned named = read_command_line(&bench, argc, argv);
-    if (bench.operation == OPERATION_FILL)
-        refuse_unheeded(bench.given, ~(unsigned)(OPTION_SRC_OFFSET | OPTION_CHAIN | OPTION_RING),
+    struct request request;
+    const unsigned named = read_command_line(&request, argc, argv);
+    if (request.operation == OPERATION_FILL)
+        refuse_unheeded(request.given, ~(unsigned)(OPTION_SRC_OFFSET | OPTION_CHAIN | OPTION_RING),
                         "--memset");
-    pin_to_core();
-    if (bench.routine_name) {
+    if (request.routine_name) {
         if (named)
             fatal("--routine runs alone, not with a suite");
-        refuse_unheeded(bench.given, single_options(&bench), "this --routine");
-        single_run(&bench);
-    } else {
-        const unsigned chosen = named ? named : implied_suites(bench.given);
-        refuse_unheeded(bench.given, options_of_suites(chosen), "the suites being run");
-        run_suites(&bench, chosen);
+        refuse_unheeded(request.given, single_options(&request), "this --routine");
+        pin_to_core();
+        single_run(&request);
+        return EXIT_SUCCESS;
     }
+    const unsigned chosen = named ? named : implied_suites(request.given);
+    refuse_unheeded(request.given, options_of_suites(chosen), "the suites being run");
+    if (!request.rounds)
+        request.rounds = usual_rounds(&request, chosen);
+    if (!request.mix_count)
+        request.mixes[request.mix_count++] = (struct mix){"typical", typical_histogram()};
+    run_suites(&request, chosen);
+    for (size_t i = 0; i < request.mix_count; i++)
+        histogram_free(&request.mixes[i].histogram);
     return EXIT_SUCCESS;
 }
 

@@ -1,16 +1,16 @@
 /* smartcopy check: is this machine affected, and does smartcopy fix it? */
-#include "cli/check/picture.h"
+#include "cli/check/heat-map.h"
+#include "cli/check/results.h"
 #include "cli/command.h"
 #include "cli/host/host.h"
-#include "cli/measure/reads.h"
-#include "cli/measure/timing.h"
+#include "cli/race/race.h"
+#include "cli/race/reads.h"
 #include "cli/util/memory.h"
 #include "cli/util/options.h"
 #include "cli/util/output.h"
 #include "cli/util/units.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MAX_PEERS = 4, MAX_SWEEPS = ROLE_PEER + MAX_PEERS };
 enum { EXIT_CLIFF = 1, EXIT_NOISY = 3 };
@@ -78,19 +78,27 @@ static unsigned malloc_page_offset(void)
     return offset;
 }
 
+static void run_read_to_mid_page(void *job, size_t repeats)
+{
+    struct task task = *((const struct job *)job)->task;
+    task.dst = PAGE_BYTES / 2;
+    run_read(&(struct job){.task = &task}, repeats);
+}
+
 /* The time of a read() to that page offset, over that of a read() to the middle of a page. */
 static double read_slowdown(unsigned page_offset)
 {
-    const int fd = cached_file(MAX_READ_SIZE);
-    char *const buffer = touched_alloc(MAX_READ_SIZE + PAGE_BYTES, 0);
-    struct read_job jobs[] = {{fd, buffer + PAGE_BYTES / 2, MAX_READ_SIZE},
-                              {fd, buffer + page_offset, MAX_READ_SIZE}};
-    struct contestant reads[] = {{.run = run_reads, .job = &jobs[0]},
-                                 {.run = run_reads, .job = &jobs[1]}};
-    race(reads, COUNT_OF(reads), MAX_ROUNDS, TURN_SECONDS);
-    touched_free(buffer, MAX_READ_SIZE + PAGE_BYTES);
-    close(fd);
-    return contestant_speedup(&reads[0], &reads[1]).median;
+    struct race race = {{{.run = run_read_to_mid_page}, {.run = run_read}},
+                        .routine_count = 2,
+                        .rounds = MAX_ROUNDS,
+                        .turn.seconds = TURN_SECONDS};
+    struct buffers buffers = {0};
+    race_add(&race, &buffer_reads, (struct task){MAX_READ_SIZE, .dst = page_offset}, "malloc");
+    race_run(&race, &buffers);
+    const double slowdown = row_speedup(race.rows, 1).median;
+    race_free(&race);
+    buffers_free(&buffers);
+    return slowdown;
 }
 
 static struct sweep *enter(struct sweep *next, enum role role, struct routine routine)
@@ -103,7 +111,7 @@ static struct sweep *enter(struct sweep *next, enum role role, struct routine ro
 static size_t enter_routines(struct sweep sweeps[MAX_SWEEPS], const struct request *request)
 {
     struct sweep *next = sweeps;
-    if (X86_64)
+    if (smartcopy_rep_copier())
         next = enter(next, ROLE_REP_MOVSB, routine_named("rep_movsb", OPERATION_COPY));
     next = enter(next, ROLE_LIBC, routine_named("libc", OPERATION_COPY));
     next = enter(next, ROLE_SMARTCOPY, routine_named("smartcopy", OPERATION_COPY));
@@ -111,13 +119,6 @@ static size_t enter_routines(struct sweep sweeps[MAX_SWEEPS], const struct reque
     for (size_t i = 0; i < request->peer_count; i++)
         next = enter(next, ROLE_PEER, request->peers[i]);
     return (size_t)(next - sweeps);
-}
-
-static void write_svg(const char *path, const struct survey *survey)
-{
-    struct output output;
-    heat_map_svg(output_open(&output, path), survey, host_get()->title);
-    output_close(&output);
 }
 
 static int run_check(int argc, char **argv)
@@ -136,12 +137,9 @@ static int run_check(int argc, char **argv)
     for (size_t i = 0; i < survey.count; i++)
         analyse_sweep(&findings[i], &sweeps[i]);
 
-    if (request.json)
-        print_survey_json(&survey);
-    else
-        print_survey(&survey);
+    report_finish(survey_report(&survey, request.json), stdout, request.json);
     if (request.svg_path)
-        write_svg(request.svg_path, &survey);
+        plot_save(heat_map_plot(&survey, host_get()->title), request.svg_path);
 
     const enum verdict verdict = survey_verdict(&survey);
     free(findings);

@@ -1,7 +1,6 @@
 smartcopy_SOURCES += cli/check/check.c
-libcli_a_SOURCES += cli/check/draw-svg.c cli/check/draw-text.c cli/check/picture.c \
-	cli/check/picture.h cli/check/report-json.c cli/check/report-text.c cli/check/survey.c \
-	cli/check/survey.h
+libcli_a_SOURCES += cli/check/heat-map.c cli/check/heat-map.h cli/check/results.c \
+	cli/check/results.h cli/check/survey.c cli/check/survey.h
 
 TESTS += tests/cli/check.sh
 EXTRA_DIST += tests/cli/check.sh tests/cli/check_peer.c

@@ -1,8 +1,8 @@
-/* From the windows of each routine to a verdict, and the reports of it. */
+/* From the windows of each routine to a verdict. Pure functions. */
 #ifndef CLI_CHECK_SURVEY_H
 #define CLI_CHECK_SURVEY_H
 
-#include "cli/measure/windows.h"
+#include "cli/sweep/windows.h"
 
 /* All that one run learnt. */
 struct survey {
@@ -37,9 +37,5 @@ enum agreement {
 };
 
 enum agreement table_agreement(const struct survey *survey);
-
-/* On stdout. */
-void print_survey(const struct survey *survey);
-void print_survey_json(const struct survey *survey);
 
 #endif

@@ -1,10 +1,12 @@
 #include "cli/host/exposure.h"
 
+#include "cli/host/host.h"
 #include "cli/util/capture.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 
 #include <link.h>
+#include <smartcopy.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -160,14 +162,10 @@ void exposure_report(struct report *report, const struct exposure *exposure)
     report_string(libc, "reason", NULL, exposure->reason);
 }
 
-void exposure_json(struct json *json, const struct exposure *exposure)
+void setup_report(struct report *report)
 {
-    json_object(json, "libc");
-    json_string(json, "name", exposure->libc);
-    if (exposure->exposed == EXPOSED_UNKNOWN)
-        json_null(json, "exposed");
-    else
-        json_bool(json, "exposed", exposure->exposed == EXPOSED_YES);
-    json_string(json, "reason", exposure->reason);
-    json_end(json);
+    const struct exposure exposure = exposure_of_libc(&host_get()->cpu);
+    host_report(report);
+    exposure_report(report, &exposure);
+    report_string(report, "kernel", "Kernel", smartcopy_kernel_name());
 }

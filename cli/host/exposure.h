@@ -4,7 +4,6 @@
 
 #include "cli/host/glibc.h"
 #include "cli/report/report.h"
-#include "cli/util/json.h"
 #include "cpudetect/cliff.h"
 
 enum exposed { EXPOSED_NO, EXPOSED_YES, EXPOSED_UNKNOWN };
@@ -32,7 +31,7 @@ struct exposure exposure_judge(const struct cpu *cpu, const struct libc_evidence
 /* Adds the member "libc", which is the field "C library". */
 void exposure_report(struct report *report, const struct exposure *exposure);
 
-/* Writes the member "libc". */
-void exposure_json(struct json *json, const struct exposure *exposure);
+/* What a report of timings starts with: the CPU, the C library and our kernel. */
+void setup_report(struct report *report);
 
 #endif

@@ -6,7 +6,7 @@ static void write_title(struct host *host)
 {
     const struct cpu *cpu = &host->cpu;
     struct utsname system;
-    if (X86_64)
+    if (cpu->vendor != VENDOR_NO_CPUID)
         snprintf(host->title, sizeof host->title, "%s (%s, family %u model %u)",
                  *host->brand ? host->brand : cpu->vendor_id, smartcopy_cpu_uarch_name(cpu->uarch),
                  cpu->family, cpu->model);

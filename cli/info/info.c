@@ -47,7 +47,7 @@ static struct label from(size_t threshold)
 static void add_cpu(struct report *report, const struct cpu *cpu)
 {
     host_report(report);
-    if (X86_64) {
+    if (cpu->vendor != VENDOR_NO_CPUID) {
         report_text(report, "Features", "ERMS %s, FSRM %s, AVX2 %s, AVX-512 %s",
                     yes_no(CPU_HAS(cpu, CPU_ERMS)), yes_no(CPU_HAS(cpu, CPU_FSRM)),
                     yes_no(CPU_HAS(cpu, CPU_AVX2)), yes_no(CPU_HAS(cpu, CPU_AVX512F)));
@@ -138,7 +138,7 @@ static void add_plan(struct report *report, const struct cpu *cpu, const struct 
     report_append(report_string(plan, "kernel", "Kernel", smartcopy_kernel_name()), ", because %s",
                   reason);
     report_string(plan, "reason", NULL, reason);
-    if (X86_64) {
+    if (smartcopy_plan_active()->kernel != KERNEL_LIBC) {
         add_thresholds(plan, smartcopy_plan_active());
         add_methods(plan, smartcopy_plan_active(), why_no_rep_movsb(cpu, tunables));
     }

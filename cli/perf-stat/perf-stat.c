@@ -1,9 +1,9 @@
 /* smartcopy perf-stat: runs `smartcopy bench --routine` under perf, on the published cases. */
 #include "cli/command.h"
 #include "cli/host/paths.h"
-#include "cli/measure/reads.h"
-#include "cli/measure/timing.h"
 #include "cli/perf-stat/results.h"
+#include "cli/race/reads.h"
+#include "cli/race/timing.h"
 #include "cli/util/capture.h"
 #include "cli/util/memory.h"
 #include "cli/util/options.h"
@@ -11,12 +11,10 @@
 #include "cli/util/units.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char help[] =
     "usage: smartcopy perf-stat [OPTION...]\n"
@@ -52,7 +50,8 @@ enum { TRIAL_BYTES = 16 << 20 };
 struct rig {
     double seconds;
     size_t rounds;
-    char *self, *file;
+    char *self;
+    const char *file;
     struct reading probes[COUNTER_COUNT]; /* what perf said of each counter by itself */
 };
 
@@ -177,18 +176,35 @@ static int by_time(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+/* A contestant whose turn is a process, which times itself. */
+struct side_job {
+    const struct rig *rig;
+    const struct perf_case *of;
+    enum side side;
+    struct run runs[MAX_ROUNDS];
+    size_t run_count;
+};
+
+static void run_under_perf(void *side_job, size_t calls)
+{
+    struct side_job *const job = side_job;
+    job->runs[job->run_count++] = counted_run(job->rig, job->of, job->side, calls);
+}
+
 static struct result measure(const struct rig *rig, const struct perf_case *of)
 {
-    const size_t counts[SIDE_COUNT] = {calls_to_fill(rig, of, SIDE_LIBC),
-                                       calls_to_fill(rig, of, SIDE_SMARTCOPY)};
-    struct run runs[SIDE_COUNT][MAX_ROUNDS];
-    for (size_t round = 0; round < rig->rounds; round++)
-        for (enum side side = 0; side < SIDE_COUNT; side++)
-            runs[side][round] = counted_run(rig, of, side, counts[side]);
+    struct side_job jobs[SIDE_COUNT];
+    struct contestant contestants[SIDE_COUNT];
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        jobs[side] = (struct side_job){rig, of, .side = side};
+        contestants[side] = (struct contestant){run_under_perf, &jobs[side],
+                                                .repeats = calls_to_fill(rig, of, side)};
+    }
+    take_turns(contestants, SIDE_COUNT, rig->rounds, rig->seconds);
     struct result result = {.of = of};
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        qsort(runs[side], rig->rounds, sizeof runs[side][0], by_time);
-        result.runs[side] = runs[side][rig->rounds / 2];
+        qsort(jobs[side].runs, rig->rounds, sizeof(struct run), by_time);
+        result.runs[side] = jobs[side].runs[rig->rounds / 2];
     }
     return result;
 }
@@ -196,12 +212,12 @@ static struct result measure(const struct rig *rig, const struct perf_case *of)
 static void measure_all(struct rig *rig, struct result *results)
 {
     pin_to_core();
-    const int fd = cached_file(FILE_SIZE);
-    /* The benches inherit the file, and perf must write numbers as we read them. */
-    if (fcntl(fd, F_SETFD, 0) != 0 || setenv("LC_ALL", "C", 1) != 0)
+    if (setenv("LC_ALL", "C", 1) != 0) /* so that perf writes numbers as we read them */
         fatal_errno("cannot prepare for perf");
+    struct task file = {.size = FILE_SIZE};
+    task_open(&file, &whole_file_reads, NULL);
     rig->self = path_of_self();
-    rig->file = path_of_descriptor(fd);
+    rig->file = ((const struct open_file *)file.state)->path;
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         rig->probes[counter] = probe(rig, counter);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -210,8 +226,7 @@ static void measure_all(struct rig *rig, struct result *results)
     }
     progress_clear();
     free(rig->self);
-    free(rig->file);
-    close(fd);
+    task_close(&file, &whole_file_reads);
 }
 
 static int perf_stat(int argc, char **argv)
@@ -234,7 +249,7 @@ static int perf_stat(int argc, char **argv)
 
     struct result results[COUNT_OF(cases)];
     measure_all(&rig, results);
-    (as_json ? results_print_json : results_print_text)(results, COUNT_OF(cases));
+    report_finish(results_report(results, COUNT_OF(cases)), stdout, as_json);
     return EXIT_SUCCESS;
 }
 

@@ -1,15 +1,9 @@
 #include "cli/perf-stat/results.h"
 
-#include "cli/measure/setup.h"
-#include "cli/util/terminal.h"
+#include "cli/host/exposure.h"
 #include "cli/util/units.h"
 
 #include <math.h>
-#include <string.h>
-
-/* They add up to 100 columns. */
-enum { NAME_WIDTH = 11, TIME_WIDTH = 8 };
-static const int widths[COUNTER_COUNT] = {12, 15, 15, 17, 22};
 
 static const char *const side_names[SIDE_COUNT] = {"libc", "smartcopy"};
 
@@ -17,18 +11,6 @@ static double per_call(const struct run *run, enum counter counter)
 {
     const struct reading *reading = &run->readings[counter];
     return reading->state == READING_COUNTED ? reading->total / (double)run->count : NAN;
-}
-
-/* NAN unless both were counted. */
-static double counter_ratio(const struct result *result, enum counter counter)
-{
-    return per_call(&result->runs[SIDE_LIBC], counter) /
-           per_call(&result->runs[SIDE_SMARTCOPY], counter);
-}
-
-static double time_ratio(const struct result *result)
-{
-    return result->runs[SIDE_LIBC].ns / result->runs[SIDE_SMARTCOPY].ns;
 }
 
 static bool is_scaled(const struct reading *reading)
@@ -69,14 +51,15 @@ static unsigned notes_of(const struct run *run)
     return found;
 }
 
-static void print_notes(const struct result *results, size_t count)
+static void add_notes(struct report *report, const struct result *results, size_t count)
 {
     unsigned found = 0;
     for (size_t i = 0; i < count; i++)
         found |= notes_of(&results[i].runs[SIDE_LIBC]) | notes_of(&results[i].runs[SIDE_SMARTCOPY]);
-    for (unsigned note = 0, printed = 0; note < NOTE_COUNT; note++)
+    report_gap(report);
+    for (unsigned note = 0; note < NOTE_COUNT; note++)
         if (found & 1U << note && notes[note])
-            printf("%s%s\n", printed++ ? "" : "\n", notes[note]);
+            report_lines(report, notes[note]);
 }
 
 /* Three digits however small the value, so that no count reads as 0. */
@@ -91,102 +74,69 @@ static struct label count_label(double value)
     return label;
 }
 
-static void print_reading(const struct run *run, enum counter counter)
+static void add_reading(struct report *row, const struct run *run, enum counter counter)
 {
-    const struct reading *reading = &run->readings[counter];
-    if (reading->state != READING_COUNTED) {
-        printf("%s%*s%s", style(STYLE_DIM), widths[counter],
-               counter == COUNTER_TASK_CLOCK ? "-" : reading_state_name(reading->state),
-               style(STYLE_PLAIN));
-        return;
-    }
+    const struct reading *const reading = &run->readings[counter];
+    const char *const event = counter_event(counter), *const state =
+                                                          reading_state_name(reading->state);
+    const bool is_time = counter == COUNTER_TASK_CLOCK;
     const double value = per_call(run, counter);
-    const struct label label =
-        counter == COUNTER_TASK_CLOCK ? duration_label(value / 1e9) : count_label(value);
-    printf("%*s%s", widths[counter] - (int)strlen(label.text), is_scaled(reading) ? "~" : "",
-           label.text);
-}
-
-static void print_ratio(double ratio, int width)
-{
-    if (isnan(ratio))
-        printf("%*s", width, "-");
+    struct report *const part = report_object(row, event);
+    report_string(part, "state", NULL, state);
+    struct report *const cell = report_number(part, "per_call", event, value);
+    if (reading->state == READING_COUNTED)
+        report_reword(cell, "%s%s", is_scaled(reading) ? "~" : "",
+                      is_time ? duration_label(value / 1e9).text : count_label(value).text);
     else
-        printf("%*sx", width - 1, (ratio < 0.1 ? count_label : number_label)(ratio).text);
+        report_style(report_reword(cell, "%s", is_time ? "-" : state), STYLE_DIM);
+    report_bool(part, "scaled", NULL, is_scaled(reading));
+    report_bool(part, "user_only", NULL, reading->user_only);
 }
 
-static void print_result(const struct result *result)
+static void add_ratio(struct report *row, const char *key, double ratio)
 {
-    printf("%s%s%s\n", style(STYLE_BOLD), result->of->title, style(STYLE_PLAIN));
+    struct report *const cell = report_number(row, key, key, ratio);
+    if (!isnan(ratio))
+        report_reword(cell, "%sx", (ratio < 0.1 ? count_label : number_label)(ratio).text);
+}
+
+static void add_result(struct report *cases, const struct result *result)
+{
+    struct report *const group = report_object(cases, ITEM);
+    report_string(group, "title", NULL, result->of->title);
+    report_count(group, "size", NULL, result->of->size);
+    report_style(report_note(group, "%s", result->of->title), STYLE_BOLD);
+    struct report *const rows = report_table(group);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        printf("  %-*s%*s", NAME_WIDTH - 2, side_names[side], TIME_WIDTH,
-               duration_label(result->runs[side].ns / 1e9).text);
+        const struct run *const run = &result->runs[side];
+        struct report *const row = report_object(rows, side_names[side]);
+        report_text(row, "", " %s", side_names[side]);
+        report_count(row, "count", NULL, run->count);
+        report_reword(report_number(row, "ns", "time", run->ns), "%s",
+                      duration_label(run->ns / 1e9).text);
         for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-            print_reading(&result->runs[side], counter);
-        putchar('\n');
+            add_reading(row, run, counter);
     }
-    printf("  %-*s", NAME_WIDTH - 2, "ratio");
-    print_ratio(time_ratio(result), TIME_WIDTH);
+    const struct run *const libc = &result->runs[SIDE_LIBC], *const ours =
+                                                                 &result->runs[SIDE_SMARTCOPY];
+    struct report *const ratios = report_object(rows, "ratio");
+    report_text(ratios, "", " ratio");
+    add_ratio(ratios, "ns", libc->ns / ours->ns);
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        print_ratio(counter_ratio(result, counter), widths[counter]);
-    putchar('\n');
+        add_ratio(ratios, counter_event(counter),
+                  per_call(libc, counter) / per_call(ours, counter));
 }
 
-void results_print_text(const struct result *results, size_t count)
+struct report *results_report(const struct result *results, size_t count)
 {
-    setup_print();
-    printf("Figures are for one call. A ratio is libc's figure over smartcopy's. "
-           "d = (dst - src) mod 4096.\n\n%*s",
-           NAME_WIDTH + TIME_WIDTH, "time");
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        printf("%*s", widths[counter], counter_event(counter));
-    putchar('\n');
+    struct report *const report = report_new();
+    setup_report(report);
+    report_gap(report);
+    report_note(report, "Figures are for one call. A ratio is libc's figure over smartcopy's. "
+                        "d = (dst - src) mod 4096.");
+    struct report *const cases = report_table(report_list(report, "cases"));
     for (size_t i = 0; i < count; i++)
-        print_result(&results[i]);
-    print_notes(results, count);
-}
-
-static void write_run(struct json *json, const char *key, const struct run *run)
-{
-    json_object(json, key);
-    json_uint(json, "count", run->count);
-    json_number(json, "ns", run->ns);
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        const struct reading *reading = &run->readings[counter];
-        json_object(json, counter_event(counter));
-        json_one_line(json);
-        json_string(json, "state", reading_state_name(reading->state));
-        json_number(json, "per_call", per_call(run, counter));
-        json_bool(json, "scaled", is_scaled(reading));
-        json_bool(json, "user_only", reading->user_only);
-        json_end(json);
-    }
-    json_end(json);
-}
-
-static void write_result(struct json *json, const struct result *result)
-{
-    json_object(json, NULL);
-    json_string(json, "title", result->of->title);
-    json_uint(json, "size", result->of->size);
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        write_run(json, side_names[side], &result->runs[side]);
-    json_object(json, "ratio");
-    json_number(json, "ns", time_ratio(result));
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        json_number(json, counter_event(counter), counter_ratio(result, counter));
-    json_end(json);
-    json_end(json);
-}
-
-void results_print_json(const struct result *results, size_t count)
-{
-    struct json json = {.out = stdout};
-    json_object(&json, NULL);
-    setup_json(&json);
-    json_array(&json, "cases");
-    for (size_t i = 0; i < count; i++)
-        write_result(&json, &results[i]);
-    json_end(&json);
-    json_end(&json);
+        add_result(cases, &results[i]);
+    add_notes(report, results, count);
+    return report;
 }

@@ -1,18 +1,19 @@
-/* What `smartcopy perf-stat` finds, and its two reports. */
+/* What `smartcopy perf-stat` finds, and its report. */
 #ifndef CLI_PERF_STAT_RESULTS_H
 #define CLI_PERF_STAT_RESULTS_H
 
 #include "cli/perf-stat/counters.h"
+#include "cli/report/report.h"
 
 #include <stddef.h>
 
 enum side { SIDE_LIBC, SIDE_SMARTCOPY, SIDE_COUNT };
 
-enum work { WORK_COPY, WORK_READ, WORK_WHOLE_FILE };
+enum perf_work { WORK_COPY, WORK_READ, WORK_WHOLE_FILE };
 
 struct perf_case {
     const char *title;
-    enum work work;
+    enum perf_work work;
     size_t size, dst_offset;
 };
 
@@ -28,7 +29,6 @@ struct result {
     struct run runs[SIDE_COUNT];
 };
 
-void results_print_text(const struct result *results, size_t count);
-void results_print_json(const struct result *results, size_t count);
+struct report *results_report(const struct result *results, size_t count);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef CLI_PROFILE_FINDINGS_H
 #define CLI_PROFILE_FINDINGS_H
 
-#include "cli/measure/histogram.h"
 #include "cli/profile/supervise.h"
 #include "cli/profile/symbols.h"
+#include "cli/race/histogram.h"
 #include "preload/profile/tally.h"
 
 enum { MAX_REPORTED_SITES = 20, SIZE_CLASSES = 65 };

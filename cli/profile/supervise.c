@@ -1,7 +1,7 @@
 #include "cli/profile/supervise.h"
 
-#include "cli/measure/timing.h"
 #include "cli/profile/witness.h"
+#include "cli/race/timing.h"
 #include "cli/util/memory.h"
 
 #include <errno.h>

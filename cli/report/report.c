@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char *copy_of(const char *text)
 {
@@ -134,6 +135,15 @@ struct report *report_figure(struct report *parent, const char *label, const cha
 struct report *report_note(struct report *parent, const char *format, ...)
 {
     RETURN_WITH_WORDS(add(parent, PART_NOTE, NULL, NULL));
+}
+
+void report_lines(struct report *parent, const char *text)
+{
+    while (*text) {
+        const char *const end = strchrnul(text, '\n');
+        report_note(parent, "%.*s", (int)(end - text), text);
+        text = *end ? end + 1 : end;
+    }
 }
 
 void report_gap(struct report *parent)

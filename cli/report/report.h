@@ -27,7 +27,8 @@ struct report *report_object(struct report *parent, const char *key);
 struct report *report_list(struct report *parent, const char *key);
 
 /* Lines up the objects in it as rows, and leaves no trace in the JSON. The nth labelled part of a
- * row, at any depth, is its nth cell, and the labels are the headings. Notes may part the rows. */
+ * row, at any depth, is its nth cell, and the labels are the headings. Notes may part the rows.
+ * An object that ends with a table of its own is a group, whose rows line up with all others. */
 struct report *report_table(struct report *parent);
 
 /* A NULL string and a number that is not finite are null in the JSON, and "-" in the text. */
@@ -50,6 +51,7 @@ struct report *report_text(struct report *parent, const char *label, const char 
 PRINTF_LIKE(3, 4)
 struct report *report_figure(struct report *parent, const char *label, const char *format, ...);
 PRINTF_LIKE(2, 3) struct report *report_note(struct report *parent, const char *format, ...);
+void report_lines(struct report *parent, const char *text); /* a note for each line of our own */
 void report_gap(struct report *parent); /* an empty line; several in a row make one */
 
 /* These change how a part reads in the text, and return it. A style is for the latest words. */

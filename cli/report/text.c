@@ -103,11 +103,26 @@ static const struct report *cell_after(const struct report *part, const struct r
     return part;
 }
 
+/* From `part` on, the first row or line of a table. Groups are looked into. */
+static const struct report *row_from(const struct report *part)
+{
+    while (part && part->last_child &&
+           (part->kind == PART_TABLE || part->last_child->kind == PART_TABLE))
+        part = part->first_child;
+    return part;
+}
+
+static const struct report *row_after(const struct report *row, const struct report *table)
+{
+    return row_from(part_after(row, table));
+}
+
 /* The caller frees the columns. */
 static struct column *measure_columns(const struct report *table, size_t *count)
 {
     struct column *columns = NULL;
-    for (const struct report *row = table->first_child; row; row = row->next) {
+    for (const struct report *row = row_from(table->first_child); row;
+         row = row_after(row, table)) {
         size_t i = 0;
         for (const struct report *cell = row; (cell = cell_after(cell, row)); i++) {
             if (i == *count) {
@@ -168,7 +183,8 @@ static void put_table(struct page *page, const struct report *table)
     for (size_t first = 1; count;) {
         const struct band band = band_from(columns, count, first);
         put_headings(page, band);
-        for (const struct report *row = table->first_child; row; row = row->next) {
+        for (const struct report *row = row_from(table->first_child); row;
+             row = row_after(row, table)) {
             if (is_line(row))
                 put_line(page, row);
             else

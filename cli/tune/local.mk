@@ -1,14 +1,12 @@
 smartcopy_SOURCES += cli/tune/tune.c
-libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h cli/tune/print.c cli/tune/race.c \
-	cli/tune/race.h cli/tune/tuning.c cli/tune/tuning.h
+libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h cli/tune/results.c cli/tune/results.h \
+	cli/tune/rig.c cli/tune/rig.h cli/tune/tuning.c cli/tune/tuning.h
 
 TESTS += tests/cli/tune.sh
 EXTRA_DIST += tests/cli/tune.sh
 
 if CMOCKA
-if X86_64
 check_PROGRAMS += tests/cli/tune_choose_test
 TESTS += tests/cli/tune_choose_test
 tests_cli_tune_choose_test_LDADD = libcli.a $(LDADD)
-endif
 endif

@@ -1,8 +1,8 @@
 /* smartcopy tune: fit the plan to this machine. */
 #include "cli/command.h"
 #include "cli/host/host.h"
-#include "cli/measure/timing.h"
-#include "cli/tune/tuning.h"
+#include "cli/race/timing.h"
+#include "cli/tune/results.h"
 #include "cli/util/message.h"
 #include "cli/util/options.h"
 
@@ -34,10 +34,7 @@ static int run_tune(int argc, char **argv)
     struct tuning tuning;
     pin_to_core();
     tuning_run(&tuning, &host_get()->cpu);
-    if (json)
-        print_tuning_json(&tuning);
-    else
-        print_tuning(&tuning);
+    tuning_print(&tuning, json);
     free(tuning.proposed);
     free(tuning.line);
     return 0;

@@ -1,8 +1,8 @@
 #include "cli/tune/tuning.h"
 
-#include "cli/measure/timing.h"
-#include "cli/measure/windows.h"
-#include "cli/tune/race.h"
+#include "cli/race/timing.h"
+#include "cli/sweep/windows.h"
+#include "cli/tune/rig.h"
 #include "cli/util/memory.h"
 #include "cli/util/terminal.h"
 #include "cli/util/units.h"
@@ -23,7 +23,7 @@ static const double WINDOW_SECONDS = 3, LADDER_SECONDS = 6;
 
 struct session {
     const struct cpu *cpu;
-    struct rig rig;
+    struct rig *rig;
     struct plan defaults;
     struct tuning *tuning;
 };
@@ -42,7 +42,7 @@ static void gain_add(struct gain *gain, size_t size, double speed)
 static double speed_on_mix(const struct session *session, struct plan plan)
 {
     double speeds[2];
-    race_on_mix(&session->rig, (struct plan[]){session->defaults, plan}, 2, speeds);
+    race_on_mix(session->rig, (struct plan[]){session->defaults, plan}, 2, speeds);
     return speeds[1];
 }
 
@@ -54,7 +54,7 @@ static struct gain try_kernel(const struct session *session, struct plan plan)
         progress_show("trying another kernel", (size_t)log2((double)size), (size_t)log2(MIB));
         double before[CASE_COUNT], after[CASE_COUNT], ns[2];
         for (size_t i = 0; i < CASE_COUNT; i++) {
-            race_on_size(&session->rig, size, i, (struct plan[]){session->defaults, plan}, 2, ns);
+            race_on_size(session->rig, size, i, (struct plan[]){session->defaults, plan}, 2, ns);
             before[i] = ns[0];
             after[i] = ns[1];
         }
@@ -81,7 +81,7 @@ static void choose_kernel(const struct session *session, struct tunables *tunabl
             plans[count++] = plan_with_kernel(session->cpu, kernel);
 
     double speeds[MAX_RACERS];
-    race_on_mix(&session->rig, plans, count, speeds);
+    race_on_mix(session->rig, plans, count, speeds);
     for (size_t i = 0; i < count; i++) {
         session->tuning->kernel_speed[plans[i].kernel] = speeds[i];
         best = speeds[i] > speeds[best] ? i : best;
@@ -162,7 +162,7 @@ static void time_methods(const struct session *session, const struct tunables *b
                      (METHODS[m] != PATH_REP_MOVSB || window_known);
         }
         double ns[METHOD_COUNT];
-        race_on_size(&session->rig, size, i, plans, count, ns);
+        race_on_size(session->rig, size, i, plans, count, ns);
         for (size_t k = 0; k < count; k++)
             timings->ns[i][method_for(&plans[k], size, PLACEMENTS[i])] = ns[k];
     }
@@ -173,10 +173,10 @@ static void climb_ladder(const struct session *session, const struct tunables *b
     struct ladder *const ladder = &session->tuning->ladder;
     const double deadline = now_seconds() + LADDER_SECONDS;
     do {
-        progress_show("racing the methods", ladder->rungs, session->rig.rungs);
+        progress_show("racing the methods", ladder->rungs, session->rig->rungs);
         time_methods(session, base, rung_size(ladder->rungs), &ladder->at[ladder->rungs]);
-    } while (++ladder->rungs < session->rig.rungs && now_seconds() < deadline);
-    ladder->leaves_cache = rung_size(ladder->rungs - 1) > session->rig.cache_size;
+    } while (++ladder->rungs < session->rig->rungs && now_seconds() < deadline);
+    ladder->leaves_cache = rung_size(ladder->rungs - 1) > session->rig->cache_size;
 }
 
 /* The best of many noisy timings always looks like a gain, so what the proposal changes is timed
@@ -212,7 +212,8 @@ void tuning_run(struct tuning *tuning, const struct cpu *cpu)
 {
     *tuning = (struct tuning){0};
     struct tunables base = {0};
-    struct session session = {cpu, rig_open(cpu), smartcopy_plan_make(cpu, &base), tuning};
+    struct rig rig = rig_open(cpu);
+    const struct session session = {cpu, &rig, smartcopy_plan_make(cpu, &base), tuning};
     choose_kernel(&session, &base);
     find_window(&session, &base);
     climb_ladder(&session, &base);
@@ -221,5 +222,5 @@ void tuning_run(struct tuning *tuning, const struct cpu *cpu)
     tuning->proposed = tunables_line(cpu, &proposed);
     tuning->line = tunables_line(cpu, &confirmed);
     progress_clear();
-    rig_close(&session.rig);
+    rig_close(&rig);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_TUNE_TUNING_H
 #define CLI_TUNE_TUNING_H
 
-#include "cli/measure/sweep.h"
+#include "cli/sweep/sweep.h"
 #include "cli/tune/choose.h"
 
 /* Speeds over the defaults', on timings that were taken after a change was proposed. */
@@ -27,8 +27,5 @@ struct tuning {
 
 /* The caller frees the two lines. */
 void tuning_run(struct tuning *tuning, const struct cpu *cpu);
-
-void print_tuning(const struct tuning *tuning);
-void print_tuning_json(const struct tuning *tuning);
 
 #endif

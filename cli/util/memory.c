@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static void *checked(void *block)
@@ -45,18 +43,4 @@ void check_fits_in_memory(size_t size)
     const size_t installed_pages = (size_t)sysconf(_SC_PHYS_PAGES);
     if (size / (size_t)sysconf(_SC_PAGESIZE) > installed_pages / 3)
         fatal("%s is over a third of this machine's memory", size_label(size).text);
-}
-
-char *touched_alloc(size_t size, int fill)
-{
-    check_fits_in_memory(size);
-    void *buffer = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (buffer == MAP_FAILED)
-        fatal_errno("cannot allocate %s", size_label(size).text);
-    return memset(buffer, fill, size);
-}
-
-void touched_free(char *buffer, size_t size)
-{
-    munmap(buffer, size);
 }

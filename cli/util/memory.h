@@ -22,8 +22,4 @@ NEVER_NULL PRINTF_LIKE(1, 0) char *xvasprintf(const char *format, va_list argume
 /* Linux may grant more than it has, and then kill a process to find it. */
 void check_fits_in_memory(size_t size);
 
-/* Page-aligned, and filled with `fill` so that no page fault falls into a measurement. */
-NEVER_NULL char *touched_alloc(size_t size, int fill);
-void touched_free(char *buffer, size_t size);
-
 #endif

@@ -119,9 +119,9 @@ check "cold copies to and from all of its working set" cold
 cold_moves_on() {
     need_peers
     local once
-    exits 0 "$SMARTCOPY" bench cold --memset --size 777 --rounds 1 --peer peers.so:fill
+    exits 0 "$SMARTCOPY" bench cold --memset --size 777 --working-set 64M --rounds 1 --peer peers.so:fill
     once=${err##* }
-    exits 0 "$SMARTCOPY" bench cold --memset --size 777 --rounds 2 --peer peers.so:fill
+    exits 0 "$SMARTCOPY" bench cold --memset --size 777 --working-set 64M --rounds 2 --peer peers.so:fill
     lacks "$err" " $once\$"
 }
 check "cold takes other places in each round, so that short calls stay cold" cold_moves_on
@@ -244,7 +244,7 @@ chart() {
     lacks "$out" $'\033'
     local text
     text=$(xmllint --xpath 'string(/*)' chart.svg)
-    matches "$text" "libc.*<a>&'.*\.csv in 8 KiB.*GB/s.*2048.*distance"
+    matches "$text" "libc.*<a>&'.*\.csv in 8 KiB.*GB/s.*distance.*2048"
     lacks "$(<chart.svg)" 'nan|inf'
 }
 check "the chart is well-formed and labelled, whatever a file is called" chart

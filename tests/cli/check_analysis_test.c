@@ -27,11 +27,11 @@ static void model_sweep(enum role role, model_fn *model, unsigned disturbed_perc
 {
     sweep = (struct sweep){.role = role, .row_count = COUNT_OF(SIZES)};
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
-        struct row *const row = &sweep.rows[i];
+        struct samples *const row = &sweep.rows[i];
         row->size = SIZES[i];
         for (unsigned d = 0; d < DISTANCES; d++)
             while (row->tries[d] < CONFIRMING_TRIES)
-                row_record(row, d, noisy_timing(model(row->size, d), disturbed_percent, &seed));
+                samples_record(row, d, noisy_timing(model(row->size, d), disturbed_percent, &seed));
     }
     analyse_sweep(&findings, &sweep);
 }
@@ -211,7 +211,7 @@ TEST(modelled_noise_that_spares_almost_no_timing_makes_no_window)
     sweep = (struct sweep){.role = ROLE_PEER, .row_count = 1, .rows = {{.size = 4096}}};
     for (unsigned d = 0; d < DISTANCES; d++)
         while (sweep.rows[0].tries[d] < CONFIRMING_TRIES)
-            row_record(&sweep.rows[0], d, random_below(&seed, 100) < 1 ? 80 : 3000);
+            samples_record(&sweep.rows[0], d, random_below(&seed, 100) < 1 ? 80 : 3000);
     analyse_sweep(&findings, &sweep);
     assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_NOISY);
 }

@@ -21,8 +21,8 @@ real_perf() {
     matches "$out" '2113 B at d = 1.*4096 B.*524287 B at d = 15.*read\(\) of 64 MiB'
     local time='[0-9.]+ [num]?s' count='~?[0-9.e-]*[1-9][0-9.e-]*( [kMG])?'
     local gap='not (supported|permitted|counted)'
-    equal "$(grep -cE "^  (libc|smartcopy) +$time +(~?$time|-)( +($count|$gap)){4}$" <<<"$out")" 18
-    equal "$(grep -cE '^  ratio( +([0-9.e-]+x|-)){6}$' <<<"$out")" 9
+    equal "$(grep -cE "^ (libc|smartcopy) +$time +(~?$time|-)( +($count|$gap)){4}$" <<<"$out")" 18
+    equal "$(grep -cE '^ ratio( +([0-9.e-]+x|-)){6}$' <<<"$out")" 9
     fits_100_columns
 }
 check "the real perf gives one table, with a count or a reason in each cell" real_perf
@@ -30,9 +30,9 @@ check "the real perf gives one table, with a count or a reason in each cell" rea
 all_counters() {
     use_mock full
     exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^  libc .* 900 ns( +900){4}$' <<<"$out")" 9
-    equal "$(grep -cE '^  smartcopy .* 300 ns( +300){4}$' <<<"$out")" 9
-    equal "$(grep -cE '^  ratio .*( +3.00x){5}$' <<<"$out")" 9
+    equal "$(grep -cE '^ libc .* 900 ns( +900){4}$' <<<"$out")" 9
+    equal "$(grep -cE '^ smartcopy .* 300 ns( +300){4}$' <<<"$out")" 9
+    equal "$(grep -cE '^ ratio .*( +3.00x){5}$' <<<"$out")" 9
     lacks "$out" 'not '
 }
 check "counts are for one call, with their ratios" all_counters
@@ -40,8 +40,8 @@ check "counts are for one call, with their ratios" all_counters
 odd_counters() {
     use_mock odd
     exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^  libc .* ~900 +not counted +not counted +not supported$' <<<"$out")" 9
-    equal "$(grep -cE '^  ratio .* 3.00x( +-){3}$' <<<"$out")" 9
+    equal "$(grep -cE '^ libc .* ~900 +not counted +not counted +not supported$' <<<"$out")" 9
+    equal "$(grep -cE '^ ratio .* 3.00x( +-){3}$' <<<"$out")" 9
     matches "$out" 'not counted: .*nmi_watchdog.*not supported: .*virtual PMU.*~: perf had to share'
 }
 check "scaled, zero, uncounted and unknown events are each shown as such" odd_counters
@@ -59,7 +59,7 @@ check "a read() gets no count that leaves out Linux's part" user_space_only
 locked() {
     use_mock locked
     exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^  libc +[0-9.]+ [num]?s +-( +not permitted){4}$' <<<"$out")" 9
+    equal "$(grep -cE '^ libc +[0-9.]+ [num]?s +-( +not permitted){4}$' <<<"$out")" 9
     matches "$out" 'not permitted: .*perf_event_paranoid=1'
 }
 check "without permission it shows the times, and how to get the rest" locked
@@ -67,7 +67,7 @@ check "without permission it shows the times, and how to get the rest" locked
 sandboxed() {
     use_mock sandboxed
     exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^  libc +[0-9.]+ [num]?s +-( +not supported){4}$' <<<"$out")" 9
+    equal "$(grep -cE '^ libc +[0-9.]+ [num]?s +-( +not supported){4}$' <<<"$out")" 9
 }
 check "where Linux counts nothing it still shows the times" sandboxed
 

@@ -2,7 +2,7 @@
  * it is read, and when the modelled routine "copies". */
 #include "tests/unit.h"
 
-#include "cli/measure/windows.h"
+#include "cli/sweep/windows.h"
 
 #include <time.h>
 

@@ -1,4 +1,4 @@
-#include "cli/measure/histogram.h"
+#include "cli/race/histogram.h"
 #include "tests/fuzz/target.h"
 
 #include <stdlib.h>

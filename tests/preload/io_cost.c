@@ -3,7 +3,7 @@
  *   LD_PRELOAD=build/.libs/libsmartcopy-io.so build/tests/preload/io_cost
  *
  * It makes a file of 64 MiB in the current folder. Not a test: noise would trip one. */
-#include "cli/measure/timing.h"
+#include "cli/race/timing.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 
@@ -72,7 +72,7 @@ int main(void)
         jobs[0].row = jobs[1].row = row;
         offset = FILE_SIZE;
         struct contestant both[] = {{.run = run, .job = &jobs[0]}, {.run = run, .job = &jobs[1]}};
-        race(both, COUNT_OF(both), ROUNDS, TURN_SECONDS);
+        take_turns(both, COUNT_OF(both), ROUNDS, TURN_SECONDS);
         const struct spread speed = contestant_speedup(&both[1], &both[0]);
         printf("%-30s%10s%12s  %.2fx (%.2f-%.2f)\n", row->name,
                duration_label(contestant_seconds(&both[0]).median).text,

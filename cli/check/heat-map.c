@@ -1,0 +1,155 @@
+#include "cli/check/heat-map.h"
+
+#include "cli/util/memory.h"
+#include "cli/util/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Each shade starts at twice the slowdown of the one before. The last is for a noisy row. */
+enum { NOISY_SHADE = 5, SHADES };
+
+static const char TITLE[] =
+    "Time of a copy over the usual, by size and by distance d = (dst - src) mod 4096";
+static const char *const LABELS[SHADES] = {"under 2x", "2-4x",     "4-8x",
+                                           "8-16x",    "over 16x", "too noisy"};
+static const char GLYPHS[] = ".:+#@?";
+static const enum style STYLES[SHADES] = {STYLE_DIM, STYLE_WARN, STYLE_WARN, STYLE_BAD, STYLE_BAD};
+
+/* Darker is slower, so that the map also reads in grey. */
+static const char *const COLOURS[SHADES] = {"#e9eef3", "#fdd076", "#f58b3c",
+                                            "#d12f27", "#5c0a1e", "#8fa8c8"};
+
+/* `columns` columns of `step` distances each, from `first`. */
+struct panel {
+    unsigned first, step, columns;
+};
+
+static struct panel panel_of_all(unsigned columns)
+{
+    return (struct panel){0, DISTANCES / columns, columns};
+}
+
+/* The first window, unless a peer has one: that is what the user asked about. */
+static struct span span_of_interest(const struct survey *survey)
+{
+    struct span span = {CLIFF_MIN_DISTANCE, CLIFF_MAX_DISTANCE};
+    bool found = false;
+    for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++)
+        if (f->window_count && (!found || f->sweep->role == ROLE_PEER)) {
+            span = f->windows[0].shoulder;
+            found = true;
+        }
+    return span;
+}
+
+/* Holds the window that matters most or, if there is none, the place of the known one. */
+static struct panel panel_close_up(const struct survey *survey, unsigned columns)
+{
+    const struct span span = span_of_interest(survey);
+    for (unsigned step = 1; step * columns < DISTANCES; step *= 2) {
+        const unsigned first = wrap(span.first - 1) / step * step;
+        if (wrap(span.first - first) + span_length(span) < step * columns)
+            return (struct panel){first, step, columns};
+    }
+    return (struct panel){0, (DISTANCES + columns - 1) / columns, columns};
+}
+
+/* That of the slowest distance in a column, so that no window is too narrow to show. */
+static unsigned shade_of(struct panel panel, const struct graded_row *row, unsigned column)
+{
+    if (row->noisy)
+        return NOISY_SHADE;
+    float worst = 0;
+    for (unsigned i = 0; i < panel.step; i++)
+        worst = fmaxf(worst, row->slowdown[wrap(panel.first + column * panel.step + i)]);
+    unsigned shade = 0;
+    while (shade + 1 < NOISY_SHADE && worst >= (float)(2U << shade))
+        shade++;
+    return shade;
+}
+
+static void append_shade(struct report *line, unsigned shade)
+{
+    report_style(report_append(line, "%c", GLYPHS[shade]), STYLES[shade]);
+}
+
+static void append_ticks(struct report *line, struct panel panel)
+{
+    enum { TICK_COLUMNS = 8 };
+    for (unsigned column = 0; column < panel.columns; column += TICK_COLUMNS)
+        report_append(line, "%-*u", column + TICK_COLUMNS > panel.columns ? 0 : TICK_COLUMNS,
+                      wrap(panel.first + column * panel.step));
+}
+
+static void append_shades(struct report *line, struct panel panel, const struct graded_row *row)
+{
+    for (unsigned column = 0; column < panel.columns; column++)
+        append_shade(line, shade_of(panel, row, column));
+}
+
+void heat_map_report(struct report *report, const struct survey *survey)
+{
+    const struct panel all = panel_of_all(32), close_up = panel_close_up(survey, 36);
+    report_note(report, TITLE);
+    struct report *const legend = report_note(report, "%s", "");
+    for (unsigned shade = 0; shade < SHADES; shade++) {
+        append_shade(legend, shade);
+        report_append(legend, " %s%s", LABELS[shade], shade + 1 < SHADES ? "   " : "");
+    }
+    report_gap(report);
+
+    report_note(report, "%8s %-32s  close up, %u a column", "", "every d, 128 a column",
+                close_up.step);
+    struct report *const ticks = report_note(report, "%8s ", "d =");
+    append_ticks(ticks, all);
+    append_ticks(report_append(ticks, "  "), close_up);
+    for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++) {
+        report_note(report, "%s", f->sweep->routine.name);
+        for (size_t i = 0; i < f->sweep->row_count; i++) {
+            struct report *const line =
+                report_note(report, "%8s ", size_label(f->sweep->rows[i].size).text);
+            append_shades(line, all, &f->rows[i]);
+            append_shades(report_append(line, "  "), close_up, &f->rows[i]);
+        }
+    }
+}
+
+static void plot_shades(struct plot *plot, struct panel panel, const struct graded_row *row)
+{
+    for (unsigned column = 0, end; column < panel.columns; column = end) {
+        const unsigned shade = shade_of(panel, row, column);
+        for (end = column + 1; end < panel.columns && shade_of(panel, row, end) == shade;)
+            end++;
+        plot_span(plot, 0, panel.first + column * panel.step, panel.first + end * panel.step,
+                  COLOURS[shade]);
+    }
+}
+
+static void plot_panel(struct plot *plot, const struct survey *survey, const char *heading,
+                       struct panel panel)
+{
+    enum { STEPS = 8 };
+    plot_heading(plot, heading);
+    plot_axis(plot,
+              (struct axis){"distance d = (dst - src) mod 4096, in bytes", panel.first,
+                            (double)(panel.step * panel.columns) / STEPS, STEPS, DISTANCES},
+              "size of the copy");
+    for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++)
+        for (size_t i = 0; i < f->sweep->row_count; i++) {
+            char *const label = xasprintf("%s%s%s", i ? "" : f->sweep->routine.name, i ? "" : ": ",
+                                          size_label(f->sweep->rows[i].size).text);
+            plot_row(plot, label, 1);
+            plot_shades(plot, panel, &f->rows[i]);
+            free(label);
+        }
+}
+
+struct plot *heat_map_plot(const struct survey *survey, const char *cpu_title)
+{
+    struct plot *const plot = plot_new(TITLE, cpu_title);
+    plot_legend(plot, LABELS, COLOURS, SHADES);
+    plot_panel(plot, survey, "Close up", panel_close_up(survey, 64));
+    plot_panel(plot, survey, "Every distance", panel_of_all(256));
+    return plot;
+}

@@ -1,0 +1,170 @@
+/* Were our functions hidden here, the address of an ifunc would be that of a stub which jumps to
+ * it, and smartcopy would be timed with a jump that programs do not make. */
+#undef SMARTCOPY_EMBEDDED_
+
+#include "cli/race/routine.h"
+
+#include "base/text.h"
+#include "cli/host/host.h"
+#include "cli/util/memory.h"
+
+#include <dlfcn.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* No short period, so that bytes taken from the wrong place differ. */
+static char pattern(size_t index)
+{
+    return (char)(index * UINT64_C(0x9e3779b97f4a7c15) >> 56);
+}
+
+static void verify_fill(struct routine routine, char *dst, size_t size)
+{
+    const char byte = pattern(size);
+    memset(dst, ~byte, size);
+    if (routine.plan)
+        smartcopy_plan_filler(routine.plan->kernel)(dst, byte, size, routine.plan);
+    else
+        routine.fill(dst, byte, size);
+    for (size_t i = 0; i < size; i++)
+        if (dst[i] != byte)
+            fatal("%s does not fill: byte %zu of %zu is wrong", routine.name, i, size);
+}
+
+static void verify_copy(struct routine routine, char *dst, char *src, size_t size)
+{
+    const bool overlap =
+        (uintptr_t)dst - (uintptr_t)src < size || (uintptr_t)src - (uintptr_t)dst < size;
+    for (size_t i = 0; i < size; i++)
+        dst[i] = (char)~pattern(i);
+    for (size_t i = 0; i < size; i++)
+        src[i] = pattern(i);
+    routine.copy(dst, src, size);
+    for (size_t i = 0; i < size; i++)
+        if (dst[i] != pattern(i) || (!overlap && src[i] != pattern(i)))
+            fatal("%s does not copy%s: byte %zu of %zu is wrong", routine.name,
+                  overlap ? " between buffers that overlap" : "", i, size);
+}
+
+void routine_verify(struct routine routine, char *dst, char *src, size_t size)
+{
+    if (routine.operation == OPERATION_FILL)
+        verify_fill(routine, dst, size);
+    else
+        verify_copy(routine, dst, src, size);
+}
+
+static void verify_between_guards(struct routine peer, char *dst, char *src, size_t size)
+{
+    const char guard = 0x5a;
+    dst[-1] = dst[size] = guard;
+    routine_verify(peer, dst, src, size);
+    if (dst[-1] != guard || dst[size] != guard)
+        fatal("%s writes outside its destination in a call of %zu B", peer.name, size);
+}
+
+static void verify_peer(struct routine peer)
+{
+    static const size_t distances[] = {0, 1, 16, 2053};
+    enum { LARGEST = 256 << 10 };
+    static _Alignas(PAGE_BYTES) char src[LARGEST], dst[LARGEST + 2 * PAGE_BYTES];
+    for (size_t size = 0; size <= LARGEST; size += 1 + size / 2)
+        for (size_t i = 0; i < COUNT_OF(distances); i++)
+            verify_between_guards(peer, dst + PAGE_BYTES + distances[i], src, size);
+}
+
+static sigjmp_buf peer_crashed;
+
+static void on_crash(int number)
+{
+    siglongjmp(peer_crashed, number);
+}
+
+/* A symbol may be data, or code for another CPU. */
+static void try_peer(struct routine peer)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL};
+    struct sigaction before[COUNT_OF(signals)];
+    switch (sigsetjmp(peer_crashed, 1)) {
+    case 0:
+        break;
+    case SIGILL:
+        fatal("%s uses an instruction that this CPU lacks", peer.name);
+    default:
+        fatal("%s crashes when it is called as %s", peer.name, operation_name(peer.operation));
+    }
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = on_crash}, &before[i]);
+    verify_peer(peer);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &before[i], NULL);
+}
+
+/* A bare name is a file here when there is one, and else is for the loader to find. */
+static void *open_library(const char *name, int length)
+{
+    char *here = xasprintf("./%.*s", length, name);
+    const char *as_given = here + strlen("./");
+    const bool is_here = !strchr(as_given, '/') && access(here, F_OK) == 0;
+    void *library = dlopen(is_here ? here : as_given, RTLD_NOW | RTLD_LOCAL);
+    free(here);
+    return library;
+}
+
+struct routine routine_peer(const char *spec, enum operation operation)
+{
+    const char *colon = strrchr(spec, ':');
+    if (!colon || colon == spec || !colon[1])
+        fatal("'%s' is not of the form LIB.so:SYMBOL", spec);
+    void *library = open_library(spec, (int)(colon - spec));
+    void *symbol = library ? dlsym(library, colon + 1) : NULL;
+    if (!symbol) {
+        const char *why = dlerror();
+        fatal("cannot load '%s': %s", spec, why ? why : "the symbol is null");
+    }
+    const char *slash = strrchr(spec, '/');
+    const struct routine peer = {slash ? slash + 1 : spec, operation,
+                                 .copy = (smartcopy_copy_fn *)(uintptr_t)symbol};
+    try_peer(peer);
+    return peer;
+}
+
+bool routine_is_called(const char *typed, const char *name)
+{
+    for (; *typed && *name; typed++, name++)
+        if ((strchr("- ", *typed) ? '_' : to_lower(*typed)) != *name)
+            return false;
+    return *typed == *name;
+}
+
+struct routine routine_named(const char *name, enum operation operation)
+{
+    if (strchr(name, ':'))
+        return routine_peer(name, operation);
+    const struct routine fixed[] = {
+        {"smartcopy", OPERATION_COPY, .copy = smartcopy_memcpy},
+        {"smartcopy", OPERATION_FILL, .fill = smartcopy_memset},
+        {"libc", OPERATION_COPY, .copy = memcpy},
+        {"libc", OPERATION_FILL, .fill = memset},
+        {"stream", OPERATION_COPY, .copy = smartcopy_stream},
+        {"rep_movsb", OPERATION_COPY, .copy = smartcopy_rep_copier()},
+        {"rep_stosb", OPERATION_FILL, .fill = smartcopy_rep_filler()},
+    };
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        if (fixed[i].operation == operation && fixed[i].copy &&
+            routine_is_called(name, fixed[i].name))
+            return fixed[i];
+    for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        const char *const label = smartcopy_kernel_label(kernel);
+        if (routine_is_called(name, label) && smartcopy_kernel_runs_on(kernel, &host_get()->cpu))
+            return (struct routine){
+                label, operation, .copy = smartcopy_kernel_find(label),
+                .plan = operation == OPERATION_FILL ? smartcopy_kernel_plan(kernel) : NULL};
+    }
+    fatal("no routine '%s' on this CPU for %s; see 'smartcopy bench --help', and the kernels that "
+          "'smartcopy info' lists",
+          name, operation_name(operation));
+}

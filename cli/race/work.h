@@ -1,0 +1,55 @@
+/* A kind of work is a few functions that time a routine on a task. calls.h, edge.h, reads.h and
+ * ring.h each hold some kinds, and say which members of the task they heed. Any failure ends the
+ * command. */
+#ifndef CLI_RACE_WORK_H
+#define CLI_RACE_WORK_H
+
+#include "cli/race/routine.h"
+
+/* Page-aligned, and touched so that no page fault falls into a measurement. All zero is empty. */
+struct buffers {
+    char *src, *dst;
+    size_t src_size, dst_size;
+    bool huge_pages; /* whether to ask for them */
+};
+
+/* Grows them to at least these sizes. They may move. */
+void buffers_fit(struct buffers *buffers, size_t src_size, size_t dst_size);
+void buffers_free(struct buffers *buffers);
+
+struct task {
+    size_t size;
+    size_t src, dst;           /* offsets from a page boundary */
+    size_t src_span, dst_span; /* the bytes that this end ranges over; 0 if it stays put */
+    const void *input;         /* whatever else the work needs */
+    struct buffers *buffers;   /* shared with other tasks, whose opening may move them */
+
+    /* In one repeat. They start as 1 call of `size` bytes, and `open` corrects them. */
+    size_t calls, bytes;
+    void *state; /* the work's own */
+};
+
+struct job {
+    struct task *task;
+    struct routine routine;
+};
+
+/* Only `run` is timed. Each but `open` may be NULL. */
+struct work {
+    void (*open)(struct task *task);
+    void (*verify)(const struct job *job);  /* that the routine writes the right bytes */
+    void (*prepare)(void *job);             /* before each turn */
+    void (*run)(void *job, size_t repeats); /* for routines without a loop of their own */
+    void (*close)(struct task *task);
+};
+
+void task_open(struct task *task, const struct work *work, struct buffers *buffers);
+void task_close(struct task *task, const struct work *work);
+
+/* For works whose state is one block from malloc. */
+void task_free_state(struct task *task);
+
+/* The seconds of that many repeats, with no warming up and no check. */
+double work_seconds(const struct work *work, struct job job, size_t repeats);
+
+#endif

@@ -1,0 +1,8 @@
+libcli_a_SOURCES += cli/sweep/grade.c cli/sweep/grade.h cli/sweep/sweep.c cli/sweep/sweep.h \
+	cli/sweep/windows.c cli/sweep/windows.h
+
+if CMOCKA
+check_PROGRAMS += tests/cli/sweep_test
+TESTS += tests/cli/sweep_test
+tests_cli_sweep_test_LDADD = libcli.a $(LDADD)
+endif
