@@ -19,6 +19,7 @@
 
 enum {
     LEAST_MOVE = 32,
+    SHORT_PIECE = 2 * LEAST_MOVE,
     LOOP_STEP = 128,
     LOOP_MAX = PLAN_MIN_THRESHOLD, /* beyond it the plan may know better than a plain loop */
     PIECES_AHEAD = 20,             /* of the prefetch; on Zen 4, 12 to 24 measured alike */
@@ -76,19 +77,41 @@ GATHER_STEP const char *readable_start(const char *start, size_t size)
     return start;
 }
 
-/* Returns false if the piece does not fit. */
-GATHER_STEP bool append_piece(char **top, size_t *room, const struct iovec *piece, size_t width)
+GATHER_STEP void prefetch_end(const struct iovec *piece)
 {
-    char *const to = *top;
+    __builtin_prefetch((const void *)((uintptr_t)piece->iov_base + piece->iov_len));
+}
+
+/* The caller's buffer. Its bounds are numbers, so that no capacity makes them wrong. */
+struct output {
+    char *top;
+    uintptr_t end;
+    uintptr_t roomy_below; /* while top is, any short piece fits with its excess */
+};
+
+/* Returns false if the piece does not fit. */
+GATHER_STEP bool append_piece(struct output *out, const struct iovec *piece, bool looks_ahead,
+                              size_t width)
+{
+    char *const to = out->top;
     const size_t size = piece->iov_len;
     const char *const from = readable_start(piece->iov_base, size);
 
-    if (USUALLY(size <= 64) && USUALLY(*room >= 64) &&
-        USUALLY((uintptr_t)from % PAGE_BYTES <= PAGE_BYTES - LEAST_MOVE))
+    if (looks_ahead)
+        __builtin_prefetch(piece[PIECES_AHEAD].iov_base);
+    if (size <= SHORT_PIECE && USUALLY((uintptr_t)to < out->roomy_below) &&
+        USUALLY(((uintptr_t)from + LEAST_MOVE) % PAGE_BYTES >= LEAST_MOVE)) {
         move_both_ends(to, from, larger(size, LEAST_MOVE), LEAST_MOVE, width);
-    else if (!USUALLY(size <= *room))
+        out->top += size;
+        return true;
+    }
+
+    /* A long piece suggests more of them. Among short ones this would cost more than it gains. */
+    if (looks_ahead)
+        prefetch_end(&piece[PIECES_AHEAD]);
+    if (!USUALLY(size <= out->end - (uintptr_t)to))
         return false;
-    else if (size > 64 && size <= 128)
+    if (size > SHORT_PIECE && size <= 128)
         move_both_ends(to, from, size, 64, width);
     else if (size > 128 && size <= 256)
         move_both_ends(to, from, size, 128, width);
@@ -98,31 +121,29 @@ GATHER_STEP bool append_piece(char **top, size_t *room, const struct iovec *piec
         move_in_loop(to, from, size, width);
     else
         (smartcopy_memmove)(to, from, size);
-    *top += size;
-    *room -= size;
+    out->top += size;
     return true;
 }
 
 GATHER_STEP size_t gather_by_width(char *dst, size_t capacity, const struct iovec *pieces,
                                    size_t count, size_t width)
 {
-    size_t room = capacity, left = count;
+    const uintptr_t end = (uintptr_t)dst + capacity;
+    struct output out = {dst, end, end - smaller(capacity, SHORT_PIECE - 1)};
+
     const struct iovec *piece = pieces;
-    for (; left > PIECES_AHEAD; left--, piece++) {
-        const struct iovec *const coming = piece + PIECES_AHEAD;
-        __builtin_prefetch(coming->iov_base);
-        __builtin_prefetch((const void *)((uintptr_t)coming->iov_base + coming->iov_len));
-        if (!append_piece(&dst, &room, piece, width))
-            return pieces_size(pieces, count);
-    }
-    for (; left; left--, piece++)
-        if (!append_piece(&dst, &room, piece, width))
+    if (count > PIECES_AHEAD)
+        for (; piece != pieces + count - PIECES_AHEAD; piece++)
+            if (!append_piece(&out, piece, true, width))
+                return pieces_size(pieces, count);
+    for (size_t left = smaller(count, PIECES_AHEAD); left; left--, piece++)
+        if (!append_piece(&out, piece, false, width))
             return pieces_size(pieces, count);
 
     /* What lay behind the last piece may be a secret. With less room, no excess is left. */
-    if (room >= LEAST_MOVE)
-        move_vectors(dst, readable_start(NULL, 0), LEAST_MOVE, width);
-    return capacity - room;
+    if (end - (uintptr_t)out.top >= LEAST_MOVE)
+        move_vectors(out.top, readable_start(NULL, 0), LEAST_MOVE, width);
+    return (uintptr_t)out.top - (uintptr_t)dst;
 }
 
 /* The version that does the work. It is NULL until the constructor has run, and for good under
