@@ -8,6 +8,9 @@ noinst_LIBRARIES = libcli.a
 libcli_a_SOURCES =
 CLI_LIBS = libcli.a libcore.la $(SYSTEM_LIBS)
 
+TESTS += tests/cli/usage.sh
+EXTRA_DIST += tests/cli/usage.sh tests/cli/report.sh tests/cli/hurry.c tests/cli/peers.c
+
 # What the subcommands share. Each of these uses only those above it.
 include cli/util/local.mk
 include cli/report/local.mk

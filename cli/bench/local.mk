@@ -3,4 +3,4 @@ smartcopy_SOURCES += cli/bench/bench.c cli/bench/request.h cli/bench/results.c \
 	cli/bench/suites.h
 
 TESTS += tests/cli/bench.sh
-EXTRA_DIST += tests/cli/bench.sh tests/cli/report.sh tests/cli/bench_peer.c
+EXTRA_DIST += tests/cli/bench.sh

@@ -1,21 +1,17 @@
 /* smartcopy check: is this machine affected, and does smartcopy fix it? */
+#include "config.h"
+
 #include "cli/check/heat-map.h"
-#include "cli/check/results.h"
 #include "cli/command.h"
 #include "cli/host/host.h"
-#include "cli/race/race.h"
-#include "cli/race/reads.h"
-#include "cli/util/memory.h"
 #include "cli/util/options.h"
 #include "cli/util/output.h"
 #include "cli/util/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { MAX_PEERS = 4, MAX_SWEEPS = ROLE_PEER + MAX_PEERS };
-enum { EXIT_CLIFF = 1, EXIT_NOISY = 3 };
-
-static const double MAX_SECONDS = 8.5, TURN_SECONDS = 100e-6;
+enum { MAX_PEERS = 4, EXIT_CLIFF = 1, EXIT_NOISY = 3 };
 
 static const char HELP[] =
     "usage: smartcopy check [--peer LIB.so:SYMBOL]... [--svg FILE] [--json]\n"
@@ -37,113 +33,232 @@ static const char HELP[] =
     "\n"
     "`smartcopy run -- smartcopy check` shows whether smartcopy fixes the machine.\n";
 
-struct request {
-    const char *svg_path;
-    bool json;
-    size_t peer_count;
-    struct routine peers[MAX_PEERS];
-};
+/* More digits would be noise, and there are so many samples. */
+static void add_tenths(struct report *part, const char *key, double value)
+{
+    report_number(part, key, NULL, round(value * 10) / 10);
+}
 
-static struct request parse_request(int argc, char **argv)
+/* Its members go into `part`, and its bounds onto the end of `line`. */
+static void add_span(struct report *part, struct report *line, struct span span, float depth)
+{
+    report_count(part, "first", NULL, span.first);
+    report_count(part, "last", NULL, span.last);
+    add_tenths(part, "depth", depth);
+    if (span.first == span.last)
+        report_append(line, "d = %u", span.first);
+    else
+        report_append(line, "d = %u..%u%s", span.first, span.last,
+                      span.last < span.first ? " (through 0)" : "");
+}
+
+static void add_window(struct report *list, const char *label, const struct window *window)
+{
+    struct report *const part = report_object(list, ITEM);
+    struct report *const line = report_style(report_text(part, label, "slow at "), STYLE_BAD);
+    add_span(part, line, window->span, window->depth);
+    report_append(report_style(line, STYLE_BAD), ", for %s", size_label(window->size_min).text);
+    if (window->size_max > window->size_min)
+        report_append(line, " to %s", size_label(window->size_max).text);
+    report_count(part, "size_min", NULL, window->size_min);
+    report_count(part, "size_max", NULL, window->size_max);
+    report_count(part, "deepest_size", NULL, window->deepest_size);
+
+    const double gb_per_s = (double)window->deepest_size / window->slow_ns;
+    report_text(part, "", "%.1f times slower at %s: %.3g GB/s, not %.3g", window->depth,
+                size_label(window->deepest_size).text, gb_per_s, gb_per_s * window->depth);
+    if (window->shoulder_depth > 0)
+        add_span(
+            report_object(part, "shoulder"),
+            report_text(part, "", "%.1f times slower over the rest of ", window->shoulder_depth),
+            window->shoulder, window->shoulder_depth);
+    else
+        report_null(part, "shoulder");
+}
+
+static void add_samples(struct report *list, const struct samples *samples)
+{
+    struct report *const part = report_object(list, ITEM);
+    report_count(part, "size", NULL, samples->size);
+    struct report *const best = report_list(part, "best_ns");
+    struct report *const last = report_list(part, "last_ns");
+    struct report *const tries = report_list(part, "tries");
+    for (unsigned d = 0; d < DISTANCES; d++) {
+        add_tenths(best, ITEM, samples->best_ns[d]);
+        add_tenths(last, ITEM, samples->last_ns[d]);
+        report_count(tries, ITEM, NULL, samples->tries[d]);
+    }
+}
+
+static void add_routine(struct report *list, const struct sweep *sweep, bool with_samples)
+{
+    static const char *const roles[] = {[ROLE_REP_MOVSB] = "rep_movsb",
+                                        [ROLE_LIBC] = "libc",
+                                        [ROLE_SMARTCOPY] = "smartcopy",
+                                        [ROLE_READ] = "read",
+                                        [ROLE_PEER] = "peer"};
+    const char *const name = sweep->routine.name;
+    const bool found = sweep->window_count > 0;
+    struct report *const part = report_object(list, ITEM);
+    report_string(part, "name", NULL, name);
+    report_string(part, "role", NULL, roles[sweep->role]);
+    report_bool(part, "noisy", NULL, sweep->noisy);
+
+    struct report *const windows = report_list(part, "windows");
+    for (size_t i = 0; i < sweep->window_count; i++)
+        add_window(windows, i ? "" : name, &sweep->windows[i]);
+    if (sweep->noisy)
+        report_style(report_text(part, found ? "" : name,
+                                 "too noisy or too slow to rule out %s window",
+                                 found ? "another" : "a"),
+                     STYLE_WARN);
+    else if (!found)
+        report_text(part, name, "no slow window, up to %s",
+                    size_label(sweep->rows[sweep->row_count - 1].size).text);
+
+    struct report *const samples = report_list(part, "samples");
+    for (size_t i = 0; with_samples && i < sweep->row_count; i++)
+        add_samples(samples, &sweep->rows[i]);
+}
+
+static void add_malloc(struct report *report, const struct survey *survey)
+{
+    const bool on_cliff = malloc_is_on_cliff(survey, survey_find(survey, ROLE_READ));
+    struct report *const part = report_object(report, "malloc");
+    report_count(part, "page_offset", NULL, survey->malloc_offset);
+    report_bool(part, "on_cliff", NULL, on_cliff);
+    add_tenths(part, "read_slowdown", survey->malloc_slowdown);
+    report_text(part, "malloc", "a large block starts at page + %u%s:", survey->malloc_offset,
+                on_cliff ? ", inside the window of read()" : "");
+    report_text(part, "",
+                "a long read() into it takes %.1f times as long as into a well placed one",
+                survey->malloc_slowdown);
+}
+
+static void add_agreement(struct report *report, const struct survey *survey)
+{
+    static const struct {
+        const char *name, *comment;
+    } agreements[] = {
+        [TABLE_UNTESTED] = {"untested", "which this run could not test"},
+        [TABLE_AGREES] = {"agrees", "which agrees with this run"},
+        [TABLE_MISSES_CLIFF] = {"misses_cliff", "but this run found one"},
+        [TABLE_MISSES_WINDOW] = {"misses_window", "but this run found it at other distances too"},
+        [TABLE_CLIFF_UNSEEN] = {"cliff_unseen", "but this run found none"},
+    };
+    const enum agreement agreement = table_agreement(survey);
+    report_reword(report_string(report, "cpu_table", "CPU table", agreements[agreement].name),
+                  "lists %s for this CPU, %s",
+                  cpu_has_cliff(&survey->cpu) ? "the cliff" : "no cliff",
+                  agreements[agreement].comment);
+}
+
+static void add_verdict(struct report *report, enum verdict verdict)
+{
+    static const struct {
+        const char *name;
+        enum style style;
+        const char *headline, *detail;
+    } verdicts[] = {
+        [VERDICT_CLEAR] =
+            {"clear", STYLE_GOOD,
+             "Clear:", "in programs started like this one, memcpy and long reads hit no cliff."},
+        [VERDICT_NOISY] = {"noisy", STYLE_WARN,
+                           "Too noisy to tell:", "try again when the machine is idle."},
+        [VERDICT_CLIFF] = {"cliff", STYLE_BAD, "Affected:", "programs here can hit a cliff."},
+    };
+    report_string(report, "verdict", NULL, verdicts[verdict].name);
+    struct report *const line = report_note(report, "%s", verdicts[verdict].headline);
+    report_append(report_style(line, verdicts[verdict].style), " %s", verdicts[verdict].detail);
+}
+
+static void advise_on(struct report *report, const struct survey *survey, const struct sweep *sweep)
+{
+    const struct sweep *const raw = survey_find(survey, ROLE_REP_MOVSB);
+    const enum role role = sweep->role;
+    const bool hit = routine_verdict(survey, sweep) == VERDICT_CLIFF;
+    if (hit && role == ROLE_LIBC)
+        report_lines(report,
+                     "- libc's memcpy hits it. Start programs with `smartcopy run -- PROGRAM`, or\n"
+                     "  call smartcopy_memcpy. `smartcopy run -- smartcopy check` tests that fix.");
+    else if (hit && role == ROLE_READ)
+        report_lines(report,
+                     "- read() into a buffer from malloc hits it. Start programs with\n"
+                     "  `smartcopy run -- PROGRAM`, whose io preload keeps long reads out of the\n"
+                     "  window, or take the buffer from smartcopy_io_alloc.");
+    else if (hit)
+        report_note(report, "- %s hits it. Call smartcopy_memcpy in its place.",
+                    sweep->routine.name);
+    else if (role == ROLE_READ && (sweep->window_count || (raw && raw->window_count)))
+        report_lines(
+            report,
+            "- Linux's own copy may still meet the window, as in a short read() or a write().\n"
+            "  That depends on the buffer's place, which smartcopy_io_alloc chooses well.");
+    else if (role == ROLE_SMARTCOPY && sweep->window_count)
+        report_note(report, "- smartcopy itself has a slow window here. Try `smartcopy tune`.");
+}
+
+static void advise_on_table(struct report *report, enum agreement agreement)
+{
+    if (agreement == TABLE_MISSES_CLIFF)
+        report_note(report,
+                    "- `smartcopy run` goes by the CPU table, so here add --io and --tunable.");
+    if (agreement != TABLE_AGREES && agreement != TABLE_UNTESTED)
+        report_lines(
+            report,
+            "- The CPU table may be wrong: please send the output of `smartcopy check --json`\n"
+            "  to smartcopy's maintainers. It holds no host or user name.");
+}
+
+/* The samples are many, and only the JSON shows them. */
+static struct report *survey_report(const struct survey *survey, bool with_samples)
+{
+    struct report *const report = report_new();
+    report_string(report, "version", NULL, PACKAGE_VERSION);
+    heat_map_report(report, survey);
+    report_gap(report);
+    host_report(report);
+    struct report *const routines = report_list(report, "routines");
+    for (size_t i = 0; i < survey->count; i++)
+        add_routine(routines, &survey->sweeps[i], with_samples);
+    add_malloc(report, survey);
+    add_agreement(report, survey);
+    report_gap(report);
+    add_verdict(report, survey_verdict(survey));
+    for (size_t i = 0; i < survey->count; i++)
+        advise_on(report, survey, &survey->sweeps[i]);
+    advise_on_table(report, table_agreement(survey));
+    return report;
+}
+
+static int run_check(int argc, char **argv)
 {
     static const struct option options[] = {{"peer", required_argument, NULL, 'p'},
                                             {"svg", required_argument, NULL, 's'},
                                             {"json", no_argument, NULL, 'j'},
                                             OPTIONS_END};
-    struct request request = {0};
+    const char *svg_path = NULL;
+    bool as_json = false;
+    struct routine peers[MAX_PEERS];
+    size_t peer_count = 0;
     for (int option; (option = option_next(argc, argv, options, HELP)) != -1;) {
         if (option == 'j')
-            request.json = true;
+            as_json = true;
         else if (option == 's')
-            request.svg_path = optarg;
-        else if (request.peer_count == MAX_PEERS)
+            output_check(svg_path = optarg);
+        else if (peer_count == MAX_PEERS)
             fatal("--peer may be given at most %d times", MAX_PEERS);
         else
-            request.peers[request.peer_count++] = routine_peer(optarg, OPERATION_COPY);
+            peers[peer_count++] = routine_peer(optarg, OPERATION_COPY);
     }
     option_refuse_operands(argc, argv);
-    if (request.svg_path)
-        output_check(request.svg_path);
-    return request;
-}
 
-/* The size of the published slow read. It is never touched, so it costs no memory. */
-static unsigned malloc_page_offset(void)
-{
-    void *const volatile block = malloc(64 * MIB);
-    if (!block)
-        fatal_errno("cannot allocate 64 MiB");
-    const unsigned offset = (unsigned)((uintptr_t)block % PAGE_BYTES);
-    free(block);
-    return offset;
-}
-
-static void run_read_to_mid_page(void *job, size_t repeats)
-{
-    struct task task = *((const struct job *)job)->task;
-    task.dst = PAGE_BYTES / 2;
-    run_read(&(struct job){.task = &task}, repeats);
-}
-
-/* The time of a read() to that page offset, over that of a read() to the middle of a page. */
-static double read_slowdown(unsigned page_offset)
-{
-    struct race race = {{{.run = run_read_to_mid_page}, {.run = run_read}},
-                        .routine_count = 2,
-                        .rounds = MAX_ROUNDS,
-                        .turn.seconds = TURN_SECONDS};
-    struct buffers buffers = {0};
-    race_add(&race, &buffer_reads, (struct task){MAX_READ_SIZE, .dst = page_offset}, "malloc");
-    race_run(&race, &buffers);
-    const double slowdown = row_speedup(race.rows, 1).median;
-    race_free(&race);
-    buffers_free(&buffers);
-    return slowdown;
-}
-
-static struct sweep *enter(struct sweep *next, enum role role, struct routine routine)
-{
-    next->role = role;
-    next->routine = routine;
-    return next + 1;
-}
-
-static size_t enter_routines(struct sweep sweeps[MAX_SWEEPS], const struct request *request)
-{
-    struct sweep *next = sweeps;
-    if (smartcopy_rep_copier())
-        next = enter(next, ROLE_REP_MOVSB, routine_named("rep_movsb", OPERATION_COPY));
-    next = enter(next, ROLE_LIBC, routine_named("libc", OPERATION_COPY));
-    next = enter(next, ROLE_SMARTCOPY, routine_named("smartcopy", OPERATION_COPY));
-    next = enter(next, ROLE_READ, (struct routine){.name = "read()"});
-    for (size_t i = 0; i < request->peer_count; i++)
-        next = enter(next, ROLE_PEER, request->peers[i]);
-    return (size_t)(next - sweeps);
-}
-
-static int run_check(int argc, char **argv)
-{
-    const struct request request = parse_request(argc, argv);
-    struct sweep *const sweeps = xcalloc(MAX_SWEEPS, sizeof *sweeps);
-    struct findings *const findings = xcalloc(MAX_SWEEPS, sizeof *findings);
-    pin_to_core();
-    const unsigned malloc_offset = malloc_page_offset();
-    const struct survey survey = {.cpu = host_get()->cpu,
-                                  .malloc_offset = malloc_offset,
-                                  .malloc_slowdown = read_slowdown(malloc_offset),
-                                  .count = enter_routines(sweeps, &request),
-                                  .findings = findings};
-    sweeps_run(sweeps, survey.count, MAX_SECONDS);
-    for (size_t i = 0; i < survey.count; i++)
-        analyse_sweep(&findings[i], &sweeps[i]);
-
-    report_finish(survey_report(&survey, request.json), stdout, request.json);
-    if (request.svg_path)
-        plot_save(heat_map_plot(&survey, host_get()->title), request.svg_path);
-
+    const struct survey survey = survey_take(peers, peer_count);
+    report_finish(survey_report(&survey, as_json), stdout, as_json);
+    if (svg_path)
+        plot_save(heat_map_plot(&survey, host_get()->title), svg_path);
     const enum verdict verdict = survey_verdict(&survey);
-    free(findings);
-    free(sweeps);
+    free(survey.sweeps);
     return verdict == VERDICT_CLIFF ? EXIT_CLIFF : verdict == VERDICT_NOISY ? EXIT_NOISY : 0;
 }
 

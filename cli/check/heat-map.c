@@ -35,9 +35,9 @@ static struct span span_of_interest(const struct survey *survey)
 {
     struct span span = {CLIFF_MIN_DISTANCE, CLIFF_MAX_DISTANCE};
     bool found = false;
-    for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++)
-        if (f->window_count && (!found || f->sweep->role == ROLE_PEER)) {
-            span = f->windows[0].shoulder;
+    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++)
+        if (s->window_count && (!found || s->role == ROLE_PEER)) {
+            span = s->windows[0].shoulder;
             found = true;
         }
     return span;
@@ -56,7 +56,7 @@ static struct panel panel_close_up(const struct survey *survey, unsigned columns
 }
 
 /* That of the slowest distance in a column, so that no window is too narrow to show. */
-static unsigned shade_of(struct panel panel, const struct graded_row *row, unsigned column)
+static unsigned shade_of(struct panel panel, const struct samples *row, unsigned column)
 {
     if (row->noisy)
         return NOISY_SHADE;
@@ -82,7 +82,7 @@ static void append_ticks(struct report *line, struct panel panel)
                       wrap(panel.first + column * panel.step));
 }
 
-static void append_shades(struct report *line, struct panel panel, const struct graded_row *row)
+static void append_shades(struct report *line, struct panel panel, const struct samples *row)
 {
     for (unsigned column = 0; column < panel.columns; column++)
         append_shade(line, shade_of(panel, row, column));
@@ -104,18 +104,18 @@ void heat_map_report(struct report *report, const struct survey *survey)
     struct report *const ticks = report_note(report, "%8s ", "d =");
     append_ticks(ticks, all);
     append_ticks(report_append(ticks, "  "), close_up);
-    for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++) {
-        report_note(report, "%s", f->sweep->routine.name);
-        for (size_t i = 0; i < f->sweep->row_count; i++) {
+    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++) {
+        report_note(report, "%s", s->routine.name);
+        for (size_t i = 0; i < s->row_count; i++) {
             struct report *const line =
-                report_note(report, "%8s ", size_label(f->sweep->rows[i].size).text);
-            append_shades(line, all, &f->rows[i]);
-            append_shades(report_append(line, "  "), close_up, &f->rows[i]);
+                report_note(report, "%8s ", size_label(s->rows[i].size).text);
+            append_shades(line, all, &s->rows[i]);
+            append_shades(report_append(line, "  "), close_up, &s->rows[i]);
         }
     }
 }
 
-static void plot_shades(struct plot *plot, struct panel panel, const struct graded_row *row)
+static void plot_shades(struct plot *plot, struct panel panel, const struct samples *row)
 {
     for (unsigned column = 0, end; column < panel.columns; column = end) {
         const unsigned shade = shade_of(panel, row, column);
@@ -135,12 +135,12 @@ static void plot_panel(struct plot *plot, const struct survey *survey, const cha
               (struct axis){"distance d = (dst - src) mod 4096, in bytes", panel.first,
                             (double)(panel.step * panel.columns) / STEPS, STEPS, DISTANCES},
               "size of the copy");
-    for (const struct findings *f = survey->findings; f < survey->findings + survey->count; f++)
-        for (size_t i = 0; i < f->sweep->row_count; i++) {
-            char *const label = xasprintf("%s%s%s", i ? "" : f->sweep->routine.name, i ? "" : ": ",
-                                          size_label(f->sweep->rows[i].size).text);
+    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++)
+        for (size_t i = 0; i < s->row_count; i++) {
+            char *const label = xasprintf("%s%s%s", i ? "" : s->routine.name, i ? "" : ": ",
+                                          size_label(s->rows[i].size).text);
             plot_row(plot, label, 1);
-            plot_shades(plot, panel, &f->rows[i]);
+            plot_shades(plot, panel, &s->rows[i]);
             free(label);
         }
 }

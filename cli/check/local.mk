@@ -1,9 +1,8 @@
-smartcopy_SOURCES += cli/check/check.c
-libcli_a_SOURCES += cli/check/heat-map.c cli/check/heat-map.h cli/check/results.c \
-	cli/check/results.h cli/check/survey.c cli/check/survey.h
+smartcopy_SOURCES += cli/check/check.c cli/check/heat-map.c cli/check/heat-map.h
+libcli_a_SOURCES += cli/check/survey.c cli/check/survey.h
 
 TESTS += tests/cli/check.sh
-EXTRA_DIST += tests/cli/check.sh tests/cli/check_peer.c
+EXTRA_DIST += tests/cli/check.sh
 
 if CMOCKA
 check_PROGRAMS += tests/cli/check_analysis_test

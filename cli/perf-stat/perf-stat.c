@@ -1,20 +1,13 @@
-/* smartcopy perf-stat: runs `smartcopy bench --routine` under perf, on the published cases. */
+/* smartcopy perf-stat: perf's counters for the published cases. */
 #include "cli/command.h"
-#include "cli/host/paths.h"
-#include "cli/perf-stat/results.h"
-#include "cli/race/reads.h"
+#include "cli/host/exposure.h"
+#include "cli/perf-stat/cases.h"
 #include "cli/race/timing.h"
-#include "cli/util/capture.h"
-#include "cli/util/memory.h"
 #include "cli/util/options.h"
-#include "cli/util/terminal.h"
 #include "cli/util/units.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char help[] =
     "usage: smartcopy perf-stat [OPTION...]\n"
@@ -28,205 +21,118 @@ static const char help[] =
     "  --json           print JSON\n"
     "  -h, --help       print this help\n";
 
-enum { FILE_SIZE = 64 << 20, MALLOC_OFFSET = 16 };
-
-static const struct perf_case cases[] = {
-    {"2111 B at d = 1, just below glibc's threshold", WORK_COPY, 2111, 1},
-    {"2113 B at d = 0", WORK_COPY, 2113, 0},
-    {"2113 B at d = 1", WORK_COPY, 2113, 1},
-    {"2113 B at d = 15", WORK_COPY, 2113, 15},
-    {"4096 B at d = 1, as when dst = src + 32769", WORK_COPY, 4096, 1},
-    {"524287 B at d = 0", WORK_COPY, 524287, 0},
-    {"524287 B at d = 15", WORK_COPY, 524287, 15},
-    {"read() of 64 MiB: to page + 16 as from malloc, and to where smartcopy_io_place says",
-     WORK_READ, FILE_SIZE, MALLOC_OFFSET},
-    {"A whole file of 64 MiB: with malloc and read(), and with smartcopy_read_file",
-     WORK_WHOLE_FILE, FILE_SIZE, 0},
-};
-
-/* A run without perf moves this many bytes, to find how many calls fill the duration. */
-enum { TRIAL_BYTES = 16 << 20 };
-
-struct rig {
-    double seconds;
-    size_t rounds;
-    char *self;
-    const char *file;
-    struct reading probes[COUNTER_COUNT]; /* what perf said of each counter by itself */
-};
-
-enum { PERF_WORDS = 7 }; /* up to and including "--" */
-
-static struct label decimal(size_t number)
+static double per_call(const struct run *run, enum counter counter)
 {
+    const struct reading *reading = &run->readings[counter];
+    return reading->state == READING_COUNTED ? reading->total / (double)run->count : NAN;
+}
+
+/* There is a note for each reading_state that is no count, and then these. */
+enum { NOTE_USER_ONLY = READING_COUNTED + 1, NOTE_SCALED, NOTE_COUNT };
+
+static const char *const notes[NOTE_COUNT] = {
+    [READING_NOT_COUNTED] =
+        "not counted: perf gave no count, or 0. Stop any other profiler, and free the watchdog's\n"
+        "  counter with 'sysctl kernel.nmi_watchdog=0'. A hypervisor may also feign a counter.",
+    [READING_NOT_SUPPORTED] =
+        "not supported: this CPU, Linux or hypervisor does not offer the event. In a VM, enable\n"
+        "  the virtual PMU (QEMU: -cpu host,pmu=on) or use bare metal. Most Intel CPUs have no\n"
+        "  L1-dcache-prefetches.",
+    [READING_NOT_PERMITTED] =
+        "not permitted: run as root, or allow it with 'sysctl kernel.perf_event_paranoid=1'. A\n"
+        "  container also needs CAP_PERFMON (docker run --cap-add PERFMON).",
+    [NOTE_USER_ONLY] =
+        "perf could count in user space only, which leaves out the copy in a read().",
+    [NOTE_SCALED] = "~: perf had to share the counter, and scaled this count up.",
+};
+
+/* Three digits however small the value, so that no count reads as 0. */
+static struct label count_label(double value)
+{
+    static const char *const units[] = {"", " k", " M", " G"};
+    size_t unit = 0;
+    for (; value >= 999.5 && unit < 3; unit++)
+        value /= 1000;
     struct label label;
-    snprintf(label.text, sizeof label.text, "%zu", number);
+    snprintf(label.text, sizeof label.text, "%.3g%s", value, units[unit]);
     return label;
 }
 
-struct attempt {
-    char *output;
-    double ns; /* 0 when perf or the bench failed */
-};
-
-/* `counters` has a bit for each that perf is to count. Without any, there is no need of perf. */
-static struct attempt try_run(const struct rig *rig, unsigned counters, const struct perf_case *of,
-                              enum side side, size_t count)
+static void add_reading(struct report *row, const struct run *run, enum counter counter,
+                        bool noted[NOTE_COUNT])
 {
-    static const char *const routines[][SIDE_COUNT] = {
-        [WORK_COPY] = {"libc", "smartcopy"},
-        [WORK_READ] = {"read", "read"},
-        [WORK_WHOLE_FILE] = {"read_malloc", "read_file"}};
-    char events[COUNTER_COUNT * 32] = "", *end = events;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (counters & 1U << counter)
-            end = stpcpy(stpcpy(end, end == events ? "" : ","), counter_event(counter));
-    const bool copying = of->work == WORK_COPY, placed = !copying && side == SIDE_SMARTCOPY;
-    const struct label calls = decimal(count), size = decimal(of->size),
-                       offset = decimal(placed ? placed_offset() : of->dst_offset);
-    /* clang-format off */
-    const char *const words[] = {
-        "perf", "stat", "-x", PERF_SEPARATOR, "--event", events, "--",
-        rig->self, "bench", "--json", "--routine", routines[of->work][side], "--count", calls.text,
-        copying ? "--size" : "--file", copying ? size.text : rig->file,
-        of->work == WORK_WHOLE_FILE ? NULL : "--dst-offset", offset.text, NULL};
-    /* clang-format on */
-    const char *const *const command = counters ? words : words + PERF_WORDS;
-    int status;
-    char *output = capture(command, &status);
-    if (!output && counters && errno == ENOENT)
-        fatal("perf is not on PATH; its package is linux-perf on Debian, linux-tools-generic on "
-              "Ubuntu and perf elsewhere");
-    if (!output)
-        fatal_errno("cannot run %s", command[0]);
-    /* perf exits with 0 when a signal kills the bench, so its report is the proof that it ran. */
-    static const char key[] = "\"ns\": ";
-    const char *report = status == 0 ? strstr(output, key) : NULL;
-    return (struct attempt){output, report ? strtod(report + strlen(key), NULL) : 0};
+    const struct reading *const reading = &run->readings[counter];
+    const char *const event = counter_event(counter);
+    const char *const state = reading_state_name(reading->state);
+    const bool is_scaled = reading->state == READING_COUNTED && reading->running_percent < 100;
+    const bool is_time = counter == COUNTER_TASK_CLOCK;
+    const double value = per_call(run, counter);
+    struct report *const part = report_object(row, event);
+    report_string(part, "state", NULL, state);
+    struct report *const cell = report_number(part, "per_call", event, value);
+    if (reading->state == READING_COUNTED)
+        report_reword(cell, "%s%s", is_scaled ? "~" : "",
+                      is_time ? duration_label(value / 1e9).text : count_label(value).text);
+    else
+        report_style(report_reword(cell, "%s", is_time ? "-" : state), STYLE_DIM);
+    report_bool(part, "scaled", NULL, is_scaled);
+    report_bool(part, "user_only", NULL, reading->user_only);
+    noted[reading->state] = true;
+    noted[NOTE_USER_ONLY] |= reading->state == READING_NOT_PERMITTED && reading->user_only;
+    noted[NOTE_SCALED] |= is_scaled;
 }
 
-static _Noreturn void give_up(const char *what, char *output)
+static void add_ratio(struct report *row, const char *key, double ratio)
 {
-    for (char *newline = output; (newline = strchr(newline, '\n'));)
-        *newline = ' ';
-    fatal("%s failed: %s", what, *output ? output : "it printed nothing");
+    struct report *const cell = report_number(row, key, key, ratio);
+    if (!isnan(ratio))
+        report_reword(cell, "%sx", (ratio < 0.1 ? count_label : number_label)(ratio).text);
 }
 
-/* One at a time, because perf refuses a whole list over one event that it does not know. */
-static struct reading probe(const struct rig *rig, enum counter counter)
+static void add_result(struct report *cases, const struct result *result, bool noted[NOTE_COUNT])
 {
-    const struct attempt attempt = try_run(rig, 1U << counter, &cases[0], SIDE_LIBC, 1);
-    struct reading reading = reading_parse(attempt.output, counter);
-    if (attempt.ns <= 0) {
-        const enum reading_state cause = perf_failure(attempt.output);
-        if (cause == READING_NOT_COUNTED && counter == COUNTER_TASK_CLOCK) /* any perf knows it */
-            give_up("perf stat", attempt.output);
-        reading =
-            (struct reading){.state = cause == READING_NOT_COUNTED ? READING_NOT_SUPPORTED : cause};
-    }
-    free(attempt.output);
-    return reading;
-}
-
-/* A read() copies inside Linux. task-clock includes that, whatever perf is allowed. */
-static struct reading expected_reading(const struct rig *rig, const struct perf_case *of,
-                                       enum counter counter)
-{
-    const struct reading probed = rig->probes[counter];
-    if (probed.state == READING_NOT_SUPPORTED || probed.state == READING_NOT_PERMITTED)
-        return probed;
-    if (probed.user_only && of->work != WORK_COPY && counter != COUNTER_TASK_CLOCK)
-        return (struct reading){.state = READING_NOT_PERMITTED, .user_only = true};
-    return (struct reading){.state = READING_NOT_COUNTED};
-}
-
-static struct run counted_run(const struct rig *rig, const struct perf_case *of, enum side side,
-                              size_t count)
-{
-    struct run run = {.count = count};
-    unsigned counters = 0;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        run.readings[counter] = expected_reading(rig, of, counter);
-        if (run.readings[counter].state == READING_NOT_COUNTED)
-            counters |= 1U << counter;
-    }
-    const struct attempt attempt = try_run(rig, counters, of, side, count);
-    if (attempt.ns <= 0)
-        give_up("a counted run", attempt.output);
-    run.ns = attempt.ns;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (counters & 1U << counter)
-            run.readings[counter] = reading_parse(attempt.output, counter);
-    free(attempt.output);
-    return run;
-}
-
-static size_t calls_to_fill(const struct rig *rig, const struct perf_case *of, enum side side)
-{
-    const struct attempt trial = try_run(rig, 0, of, side, 1 + TRIAL_BYTES / of->size);
-    if (trial.ns <= 0)
-        give_up("a trial run", trial.output);
-    free(trial.output);
-    return (size_t)ceil(rig->seconds * 1e9 / trial.ns);
-}
-
-static int by_time(const void *a, const void *b)
-{
-    const double left = ((const struct run *)a)->ns, right = ((const struct run *)b)->ns;
-    return (left > right) - (left < right);
-}
-
-/* A contestant whose turn is a process, which times itself. */
-struct side_job {
-    const struct rig *rig;
-    const struct perf_case *of;
-    enum side side;
-    struct run runs[MAX_ROUNDS];
-    size_t run_count;
-};
-
-static void run_under_perf(void *side_job, size_t calls)
-{
-    struct side_job *const job = side_job;
-    job->runs[job->run_count++] = counted_run(job->rig, job->of, job->side, calls);
-}
-
-static struct result measure(const struct rig *rig, const struct perf_case *of)
-{
-    struct side_job jobs[SIDE_COUNT];
-    struct contestant contestants[SIDE_COUNT];
+    struct report *const group = report_object(cases, ITEM);
+    report_string(group, "title", NULL, result->title);
+    report_count(group, "size", NULL, result->size);
+    report_style(report_note(group, "%s", result->title), STYLE_BOLD);
+    static const char *const side_names[SIDE_COUNT] = {"libc", "smartcopy"};
+    struct report *const rows = report_table(group);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        jobs[side] = (struct side_job){rig, of, .side = side};
-        contestants[side] = (struct contestant){run_under_perf, &jobs[side],
-                                                .repeats = calls_to_fill(rig, of, side)};
+        const struct run *const run = &result->runs[side];
+        struct report *const row = report_object(rows, side_names[side]);
+        report_text(row, "", " %s", side_names[side]);
+        report_count(row, "count", NULL, run->count);
+        report_reword(report_number(row, "ns", "time", run->ns), "%s",
+                      duration_label(run->ns / 1e9).text);
+        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+            add_reading(row, run, counter, noted);
     }
-    take_turns(contestants, SIDE_COUNT, rig->rounds, rig->seconds);
-    struct result result = {.of = of};
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        qsort(jobs[side].runs, rig->rounds, sizeof(struct run), by_time);
-        result.runs[side] = jobs[side].runs[rig->rounds / 2];
-    }
-    return result;
+    const struct run *const libc = &result->runs[SIDE_LIBC];
+    const struct run *const ours = &result->runs[SIDE_SMARTCOPY];
+    struct report *const ratios = report_object(rows, "ratio");
+    report_text(ratios, "", " ratio");
+    add_ratio(ratios, "ns", libc->ns / ours->ns);
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        add_ratio(ratios, counter_event(counter),
+                  per_call(libc, counter) / per_call(ours, counter));
 }
 
-static void measure_all(struct rig *rig, struct result *results)
+static struct report *results_report(const struct result results[CASE_COUNT])
 {
-    pin_to_core();
-    if (setenv("LC_ALL", "C", 1) != 0) /* so that perf writes numbers as we read them */
-        fatal_errno("cannot prepare for perf");
-    struct task file = {.size = FILE_SIZE};
-    task_open(&file, &whole_file_reads, NULL);
-    rig->self = path_of_self();
-    rig->file = ((const struct open_file *)file.state)->path;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        rig->probes[counter] = probe(rig, counter);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        progress_show("perf stat", i, COUNT_OF(cases));
-        results[i] = measure(rig, &cases[i]);
-    }
-    progress_clear();
-    free(rig->self);
-    task_close(&file, &whole_file_reads);
+    struct report *const report = report_new();
+    setup_report(report);
+    report_gap(report);
+    report_note(report, "Figures are for one call. A ratio is libc's figure over smartcopy's. "
+                        "d = (dst - src) mod 4096.");
+    struct report *const cases = report_table(report_list(report, "cases"));
+    bool noted[NOTE_COUNT] = {false};
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        add_result(cases, &results[i], noted);
+    report_gap(report);
+    for (size_t note = 0; note < NOTE_COUNT; note++)
+        if (noted[note] && notes[note])
+            report_lines(report, notes[note]);
+    return report;
 }
 
 static int perf_stat(int argc, char **argv)
@@ -235,21 +141,22 @@ static int perf_stat(int argc, char **argv)
                                             {"rounds", required_argument, NULL, 'r'},
                                             {"json", no_argument, NULL, 'j'},
                                             OPTIONS_END};
-    struct rig rig = {.seconds = 0.15, .rounds = 3};
+    double seconds = 0.15;
+    size_t rounds = 3;
     bool as_json = false;
     for (int option; (option = option_next(argc, argv, options, help)) != -1;) {
         if (option == 'd')
-            rig.seconds = option_seconds("--duration", optarg);
+            seconds = option_seconds("--duration", optarg);
         else if (option == 'r')
-            rig.rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
+            rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
         else
             as_json = true;
     }
     option_refuse_operands(argc, argv);
 
-    struct result results[COUNT_OF(cases)];
-    measure_all(&rig, results);
-    report_finish(results_report(results, COUNT_OF(cases)), stdout, as_json);
+    struct result results[CASE_COUNT];
+    cases_race(results, rounds, seconds);
+    report_finish(results_report(results), stdout, as_json);
     return EXIT_SUCCESS;
 }
 

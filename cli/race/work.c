@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+void check_fits_in_memory(size_t size)
+{
+    const size_t installed_pages = (size_t)sysconf(_SC_PHYS_PAGES);
+    if (size / (size_t)sysconf(_SC_PAGESIZE) > installed_pages / 3)
+        fatal("%s is over a third of this machine's memory", size_label(size).text);
+}
 
 static void grow(char **start, size_t *size, size_t new_size, bool huge_pages)
 {

@@ -13,6 +13,9 @@ struct buffers {
     bool huge_pages; /* whether to ask for them */
 };
 
+/* Linux may grant more than it has, and then kill a process to find it. */
+void check_fits_in_memory(size_t size);
+
 /* Grows them to at least these sizes. They may move. */
 void buffers_fit(struct buffers *buffers, size_t src_size, size_t dst_size);
 void buffers_free(struct buffers *buffers);

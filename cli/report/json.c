@@ -1,5 +1,6 @@
 /* A report as JSON. */
 #include "cli/report/part.h"
+#include "cli/report/report.h"
 #include "cli/util/escape.h"
 
 #include <inttypes.h>

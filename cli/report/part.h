@@ -2,7 +2,9 @@
 #ifndef CLI_REPORT_PART_H
 #define CLI_REPORT_PART_H
 
-#include "cli/report/report.h"
+#include "cli/util/terminal.h"
+
+#include <stdint.h>
 
 enum part_kind {
     PART_OBJECT,

@@ -1,3 +1,5 @@
+#include "cli/report/report.h"
+
 #include "cli/report/part.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"

@@ -1,11 +1,12 @@
 /* A report as text. */
 #include "cli/report/part.h"
+#include "cli/report/report.h"
 #include "cli/util/escape.h"
 #include "cli/util/memory.h"
 
 #include <stdlib.h>
 
-enum { PAGE_WIDTH = 100, GUTTER = 2 };
+enum { GUTTER = 2 };
 
 /* Spaces and an empty line are owed until something follows them, so that none trails. */
 struct page {
@@ -18,12 +19,6 @@ struct column {
     const char *heading;
     int width;
     bool keeps_right;
-};
-
-/* The columns that are printed side by side: the first of all, and first..end - 1. */
-struct band {
-    const struct column *columns;
-    size_t first, end;
 };
 
 static int wider(int a, int b)
@@ -136,64 +131,32 @@ static struct column *measure_columns(const struct report *table, size_t *count)
     return columns;
 }
 
-static bool band_holds(struct band band, size_t column)
-{
-    return column == 0 || (column >= band.first && column < band.end);
-}
-
-static void put_headings(struct page *page, struct band band)
+static void put_headings(struct page *page, const struct column *columns, size_t count)
 {
     bool any = false;
-    for (size_t i = 0; i < band.end; i++)
-        if (band_holds(band, i)) {
-            put_heading(page, band.columns[i]);
-            any |= *band.columns[i].heading != '\0';
-        }
+    for (size_t i = 0; i < count; i++) {
+        put_heading(page, columns[i]);
+        any |= *columns[i].heading != '\0';
+    }
     if (any)
         end_line(page);
     page->spaces_owed = 0;
-}
-
-static void put_row(struct page *page, struct band band, const struct report *row)
-{
-    size_t i = 0;
-    for (const struct report *cell = row; (cell = cell_after(cell, row)); i++)
-        if (band_holds(band, i))
-            put_cell(page, band.columns[i], cell->words, cell->word_count);
-    if (i)
-        end_line(page);
-}
-
-/* Figures that would pass the page's edge go into a further band. Sentences just run on. */
-static struct band band_from(const struct column *columns, size_t count, size_t first)
-{
-    struct band band = {columns, first, first};
-    for (int width = columns[0].width; band.end < count; band.end++) {
-        width += GUTTER + columns[band.end].width;
-        if (width > PAGE_WIDTH && columns[band.end].keeps_right && band.end > first)
-            break;
-    }
-    return band;
 }
 
 static void put_table(struct page *page, const struct report *table)
 {
     size_t count = 0;
     struct column *const columns = measure_columns(table, &count);
-    for (size_t first = 1; count;) {
-        const struct band band = band_from(columns, count, first);
-        put_headings(page, band);
-        for (const struct report *row = row_from(table->first_child); row;
-             row = row_after(row, table)) {
-            if (is_line(row))
-                put_line(page, row);
-            else
-                put_row(page, band, row);
-        }
-        first = band.end;
-        if (first == count)
-            break;
-        page->gap_owed = true;
+    put_headings(page, columns, count);
+    for (const struct report *row = row_from(table->first_child); row && count;
+         row = row_after(row, table)) {
+        size_t i = 0;
+        for (const struct report *cell = row; (cell = cell_after(cell, row)) && i < count; i++)
+            put_cell(page, columns[i], cell->words, cell->word_count);
+        if (i)
+            end_line(page);
+        else if (is_line(row))
+            put_line(page, row);
     }
     free(columns);
 }

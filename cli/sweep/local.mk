@@ -1,5 +1,4 @@
-libcli_a_SOURCES += cli/sweep/grade.c cli/sweep/grade.h cli/sweep/sweep.c cli/sweep/sweep.h \
-	cli/sweep/windows.c cli/sweep/windows.h
+libcli_a_SOURCES += cli/sweep/sweep.c cli/sweep/sweep.h cli/sweep/windows.c cli/sweep/windows.h
 
 if CMOCKA
 check_PROGRAMS += tests/cli/sweep_test

@@ -6,7 +6,6 @@
 #include "cli/race/calls.h"
 #include "cli/race/reads.h"
 #include "cli/race/timing.h"
-#include "cli/sweep/grade.h"
 #include "cli/util/memory.h"
 #include "cli/util/terminal.h"
 #include "cli/util/units.h"
@@ -129,16 +128,14 @@ static unsigned round_of(unsigned distance)
 /* Returns how many distances this round owes the row. */
 static size_t revisit(struct rig *rig, const struct trial *trial)
 {
-    struct graded_row graded;
-    grade_row(&graded, trial->row, trial->sweep->role);
+    samples_grade(trial->row, trial->sweep->role);
 
     const bool planned = rig->round <= ROUNDS, passing = planned && now_seconds() < rig->passes_end;
     uint16_t distances[DISTANCES];
     size_t count = 0;
     for (unsigned i = 0; i < DISTANCES; i++) {
         const unsigned d = wrap((i + rig->round) * STRIDE);
-        const bool doubtful =
-            planned ? is_edge(&graded, d) : is_unconfirmed(&graded, trial->row, d);
+        const bool doubtful = planned ? is_edge(trial->row, d) : is_unconfirmed(trial->row, d);
         if (doubtful || (passing && round_of(d) == rig->round % ROUNDS_PER_PASS))
             distances[count++] = (uint16_t)d;
     }
@@ -200,4 +197,6 @@ void sweeps_run(struct sweep *sweeps, size_t count, double max_seconds)
     task_close(&rig.read, &buffer_reads);
     task_close(&rig.copy, &one_call);
     buffers_free(&rig.buffers);
+    for (size_t i = 0; i < count; i++)
+        sweep_analyse(&sweeps[i]);
 }

@@ -1,8 +1,62 @@
-/* From samples to slow windows. Pure functions. */
+/* From one routine's time at each size and each distance d = (dst - src) mod 4096 to its slow
+ * windows. Pure functions. */
 #ifndef CLI_SWEEP_WINDOWS_H
 #define CLI_SWEEP_WINDOWS_H
 
-#include "cli/sweep/grade.h"
+#include "cli/race/routine.h"
+#include "cpudetect/cliff.h"
+
+enum { DISTANCES = PAGE_BYTES, MAX_ROWS = 8 };
+
+/* Distances lie on a circle. Unsigned arithmetic wraps in step with it, so `d - 1` is fine. */
+static inline unsigned wrap(unsigned distance)
+{
+    return distance % DISTANCES;
+}
+
+/* `first` up to `last`, both included, passing from 4095 to 0 when last < first. */
+struct span {
+    unsigned first, last;
+};
+
+static inline unsigned span_length(struct span span)
+{
+    return wrap(span.last - span.first) + 1;
+}
+
+static inline bool span_holds(struct span span, unsigned distance)
+{
+    return wrap(distance - span.first) < span_length(span);
+}
+
+enum role { ROLE_REP_MOVSB, ROLE_LIBC, ROLE_SMARTCOPY, ROLE_READ, ROLE_PEER };
+enum grade { GRADE_USUAL, GRADE_MILD, GRADE_CLIFF };
+
+/* One size. Noise only ever adds time, so the best timing is the nearest to the truth. */
+struct samples {
+    size_t size;
+    float best_ns[DISTANCES], last_ns[DISTANCES]; /* for one call; above 0 */
+    uint8_t tries[DISTANCES];                     /* timings that the best is the best of */
+
+    /* samples_grade sets the rest. */
+    float slowdown[DISTANCES]; /* over the usual time for that size and alignment */
+    enum grade grade[DISTANCES];
+    bool noisy; /* then the grades prove nothing */
+};
+
+/* At most a quarter of the timings in a row that we believe are disturbed, so noise alone spoils
+ * this many in succession less than once in 4 billion. */
+enum { CONFIRMING_TRIES = 16 };
+
+void samples_record(struct samples *row, unsigned distance, float ns);
+void samples_grade(struct samples *row, enum role role);
+
+/* Whether a distance is graded worse than a neighbour. Noise makes such edges, and so do the bounds
+ * of a window: only more tries tell them apart. */
+bool is_edge(const struct samples *row, unsigned distance);
+
+/* Whether it is the edge of a cliff that has had too few tries to be believed. */
+bool is_unconfirmed(const struct samples *row, unsigned distance);
 
 /* Slow distances less than this far apart belong to one window. */
 enum { WINDOW_GAP = 64, MAX_WINDOWS = DISTANCES / WINDOW_GAP };
@@ -19,16 +73,20 @@ struct window {
     float shoulder_depth; /* of those; 0 when there are none */
 };
 
-struct findings {
-    const struct sweep *sweep;
-    struct graded_row rows[MAX_ROWS];
+struct sweep {
+    struct routine routine; /* for ROLE_READ, only its name */
+    enum role role;
+    bool cut_short; /* time ran out before every row had been timed */
+    size_t row_count;
+    struct samples rows[MAX_ROWS]; /* by rising size */
+
+    /* sweep_analyse sets the rest. */
     bool noisy; /* a window may have been missed; those listed are real all the same */
     bool on_cliff[DISTANCES];
     size_t window_count;
     struct window windows[MAX_WINDOWS];
 };
 
-/* The findings keep the pointer to the sweep. */
-void analyse_sweep(struct findings *findings, const struct sweep *sweep);
+void sweep_analyse(struct sweep *sweep);
 
 #endif

@@ -1,6 +1,6 @@
 smartcopy_SOURCES += cli/tune/tune.c
-libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h cli/tune/results.c cli/tune/results.h \
-	cli/tune/rig.c cli/tune/rig.h cli/tune/tuning.c cli/tune/tuning.h
+libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h cli/tune/rig.c cli/tune/rig.h \
+	cli/tune/tuning.c cli/tune/tuning.h
 
 TESTS += tests/cli/tune.sh
 EXTRA_DIST += tests/cli/tune.sh

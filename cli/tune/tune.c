@@ -1,12 +1,14 @@
 /* smartcopy tune: fit the plan to this machine. */
 #include "cli/command.h"
 #include "cli/host/host.h"
-#include "cli/race/timing.h"
-#include "cli/tune/results.h"
-#include "cli/util/message.h"
+#include "cli/tune/tuning.h"
+#include "cli/util/memory.h"
 #include "cli/util/options.h"
+#include "cli/util/units.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char HELP[] =
     "usage: smartcopy tune [--json]\n"
@@ -21,6 +23,145 @@ static const char HELP[] =
     "  --json      print the line and the measurements as JSON\n"
     "  -h, --help  print this text\n";
 
+static void add_speed(struct report *part, const char *key, const char *label, double speed)
+{
+    report_number(part, key, label, round(speed * 1000) / 1000);
+}
+
+static void add_kernels(struct report *report, const struct tuning *tuning)
+{
+    report_note(report, "Speed of each kernel over the default's, on a mix of short copies:");
+    struct report *const row = report_object(report_table(report), "kernels");
+    for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        const char *const name = smartcopy_kernel_label(kernel);
+        if (tuning->kernel_speed[kernel] > 0)
+            add_speed(row, name, name, tuning->kernel_speed[kernel]);
+    }
+}
+
+/* A method's speed over the plain loop's; NAN where it was not measured. */
+static double method_speed(const struct timings *timings, enum path method, bool cold)
+{
+    double loop_ns = 0, ns = 0;
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        if ((i == COLD_CASE) == cold && timings->ns[i][method] > 0) {
+            loop_ns += timings->ns[i][PATH_FORWARD];
+            ns += timings->ns[i][method];
+        }
+    return ns > 0 ? loop_ns / ns : NAN;
+}
+
+static void add_method_speeds(struct report *row, const struct timings *timings, bool cold)
+{
+    for (size_t m = 1; m < METHOD_COUNT; m++) {
+        const char *const name = smartcopy_path_name(METHODS[m]);
+        char *const label = xasprintf("%s%s", m > 1 ? "" : cold ? "  cold: " : "  warm: ", name);
+        add_speed(row, name, label, method_speed(timings, METHODS[m], cold));
+        free(label);
+    }
+}
+
+static void add_ladder(struct report *report, const struct tuning *tuning)
+{
+    report_note(report, "Speed of each method over the plain loop's, in the %s kernel:",
+                smartcopy_kernel_label(tuning->kernel));
+    struct report *const table = report_table(report_list(report, "methods"));
+    for (size_t rung = 0; rung < tuning->ladder.rungs; rung++) {
+        struct report *const row = report_object(table, ITEM);
+        report_reword(report_count(row, "size", "size", rung_size(rung)), "%s",
+                      size_label(rung_size(rung)).text);
+        add_method_speeds(row, &tuning->ladder.at[rung], false);
+        add_method_speeds(report_object(row, "cold"), &tuning->ladder.at[rung], true);
+    }
+    if (!tuning->ladder.leaves_cache)
+        report_note(report, "Time or memory ran short, so larger copies keep their defaults.");
+}
+
+static void add_window(struct report *report, const struct tuning *tuning)
+{
+    static const char *const states[] = {
+        [WINDOW_UNKNOWN] = "noisy", [WINDOW_NONE] = "none", [WINDOW_FOUND] = "found"};
+    struct report *const window = report_object(report, "slow_window");
+    report_string(window, "state", NULL, states[tuning->window_state]);
+    if (tuning->window_state == WINDOW_FOUND) {
+        report_count(window, "first", NULL, tuning->window.first);
+        report_count(window, "last", NULL, tuning->window.last);
+        report_note(report, "rep movsb is slow at distances %u..%u.", tuning->window.first,
+                    tuning->window.last);
+    } else if (tuning->window_state == WINDOW_NONE) {
+        report_note(report, "rep movsb has no slow window.");
+    } else {
+        report_lines(report, "The machine was too noisy to tell whether rep movsb has a slow\n"
+                             "window, so its sizes stay as they are.");
+    }
+}
+
+static void add_gain(struct report *report, const struct tuning *tuning)
+{
+    const struct gain *const gain = &tuning->gain;
+    if (strcmp(tuning->proposed, tuning->line) != 0)
+        report_note(report, "Proposed, before it was measured afresh: %s", tuning->proposed);
+    if (!gain->sizes) {
+        report_null(report, "gain");
+        report_note(report, "No gain over the defaults: nothing clearly beats them. This line %s.",
+                    strchr(tuning->line, ':') ? "avoids the window" : "changes nothing");
+        return;
+    }
+    struct report *const part = report_object(report, "gain");
+    add_speed(part, "mean", NULL, gain->mean);
+    add_speed(part, "worst", NULL, gain->worst);
+    add_speed(part, "mix", NULL, gain->mix);
+    report_count(part, "size_min", NULL, gain->size_min);
+    report_count(part, "size_max", NULL, gain->size_max);
+    report_note(part, "Gain over the defaults, measured afresh: %.2fx on the copies that change,",
+                gain->mean);
+    report_note(part, "from %s to %s (%.2fx at worst), and %.2fx on the mix.",
+                size_label(gain->size_min).text, size_label(gain->size_max).text, gain->worst,
+                gain->mix);
+}
+
+static void print_as_comments(struct report *report)
+{
+    char *text;
+    size_t length;
+    FILE *const out = open_memstream(&text, &length);
+    if (!out)
+        fatal_errno("cannot print");
+    report_finish(report, out, false);
+    fclose(out);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n")) && rest;)
+        printf("#%s%s\n", *line ? " " : "", line);
+    free(text);
+}
+
+/* In the text all but the line is a comment, so that the whole can be saved as an environment
+ * file. */
+static void tuning_print(const struct tuning *tuning, bool as_json)
+{
+    struct report *const report = report_new();
+    host_report(report);
+    report_string(report, "tunables", NULL, tuning->line);
+    report_string(report, "proposed", NULL, tuning->proposed);
+    report_gap(report);
+    add_kernels(report, tuning);
+    report_gap(report);
+    add_ladder(report, tuning);
+    report_gap(report);
+    add_window(report, tuning);
+    add_gain(report, tuning);
+    const char *const in_use = getenv(TUNABLES_VARIABLE);
+    if (in_use && *in_use)
+        report_lines(report,
+                     "The " TUNABLES_VARIABLE " that is set now played no part, and none of its\n"
+                     "keys is below. Append those that you want to keep, such as prefault_min.");
+    if (as_json) {
+        report_finish(report, stdout, true);
+    } else {
+        print_as_comments(report);
+        printf(TUNABLES_VARIABLE "=%s\n", tuning->line);
+    }
+}
+
 static int run_tune(int argc, char **argv)
 {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'}, OPTIONS_END};
@@ -32,7 +173,6 @@ static int run_tune(int argc, char **argv)
         fatal("there is nothing to tune: off x86-64, libc does the copying");
 
     struct tuning tuning;
-    pin_to_core();
     tuning_run(&tuning, &host_get()->cpu);
     tuning_print(&tuning, json);
     free(tuning.proposed);

@@ -1,7 +1,6 @@
 #include "cli/tune/tuning.h"
 
 #include "cli/race/timing.h"
-#include "cli/sweep/windows.h"
 #include "cli/tune/rig.h"
 #include "cli/util/memory.h"
 #include "cli/util/terminal.h"
@@ -99,11 +98,11 @@ static void choose_kernel(const struct session *session, struct tunables *tunabl
 }
 
 /* A plan has room for one range of distances, which cannot wrap. */
-static struct span span_of_windows(const struct findings *findings)
+static struct span span_of_windows(const struct sweep *sweep)
 {
     struct span hull = {DISTANCES - 1, 0};
-    for (size_t i = 0; i < findings->window_count; i++) {
-        const struct span span = findings->windows[i].shoulder;
+    for (size_t i = 0; i < sweep->window_count; i++) {
+        const struct span span = sweep->windows[i].shoulder;
         if (span.last < span.first)
             return (struct span){0, DISTANCES - 1};
         hull.first = span.first < hull.first ? span.first : hull.first;
@@ -116,23 +115,20 @@ static void find_window(const struct session *session, struct tunables *tunables
 {
     struct tuning *const tuning = session->tuning;
     struct sweep *const sweep = xcalloc(1, sizeof *sweep);
-    struct findings *const findings = xcalloc(1, sizeof *findings);
     sweep->routine = routine_named("rep_movsb", OPERATION_COPY);
     sweep->role = ROLE_REP_MOVSB;
     sweeps_run(sweep, 1, WINDOW_SECONDS);
-    analyse_sweep(findings, sweep);
 
-    tuning->window_state = findings->noisy ? WINDOW_UNKNOWN : WINDOW_NONE;
-    if (findings->window_count) {
+    tuning->window_state = sweep->noisy ? WINDOW_UNKNOWN : WINDOW_NONE;
+    if (sweep->window_count) {
         tuning->window_state = WINDOW_FOUND;
-        tuning->window = span_of_windows(findings);
+        tuning->window = span_of_windows(sweep);
         if (tuning->window.first < session->defaults.slow_min ||
             tuning->window.last > session->defaults.slow_max) {
             tunable_set(tunables, TUNABLE_SLOW_MIN, tuning->window.first);
             tunable_set(tunables, TUNABLE_SLOW_MAX, tuning->window.last);
         }
     }
-    free(findings);
     free(sweep);
 }
 
@@ -212,6 +208,7 @@ void tuning_run(struct tuning *tuning, const struct cpu *cpu)
 {
     *tuning = (struct tuning){0};
     struct tunables base = {0};
+    pin_to_core();
     struct rig rig = rig_open(cpu);
     const struct session session = {cpu, &rig, smartcopy_plan_make(cpu, &base), tuning};
     choose_kernel(&session, &base);

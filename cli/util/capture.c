@@ -25,19 +25,6 @@ static int spawn_into(int fd, const char *const argv[], pid_t *child)
     return error;
 }
 
-static char *read_to_end(int fd)
-{
-    char *text = xcalloc(CAPTURE_MAX_BYTES + 1, 1), dropped[BUFSIZ];
-    for (size_t length = 0;;) {
-        const size_t room = CAPTURE_MAX_BYTES - length;
-        const ssize_t got = read(fd, room ? text + length : dropped, room ? room : sizeof dropped);
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return text;
-        if (got > 0 && room)
-            length += (size_t)got;
-    }
-}
-
 char *capture(const char *const argv[], int *status)
 {
     int ends[2];
@@ -49,8 +36,13 @@ char *capture(const char *const argv[], int *status)
     pid_t child = 0;
     const int error = spawn_into(ends[1], argv, &child);
     close(ends[1]);
-    char *text = error ? NULL : read_to_end(ends[0]);
-    close(ends[0]);
+    FILE *const in = fdopen(ends[0], "r");
+    if (!in)
+        fatal_errno("cannot read from %s", argv[0]);
+    char *text = error ? NULL : xcalloc(1, 1);
+    if (text && getdelim(&text, &(size_t){1}, '\0', in) < 0)
+        *text = '\0';
+    fclose(in);
     while (!error && waitpid(child, status, 0) < 0)
         if (errno != EINTR)
             fatal_errno("cannot wait for %s", argv[0]);

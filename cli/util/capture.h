@@ -2,9 +2,6 @@
 #ifndef CLI_UTIL_CAPTURE_H
 #define CLI_UTIL_CAPTURE_H
 
-/* Output past this is dropped. */
-enum { CAPTURE_MAX_BYTES = 1 << 20 };
-
 /* Finds argv[0] on PATH, runs it in our environment and waits for it. Returns its stdout and stderr
  * as one string to free, with *status as from waitpid; or NULL with errno if it did not start. */
 char *capture(const char *const argv[], int *status);

@@ -1,10 +1,7 @@
 #include "cli/util/memory.h"
 
-#include "cli/util/units.h"
-
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static void *checked(void *block)
 {
@@ -36,11 +33,4 @@ char *xasprintf(const char *format, ...)
     char *const text = xvasprintf(format, arguments);
     va_end(arguments);
     return text;
-}
-
-void check_fits_in_memory(size_t size)
-{
-    const size_t installed_pages = (size_t)sysconf(_SC_PHYS_PAGES);
-    if (size / (size_t)sysconf(_SC_PAGESIZE) > installed_pages / 3)
-        fatal("%s is over a third of this machine's memory", size_label(size).text);
 }

@@ -19,7 +19,4 @@ NEVER_NULL void *xreallocarray(void *block, size_t count, size_t size);
 NEVER_NULL PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
 NEVER_NULL PRINTF_LIKE(1, 0) char *xvasprintf(const char *format, va_list arguments);
 
-/* Linux may grant more than it has, and then kill a process to find it. */
-void check_fits_in_memory(size_t size);
-
 #endif

@@ -16,7 +16,7 @@ static bool is_terminal(int fd)
     return isatty(fd) && !(term && strcmp(term, "dumb") == 0);
 }
 
-bool colour_enabled(void)
+static bool colour_enabled(void)
 {
     const char *no_color = getenv("NO_COLOR");
     return is_terminal(STDOUT_FILENO) && !(no_color && *no_color);

@@ -5,12 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether stdout is a terminal that is not dumb, and NO_COLOR is unset or empty. */
-bool colour_enabled(void);
-
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARN, STYLE_BAD };
 
-/* What to print on stdout to change to that style: "" without colour. */
+/* What to print on stdout to change to that style: "" unless it is a terminal that is not dumb,
+ * and NO_COLOR is unset or empty. */
 const char *style(enum style wanted);
 
 /* Rewrites one line on stderr, if that is a terminal. Clear it before printing anything else. */

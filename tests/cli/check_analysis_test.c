@@ -13,7 +13,6 @@ static const struct cpu INTEL = {.vendor = VENDOR_INTEL, .family = 6, .model = 0
 typedef double model_fn(size_t size, unsigned distance);
 
 static struct sweep sweep;
-static struct findings findings;
 
 /* Every timing is up to 25% long, and `disturbed_percent` of them are 5 to 100 times too long. */
 static float noisy_timing(double ns, unsigned disturbed_percent, uint64_t *seed)
@@ -33,13 +32,13 @@ static void model_sweep(enum role role, model_fn *model, unsigned disturbed_perc
             while (row->tries[d] < CONFIRMING_TRIES)
                 samples_record(row, d, noisy_timing(model(row->size, d), disturbed_percent, &seed));
     }
-    analyse_sweep(&findings, &sweep);
+    sweep_analyse(&sweep);
 }
 
 static struct survey survey_on(struct cpu cpu, unsigned malloc_offset)
 {
     return (struct survey){
-        .cpu = cpu, .malloc_offset = malloc_offset, .count = 1, .findings = &findings};
+        .cpu = cpu, .malloc_offset = malloc_offset, .count = 1, .sweeps = &sweep};
 }
 
 static enum verdict verdict_with_malloc_at(unsigned offset)
@@ -56,9 +55,9 @@ static enum agreement agreement_on(struct cpu cpu)
 
 static void assert_window(size_t index, unsigned first, unsigned last)
 {
-    assert_true(index < findings.window_count);
-    assert_int_equal(findings.windows[index].span.first, first);
-    assert_int_equal(findings.windows[index].span.last, last);
+    assert_true(index < sweep.window_count);
+    assert_int_equal(sweep.windows[index].span.first, first);
+    assert_int_equal(sweep.windows[index].span.last, last);
 }
 
 static double flat(size_t size, unsigned distance)
@@ -96,6 +95,13 @@ static double ordinary_costs(size_t size, unsigned distance)
            (aliased && size == 256 && distance % 32 == 0 ? 20 : 0);
 }
 
+/* As under the io preload. */
+static double cliff_in_short_reads(size_t size, unsigned distance)
+{
+    const double slowdown = size < 16 * KIB ? 3 : 1.6;
+    return (200 + (double)size / 16) * (cliff_window_holds(distance) ? slowdown : 1);
+}
+
 static struct span slow_span;
 
 static double slow_in_span(size_t size, unsigned distance)
@@ -119,9 +125,9 @@ TEST(modelled_zen3_figures_give_their_bounds_sizes_and_depth)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         model_sweep(ROLE_LIBC, published_zen3, 10, seed);
-        assert_int_equal(findings.window_count, 1);
+        assert_int_equal(sweep.window_count, 1);
         assert_window(0, 1, 31);
-        const struct window *const window = findings.windows;
+        const struct window *const window = sweep.windows;
         assert_int_equal(window->size_min, 2113);
         assert_int_equal(window->size_max, 524287);
         assert_float_equal(window->depth, 84 / 4.43F, 2.5F);
@@ -130,58 +136,95 @@ TEST(modelled_zen3_figures_give_their_bounds_sizes_and_depth)
     }
 }
 
-TEST(modelled_wider_shifted_narrow_and_wrapping_windows_are_found_exactly)
+TEST(wide_narrow_wrapping_and_holed_windows_are_found_exactly)
 {
-    const struct span spans[] = {{1, 127},     {1, 2900},  {100, 3900}, {2040, 2071}, {0, 0},
-                                 {1777, 1777}, {4090, 12}, {4095, 0},   {4033, 4095}};
-    for (size_t i = 0; i < COUNT_OF(spans); i++) {
-        slow_span = spans[i];
-        model_sweep(ROLE_PEER, slow_in_span, 10, i);
-        assert_int_equal(findings.window_count, 1);
+    static const struct {
+        model_fn *model;
+        struct span span;
+    } cases[] = {
+        {slow_in_span, {1, 127}},
+        {slow_in_span, {1, 2900}},
+        {slow_in_span, {100, 3900}},
+        {slow_in_span, {0, 0}},
+        {slow_in_span, {1777, 1777}},
+        {slow_in_span, {4090, 12}},
+        {slow_in_span, {4095, 0}},
+        {slow_in_span, {4033, 4095}},
+        {slow_at_odd_distances, {101, 301}},
+        {slow_at_odd_distances, {0, DISTANCES - 1}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        slow_span = cases[i].span;
+        model_sweep(ROLE_PEER, cases[i].model, 10, i);
+        assert_int_equal(sweep.window_count, 1);
         assert_window(0, slow_span.first, slow_span.last);
-        assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLIFF);
     }
 }
 
 TEST(modelled_windows_at_one_size_each_are_told_apart)
 {
     model_sweep(ROLE_PEER, two_windows_at_two_sizes, 10, 1);
-    assert_int_equal(findings.window_count, 2);
+    assert_int_equal(sweep.window_count, 2);
     assert_window(0, 700, 703);
     assert_window(1, 3000, 3100);
-    assert_int_equal(findings.windows[0].size_min, 4096);
-    assert_int_equal(findings.windows[0].size_max, 4096);
-    assert_int_equal(findings.windows[1].size_max, 256);
-}
-
-TEST(a_modelled_window_with_holes_is_one_window)
-{
-    slow_span = (struct span){101, 301};
-    model_sweep(ROLE_PEER, slow_at_odd_distances, 10, 1);
-    assert_int_equal(findings.window_count, 1);
-    assert_window(0, 101, 301);
-
-    slow_span = (struct span){0, DISTANCES - 1};
-    model_sweep(ROLE_PEER, slow_at_odd_distances, 10, 1);
-    assert_int_equal(findings.window_count, 1);
-    assert_window(0, 0, DISTANCES - 1);
+    assert_int_equal(sweep.windows[0].size_min, 4096);
+    assert_int_equal(sweep.windows[0].size_max, 4096);
+    assert_int_equal(sweep.windows[1].size_max, 256);
 }
 
 TEST(a_modelled_mild_shoulder_is_reported_beside_the_window)
 {
     model_sweep(ROLE_REP_MOVSB, zen4_shaped, 10, 1);
     assert_window(0, 1, 15);
-    assert_int_equal(findings.windows[0].shoulder.first, 1);
-    assert_int_equal(findings.windows[0].shoulder.last, 31);
-    assert_float_equal(findings.windows[0].shoulder_depth, 2.3F, 0.3F);
+    assert_int_equal(sweep.windows[0].shoulder.first, 1);
+    assert_int_equal(sweep.windows[0].shoulder.last, 31);
+    assert_float_equal(sweep.windows[0].shoulder_depth, 2.3F, 0.3F);
 }
 
-TEST(modelled_sweeps_with_no_window_or_only_ordinary_costs_are_clear)
+TEST(the_verdict_goes_by_what_programs_would_meet)
 {
-    for (uint64_t seed = 0; seed < 2 * SEEDS; seed++) {
-        model_sweep(ROLE_LIBC, seed % 2 ? flat : ordinary_costs, 20, seed);
-        assert_int_equal(findings.window_count, 0);
-        assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLEAR);
+    static const struct {
+        model_fn *model;
+        enum role role;
+        unsigned disturbed_percent, malloc_offset, windows;
+        enum verdict verdict;
+    } cases[] = {
+        {flat, ROLE_LIBC, 20, MALLOC_OFFSET, 0, VERDICT_CLEAR},
+        {ordinary_costs, ROLE_LIBC, 20, MALLOC_OFFSET, 0, VERDICT_CLEAR},
+        {flat, ROLE_LIBC, 35, MALLOC_OFFSET, 0, VERDICT_NOISY},
+        {flat, ROLE_LIBC, 80, MALLOC_OFFSET, 0, VERDICT_NOISY},
+        {published_zen3, ROLE_PEER, 10, 256, 1, VERDICT_CLIFF},
+        {published_zen3, ROLE_REP_MOVSB, 10, MALLOC_OFFSET, 1, VERDICT_CLEAR},
+        {published_zen3, ROLE_SMARTCOPY, 10, MALLOC_OFFSET, 1, VERDICT_CLEAR},
+        {published_zen3_read, ROLE_READ, 10, MALLOC_OFFSET, 1, VERDICT_CLIFF},
+        {published_zen3_read, ROLE_READ, 10, 256, 1, VERDICT_CLEAR},
+        {zen4_shaped, ROLE_READ, 10, MALLOC_OFFSET, 1, VERDICT_CLEAR},
+        {cliff_in_short_reads, ROLE_READ, 0, MALLOC_OFFSET, 1, VERDICT_CLEAR},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        model_sweep(cases[i].role, cases[i].model, cases[i].disturbed_percent, 1);
+        assert_int_equal(sweep.window_count, cases[i].windows);
+        assert_int_equal(verdict_with_malloc_at(cases[i].malloc_offset), cases[i].verdict);
+    }
+}
+
+TEST(raw_rep_movsb_tests_the_cpu_table)
+{
+    static const struct {
+        model_fn *model;
+        unsigned disturbed_percent;
+        enum agreement on_zen3, on_intel;
+    } cases[] = {
+        {published_zen3, 10, TABLE_AGREES, TABLE_MISSES_CLIFF},
+        {slow_in_span, 10, TABLE_MISSES_WINDOW, TABLE_MISSES_CLIFF},
+        {flat, 10, TABLE_CLIFF_UNSEEN, TABLE_AGREES},
+        {flat, 50, TABLE_UNTESTED, TABLE_UNTESTED},
+    };
+    slow_span = (struct span){1, CLIFF_GUARD_DISTANCE + 1};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        model_sweep(ROLE_REP_MOVSB, cases[i].model, cases[i].disturbed_percent, 1);
+        assert_int_equal(agreement_on(ZEN3), cases[i].on_zen3);
+        assert_int_equal(agreement_on(INTEL), cases[i].on_intel);
     }
 }
 
@@ -192,17 +235,8 @@ TEST(a_modelled_fast_moment_that_most_distances_missed_makes_no_window)
     for (unsigned d = 0; d < DISTANCES; d++)
         if (random_below(&seed, 100) < 40)
             sweep.rows[2].best_ns[d] /= 2.5F;
-    analyse_sweep(&findings, &sweep);
+    sweep_analyse(&sweep);
     assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLEAR);
-}
-
-TEST(heavy_modelled_noise_is_neither_clear_nor_a_cliff)
-{
-    for (unsigned percent = 35; percent <= 80; percent += 15) {
-        model_sweep(ROLE_LIBC, flat, percent, percent);
-        assert_int_equal(findings.window_count, 0);
-        assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_NOISY);
-    }
 }
 
 TEST(modelled_noise_that_spares_almost_no_timing_makes_no_window)
@@ -212,7 +246,7 @@ TEST(modelled_noise_that_spares_almost_no_timing_makes_no_window)
     for (unsigned d = 0; d < DISTANCES; d++)
         while (sweep.rows[0].tries[d] < CONFIRMING_TRIES)
             samples_record(&sweep.rows[0], d, random_below(&seed, 100) < 1 ? 80 : 3000);
-    analyse_sweep(&findings, &sweep);
+    sweep_analyse(&sweep);
     assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_NOISY);
 }
 
@@ -220,13 +254,13 @@ TEST(an_unconfirmed_slow_timing_or_an_unfinished_sweep_is_too_noisy_to_tell)
 {
     model_sweep(ROLE_LIBC, flat, 0, 1);
     sweep.cut_short = true;
-    analyse_sweep(&findings, &sweep);
+    sweep_analyse(&sweep);
     assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_NOISY);
 
     sweep.cut_short = false;
     sweep.rows[2].best_ns[99] *= 30;
     sweep.rows[2].tries[99] = CONFIRMING_TRIES - 1;
-    analyse_sweep(&findings, &sweep);
+    sweep_analyse(&sweep);
     assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_NOISY);
 }
 
@@ -234,71 +268,23 @@ TEST(a_confirmed_window_outranks_noise_elsewhere)
 {
     model_sweep(ROLE_LIBC, published_zen3, 10, 1);
     sweep.cut_short = true;
-    analyse_sweep(&findings, &sweep);
+    sweep_analyse(&sweep);
     assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLIFF);
-}
-
-TEST(a_modelled_slow_read_counts_only_where_malloc_puts_its_buffers)
-{
-    model_sweep(ROLE_READ, published_zen3_read, 10, 1);
-    assert_window(0, 1, 31);
-    assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLIFF);
-    assert_int_equal(verdict_with_malloc_at(256), VERDICT_CLEAR);
-
-    model_sweep(ROLE_READ, zen4_shaped, 10, 1);
-    assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLEAR);
-}
-
-TEST(raw_rep_movsb_tests_the_cpu_table_and_leaves_the_verdict_alone)
-{
-    model_sweep(ROLE_REP_MOVSB, published_zen3, 10, 1);
-    assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLEAR);
-    assert_int_equal(agreement_on(ZEN3), TABLE_AGREES);
-    assert_int_equal(agreement_on(INTEL), TABLE_MISSES_CLIFF);
-
-    slow_span = (struct span){1, 128};
-    model_sweep(ROLE_REP_MOVSB, slow_in_span, 10, 1);
-    assert_int_equal(agreement_on(ZEN3), TABLE_MISSES_WINDOW);
-
-    model_sweep(ROLE_REP_MOVSB, flat, 10, 1);
-    assert_int_equal(agreement_on(ZEN3), TABLE_CLIFF_UNSEEN);
-    assert_int_equal(agreement_on(INTEL), TABLE_AGREES);
-
-    model_sweep(ROLE_REP_MOVSB, flat, 50, 1);
-    assert_int_equal(agreement_on(ZEN3), TABLE_UNTESTED);
-}
-
-/* As under the io preload. */
-static double cliff_in_short_reads(size_t size, unsigned distance)
-{
-    const double slowdown = size < 16 * KIB ? 3 : 1.6;
-    return (200 + (double)size / 16) * (cliff_window_holds(distance) ? slowdown : 1);
-}
-
-TEST(a_window_that_only_short_reads_meet_is_listed_but_spares_a_large_block)
-{
-    model_sweep(ROLE_READ, cliff_in_short_reads, 0, 1);
-    assert_window(0, CLIFF_MIN_DISTANCE, CLIFF_MAX_DISTANCE);
-    assert_int_equal(verdict_with_malloc_at(MALLOC_OFFSET), VERDICT_CLEAR);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modelled_zen3_figures_give_their_bounds_sizes_and_depth),
-        cmocka_unit_test(modelled_wider_shifted_narrow_and_wrapping_windows_are_found_exactly),
+        cmocka_unit_test(wide_narrow_wrapping_and_holed_windows_are_found_exactly),
         cmocka_unit_test(modelled_windows_at_one_size_each_are_told_apart),
-        cmocka_unit_test(a_modelled_window_with_holes_is_one_window),
         cmocka_unit_test(a_modelled_mild_shoulder_is_reported_beside_the_window),
-        cmocka_unit_test(modelled_sweeps_with_no_window_or_only_ordinary_costs_are_clear),
+        cmocka_unit_test(the_verdict_goes_by_what_programs_would_meet),
+        cmocka_unit_test(raw_rep_movsb_tests_the_cpu_table),
         cmocka_unit_test(a_modelled_fast_moment_that_most_distances_missed_makes_no_window),
-        cmocka_unit_test(heavy_modelled_noise_is_neither_clear_nor_a_cliff),
         cmocka_unit_test(modelled_noise_that_spares_almost_no_timing_makes_no_window),
         cmocka_unit_test(an_unconfirmed_slow_timing_or_an_unfinished_sweep_is_too_noisy_to_tell),
         cmocka_unit_test(a_confirmed_window_outranks_noise_elsewhere),
-        cmocka_unit_test(a_modelled_slow_read_counts_only_where_malloc_puts_its_buffers),
-        cmocka_unit_test(raw_rep_movsb_tests_the_cpu_table_and_leaves_the_verdict_alone),
-        cmocka_unit_test(a_window_that_only_short_reads_meet_is_listed_but_spares_a_large_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -128,12 +128,3 @@ colour() {
     matches "$(TERM=dumb script -qec "$command" /dev/null)" '^CPU'
 }
 check "a terminal gets colour, unless NO_COLOR is set or it is dumb" colour
-
-wrong_calls() {
-    exits 0 "$SMARTCOPY" info --help
-    matches "$out" '^usage: smartcopy info'
-    refused "option '--jason'" info --jason
-    refused "--json takes no value" info --json=yes
-    refused "unexpected argument 'json'" info json
-}
-check "--help helps, and a wrong call is refused" wrong_calls

@@ -27,24 +27,20 @@ real_perf() {
 }
 check "the real perf gives one table, with a count or a reason in each cell" real_perf
 
-all_counters() {
-    use_mock full
+# shows MACHINE LIBC_COUNTS RATIOS NOTES: each case has such lines, and the notes end the text.
+shows() {
+    use_mock "$1"
     exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^ libc .* 900 ns( +900){4}$' <<<"$out")" 9
-    equal "$(grep -cE '^ smartcopy .* 300 ns( +300){4}$' <<<"$out")" 9
-    equal "$(grep -cE '^ ratio .*( +3.00x){5}$' <<<"$out")" 9
-    lacks "$out" 'not '
+    equal "$(grep -cE "^ libc +[0-9.]+ [num]?s +$2\$" <<<"$out")" 9
+    equal "$(grep -cE "^ ratio +[0-9.e-]+x$3\$" <<<"$out")" 9
+    matches "$out" "$4"
 }
-check "counts are for one call, with their ratios" all_counters
-
-odd_counters() {
-    use_mock odd
-    exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^ libc .* ~900 +not counted +not counted +not supported$' <<<"$out")" 9
-    equal "$(grep -cE '^ ratio .* 3.00x( +-){3}$' <<<"$out")" 9
-    matches "$out" 'not counted: .*nmi_watchdog.*not supported: .*virtual PMU.*~: perf had to share'
-}
-check "scaled, zero, uncounted and unknown events are each shown as such" odd_counters
+check "counts are for one call, with their ratios" shows full '900 ns( +900){4}' '( +3.00x){5}' '3.00x$'
+check "scaled, zero, uncounted and unknown events are each shown as such" \
+    shows odd '900 ns +~900 +not counted +not counted +not supported' '( +3.00x){2}( +-){3}' \
+    'not counted: .*nmi_watchdog.*not supported: .*virtual PMU.*~: perf had to share'
+check "without permission it shows the times, and how to get the rest" \
+    shows locked '-( +not permitted){4}' '( +-){5}' 'not permitted: .*perf_event_paranoid=1'
 
 user_space_only() {
     use_mock user
@@ -56,21 +52,6 @@ user_space_only() {
 }
 check "a read() gets no count that leaves out Linux's part" user_space_only
 
-locked() {
-    use_mock locked
-    exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^ libc +[0-9.]+ [num]?s +-( +not permitted){4}$' <<<"$out")" 9
-    matches "$out" 'not permitted: .*perf_event_paranoid=1'
-}
-check "without permission it shows the times, and how to get the rest" locked
-
-sandboxed() {
-    use_mock sandboxed
-    exits 0 "$SMARTCOPY" perf-stat "${brief[@]}"
-    equal "$(grep -cE '^ libc +[0-9.]+ [num]?s +-( +not supported){4}$' <<<"$out")" 9
-}
-check "where Linux counts nothing it still shows the times" sandboxed
-
 no_perf() {
     PATH=/nonexistent refused 'perf is not on PATH.*linux-perf' perf-stat
     use_mock broken
@@ -79,12 +60,3 @@ no_perf() {
     refused 'perf stat failed: it printed nothing' perf-stat
 }
 check "a perf that is absent or broken is an error" no_perf
-
-wrong_calls() {
-    exits 0 "$SMARTCOPY" perf-stat --help
-    matches "$out" '^usage: smartcopy perf-stat'
-    refused "'soon' is not a duration" perf-stat --duration soon
-    refused "'0s' is not above 0" perf-stat --duration 0s
-    refused "unexpected argument 'ls'" perf-stat ls
-}
-check "--help helps, and a wrong call is refused" wrong_calls

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# What the tests of info, bench and perf-stat share. Source it after tap.sh.
+# What the tests of the subcommands share. Source it after tap.sh.
 
 # holds JQ_CONDITION: about the JSON in $out.
 holds() {
     need jq
     # shellcheck disable=SC2154 # `exits` sets it
-    jq -e "$1" <<<"$out" >/dev/null || fail "not true: $1, of: $out"
+    jq -e "$1" <<<"$out" >/dev/null || fail "not true: $1, of: ${out:0:4000}"
 }
 
 # refused REGEX ARG...: smartcopy exits with 2, prints no result, and says why.
@@ -34,4 +34,10 @@ emulated() {
     need_qemu
     ! grep -qE '__[atm]san_init' "$SMARTCOPY" || skip "qemu cannot run a sanitized program"
     exits 0 qemu-x86_64 -cpu "$cpu" "$SMARTCOPY" "$@"
+}
+
+# hurried ARG...: runs smartcopy by a fast clock, for the form of a long measurement.
+hurried() {
+    [[ -f hurry.so ]] || $CC -O2 -shared -fPIC -o hurry.so "$SRCDIR/tests/cli/hurry.c"
+    LD_PRELOAD=./hurry.so ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 "$SMARTCOPY" "$@"
 }

@@ -2,7 +2,7 @@
  * it is read, and when the modelled routine "copies". */
 #include "tests/unit.h"
 
-#include "cli/sweep/windows.h"
+#include "cli/sweep/sweep.h"
 
 #include <time.h>
 
@@ -12,7 +12,6 @@ enum { CLOCK_STEP_NS = 20, BYTES_PER_NS = 16, INTERRUPTION_NS = 50000, BILLION =
 static uint64_t now_ns, seed;
 static unsigned interrupted_percent;
 static struct sweep sweep;
-static struct findings findings;
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
@@ -45,26 +44,25 @@ static void run_sweep(smartcopy_copy_fn *copy, unsigned percent, double max_seco
     interrupted_percent = percent;
     sweep = (struct sweep){.routine = {.name = "model", .copy = copy}, .role = ROLE_PEER};
     sweeps_run(&sweep, 1, max_seconds);
-    analyse_sweep(&findings, &sweep);
 }
 
 TEST(a_window_is_found_exactly_though_some_timings_are_interrupted)
 {
     run_sweep(modelled_copy, 2, 8);
-    assert_false(findings.noisy);
+    assert_false(sweep.noisy);
     assert_int_equal(sweep.row_count, MAX_ROWS);
-    assert_int_equal(findings.window_count, 1);
-    assert_int_equal(findings.windows[0].span.first, SLOW_FIRST);
-    assert_int_equal(findings.windows[0].span.last, SLOW_LAST);
-    assert_int_equal(findings.windows[0].size_min, KIB);
-    assert_int_equal(findings.windows[0].size_max, 64 * KIB);
+    assert_int_equal(sweep.window_count, 1);
+    assert_int_equal(sweep.windows[0].span.first, SLOW_FIRST);
+    assert_int_equal(sweep.windows[0].span.last, SLOW_LAST);
+    assert_int_equal(sweep.windows[0].size_min, KIB);
+    assert_int_equal(sweep.windows[0].size_max, 64 * KIB);
 }
 
 TEST(a_slow_first_call_is_no_window)
 {
     run_sweep(copy_with_a_detour, 0, 8);
-    assert_false(findings.noisy);
-    assert_int_equal(findings.window_count, 0);
+    assert_false(sweep.noisy);
+    assert_int_equal(sweep.window_count, 0);
 }
 
 TEST(a_sweep_that_runs_out_of_time_stops_and_is_not_believed)
@@ -72,7 +70,7 @@ TEST(a_sweep_that_runs_out_of_time_stops_and_is_not_believed)
     const uint64_t start_ns = now_ns;
     run_sweep(modelled_copy, 0, 0.01);
     assert_true(now_ns - start_ns < BILLION / 50);
-    assert_true(findings.noisy);
+    assert_true(sweep.noisy);
 }
 
 int main(void)

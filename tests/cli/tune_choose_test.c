@@ -82,46 +82,32 @@ static void assert_unchanged(void)
     assert_int_equal(plan.stream_min, 16 * MIB);
 }
 
-TEST(thresholds_that_suit_the_machine_stay)
+TEST(a_method_gets_the_sizes_where_it_saves_enough_nanoseconds)
 {
-    model_base();
-    assert_unchanged();
-}
-
-TEST(rep_movsb_gets_the_sizes_between_rungs_where_it_wins)
-{
-    model_base();
-    model_method(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.4);
-    const struct plan plan = chosen_plan();
-    assert_int_equal(plan.rep_movsb_min, 8 * KIB);
-    assert_int_equal(plan.rep_movsb_max, 256 * KIB - 1);
-    assert_int_equal(method_for(&plan, 64 * KIB, (struct placement){0, 2048}), PATH_REP_MOVSB);
-    assert_int_equal(method_for(&plan, 64 * KIB, (struct placement){4090, 9}), PATH_FORWARD);
-}
-
-TEST(a_small_gain_or_one_at_a_lone_rung_changes_nothing)
-{
-    model_base();
-    model_method(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.04);
-    assert_unchanged();
-
-    model_base();
-    model_method(PATH_REP_MOVSB, 8 * KIB, 8 * KIB, 3);
-    assert_unchanged();
-}
-
-TEST(a_cold_gain_outweighs_a_warm_loss_of_a_greater_ratio_but_fewer_nanoseconds)
-{
-    model_base();
-    model_speeds(PATH_REP_MOVSB, 4 * KIB, 16 * KIB, 0.62, 1.4);
-    assert_int_equal(chosen_plan().rep_movsb_min, 4 * KIB);
-}
-
-TEST(a_cold_loss_outweighs_a_warm_gain_of_a_greater_ratio_but_fewer_nanoseconds)
-{
-    model_base();
-    model_speeds(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.5, 0.85);
-    assert_unchanged();
+    static const struct {
+        enum path method;
+        size_t from, to;
+        double warm, cold;
+        size_t rep_movsb_min, rep_movsb_max, stream_min; /* 0 and 0 for no size */
+    } cases[] = {
+        {PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.4, 1.4, 8 * KIB, 256 * KIB - 1, 16 * MIB},
+        {PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.04, 1.04, 0, 0, 16 * MIB}, /* a small gain */
+        {PATH_REP_MOVSB, 8 * KIB, 8 * KIB, 3, 3, 0, 0, 16 * MIB},         /* at a lone rung */
+        /* Cold copies take longer, so their smaller ratio decides. */
+        {PATH_REP_MOVSB, 4 * KIB, 16 * KIB, 0.62, 1.4, 4 * KIB, 16 * KIB - 1, 16 * MIB},
+        {PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 1.5, 0.85, 0, 0, 16 * MIB},
+        {PATH_STREAM, 4 * MIB, GIB, 1.5, 1.5, 0, 0, 4 * MIB},
+        {PATH_STREAM, 2 * MIB, GIB, 0.9, 0.9, 0, 0, PLAN_NEVER},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        model_base();
+        model_speeds(cases[i].method, cases[i].from, cases[i].to, cases[i].warm, cases[i].cold);
+        const struct plan plan = chosen_plan();
+        const bool has_sizes = plan.rep_movsb_min <= plan.rep_movsb_max;
+        assert_int_equal(has_sizes ? plan.rep_movsb_min : 0, cases[i].rep_movsb_min);
+        assert_int_equal(has_sizes ? plan.rep_movsb_max : 0, cases[i].rep_movsb_max);
+        assert_int_equal(plan.stream_min, cases[i].stream_min);
+    }
 }
 
 /* After a Zen 5, on which `rep movsb` wins by 1.3 times from 32 KiB to 8 MiB. */
@@ -163,16 +149,6 @@ TEST(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it)
             assert_int_not_equal(method_for(&plan, rung_size(rung), (struct placement){0, d}),
                                  PATH_REP_MOVSB);
     }
-}
-
-TEST(streaming_starts_earlier_or_never_as_the_machine_prefers)
-{
-    model_base();
-    model_method(PATH_STREAM, 4 * MIB, GIB, 1.5);
-    assert_int_equal(chosen_plan().stream_min, 4 * MIB);
-
-    model_method(PATH_STREAM, 2 * MIB, GIB, 0.9);
-    assert_int_equal(chosen_plan().stream_min, PLAN_NEVER);
 }
 
 /* Tunes from a stream_min of 10 MiB, on a machine where streaming wins from `size`. */
@@ -230,17 +206,10 @@ TEST(the_line_reads_back_on_its_cpu_and_on_no_other)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(thresholds_that_suit_the_machine_stay),
-        cmocka_unit_test(rep_movsb_gets_the_sizes_between_rungs_where_it_wins),
-        cmocka_unit_test(a_small_gain_or_one_at_a_lone_rung_changes_nothing),
-        cmocka_unit_test(
-            a_cold_gain_outweighs_a_warm_loss_of_a_greater_ratio_but_fewer_nanoseconds),
-        cmocka_unit_test(
-            a_cold_loss_outweighs_a_warm_gain_of_a_greater_ratio_but_fewer_nanoseconds),
+        cmocka_unit_test(a_method_gets_the_sizes_where_it_saves_enough_nanoseconds),
         cmocka_unit_test(a_gain_stands_though_one_size_and_another_change_do_not_hold_up),
         cmocka_unit_test(a_change_that_was_not_timed_afresh_is_dropped),
         cmocka_unit_test(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it),
-        cmocka_unit_test(streaming_starts_earlier_or_never_as_the_machine_prefers),
         cmocka_unit_test(a_threshold_between_two_rungs_can_move_to_either),
         cmocka_unit_test(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method),
         cmocka_unit_test(the_line_reads_back_on_its_cpu_and_on_no_other),

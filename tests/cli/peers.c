@@ -1,10 +1,10 @@
-/* Peers for bench.sh. */
+/* Peers for bench.sh and check.sh. */
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
 typedef void *copy_fn(void *dst, const void *src, size_t n);
-copy_fn half, overrun, forward, wrong_at_777, spy;
+copy_fn half, overrun, forward, wrong_at_777, slow_copy, spy;
 typedef void *fill_fn(void *dst, int byte, size_t n);
 fill_fn fill, half_fill;
 
@@ -32,6 +32,17 @@ char data[] = "no code";
 void *wrong_at_777(void *dst, const void *src, size_t n)
 {
     return n == 777 ? dst : memcpy(dst, src, n);
+}
+
+/* It really is slow in a window. */
+void *slow_copy(void *dst, const void *src, size_t n)
+{
+    copy_fn *volatile const copy = memcpy;
+    const uintptr_t distance = ((uintptr_t)dst - (uintptr_t)src) % 4096;
+    const int slow = distance >= 3001 && distance <= 3009 && n >= 1024 && n <= 65536;
+    for (int again = slow ? 60 : 0; again; again--)
+        copy(dst, src, n);
+    return copy(dst, src, n);
 }
 
 /* Says at exit what it saw of the calls of 777 bytes. */
