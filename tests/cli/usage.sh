@@ -11,10 +11,10 @@ helps() {
     matches "$out" "^usage: smartcopy $1"
     fits_100_columns
     manual=$(awk -v name="$1" '/^\.S[sh] / { inside = $2 == name } inside' "$SRCDIR/man/smartcopy.1")
-    for option in $(sed -nE 's/^  --(\[no-\])?([a-z-]+).*/\2/p' <<<"$out" | grep -vx json); do
-        # status takes the options of run.
-        [[ $1 == status ]] || matches "$manual" "(Fl|,) -${option}[^a-z-]"
-    done
+    [[ $1 != status ]] || return 0 # it takes the options of run
+    while read -r option; do
+        matches "$manual" "(Fl|,) -${option}[^a-z-]"
+    done < <(sed -nE '/^  --json/d; s/^  --(\[no-\])?([a-z-]+).*/\2/p' <<<"$out")
 }
 
 commands=$("$SMARTCOPY" --help | awk '/^  [a-z]/ { print $1 }')
