@@ -40,6 +40,7 @@ include cpudetect/local.mk
 include ifunc/local.mk
 include arena/local.mk
 include io/local.mk
+include parallel/local.mk
 include dropin/local.mk
 include preload/local.mk
 include cli/local.mk

@@ -7,13 +7,16 @@
 
 #include <stdbool.h>
 
+/* Linux's number for MADV_POPULATE_WRITE, which headers before 5.14 lack. */
+enum { POPULATE_WRITE = 23 };
+
 /* From this size, looking for absent pages adds under 5% to a warm copy. Measured on Zen 4. */
 #define PREFAULT_SUGGESTED_MIN MIB
 
 /* Takes any range, mapped or not, and never touches it. It runs inside memcpy and memset of any
  * process, so it keeps no state and, on x86-64, uses nothing of libc's, not even errno. Its only
- * system calls are mincore and madvise. */
-__attribute__((visibility("hidden"))) void smartcopy_pages_prefault(void *dst, size_t n);
+ * system calls are mincore and madvise. True if it supplied pages in the last 2 MiB. */
+__attribute__((visibility("hidden"))) bool smartcopy_pages_prefault(void *dst, size_t n);
 
 /* Whether Linux can prefault at all. */
 __attribute__((visibility("hidden"))) bool smartcopy_pages_prefault_pays(void);

@@ -35,10 +35,15 @@ SMARTCOPY_API void *smartcopy_memset(void *dst, int byte, size_t n);
 SMARTCOPY_API size_t smartcopy_gather(void *dst, size_t capacity, const struct iovec *pieces,
                                       size_t count);
 
+/* As smartcopy_memmove, on up to `threads` threads, the caller's among them. 0 leaves the number to
+ * us: within the affinity mask and the cgroup's quota, and no more than pays. The threads start in
+ * the call, block every signal, and have ended when it returns. Returns dst, and cannot fail: where
+ * no thread starts, or the buffers overlap, the caller does the work. Not for signal handlers. */
+SMARTCOPY_API void *smartcopy_parallel_copy(void *dst, const void *src, size_t n, unsigned threads);
+
 /* Says that all `n` bytes at `dst` are about to be overwritten, so that Linux can supply the absent
- * pages at once, as huge pages where it may. Only advice: it changes no byte and not errno, and
- * takes any range. Safe in threads and signal handlers. It makes system calls: use it from about 1
- * MiB. */
+ * pages at once. Only advice: it changes no byte and not errno, and takes any range. Safe in
+ * threads and signal handlers. It makes system calls: use it from about 1 MiB. */
 SMARTCOPY_API void smartcopy_prefault(void *dst, size_t n);
 
 /* Copies past the cache, for payloads of a few KiB that go into a ring far larger than it. Returns

@@ -8,6 +8,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* The most that smartcopy_io_place skips. */
 #define SMARTCOPY_IO_SLACK 576
@@ -53,6 +54,13 @@ SMARTCOPY_API void *smartcopy_read_fd(int fd, size_t limit, size_t *size);
 SMARTCOPY_API void *smartcopy_read_file_in(smartcopy_arena *arena, const char *path, size_t *size);
 SMARTCOPY_API void *smartcopy_read_fd_in(smartcopy_arena *arena, int fd, size_t limit,
                                          size_t *size);
+
+/* As pread, but continued until `n` bytes or the end of the file. A regular file is read by up to
+ * `threads` threads, as in smartcopy_parallel_copy. Returns the count, or -1 with the errno of the
+ * earliest part that failed. The descriptor's position stays. Where the file keeps its size, no
+ * byte past the count is written or made resident. A cancellation point. */
+SMARTCOPY_API ssize_t smartcopy_parallel_read(int fd, void *dst, size_t n, uint64_t offset,
+                                              unsigned threads);
 
 /* Does nothing with NULL, and leaves errno as it was. */
 SMARTCOPY_API void smartcopy_io_free(void *buffer);

@@ -70,4 +70,15 @@ static inline size_t bytes_wanting_huge_pages(void)
     return sum;
 }
 
+/* The size of the address space. */
+static inline size_t mapped_bytes(void)
+{
+    char line[128] = "";
+    FILE *const statm = fopen("/proc/self/statm", "re");
+    if (!statm || !fgets(line, sizeof line, statm))
+        abort();
+    fclose(statm);
+    return strtoul(line, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
 #endif

@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { LENGTH = 4 * HUGE_PAGE_BYTES, POPULATE_WRITE = 23 };
+enum { LENGTH = 4 * HUGE_PAGE_BYTES };
 
 /* Between two inaccessible neighbours, so that Linux merges it with nothing. */
 static char *area, *memory;

@@ -1,0 +1,43 @@
+#include "base/poison.h"
+#include "ifunc/arch.h"
+#include "parallel/team.h"
+
+#include <errno.h>
+
+struct parallel_copy {
+    char *dst;
+    const char *src;
+    bool streams; /* as the whole would: it is the whole that must fit in the cache */
+};
+
+static bool copy_part(void *context, struct part part)
+{
+    const struct parallel_copy *const copy = context;
+    char *const dst = copy->dst + part.from;
+    const char *const src = copy->src + part.from;
+    struct plan plan = *smartcopy_plan_active();
+    plan.prefault_min = PLAN_NEVER;
+    if (copy->streams && !part.fresh) {
+        plan.stream_min = PLAN_MIN_THRESHOLD;
+        plan.rep_movsb_min = PLAN_NEVER;
+        plan.rep_movsb_max = 0;
+    }
+    if (smartcopy_heap_checked())
+        smartcopy_checked_copy(dst, src, part.to - part.from);
+    else
+        smartcopy_plan_copier(plan.kernel)(dst, src, part.to - part.from, &plan);
+    return true;
+}
+
+void *smartcopy_parallel_copy(void *dst, const void *src, size_t n, unsigned threads)
+{
+    const bool overlap = (uintptr_t)dst - (uintptr_t)src < n || (uintptr_t)src - (uintptr_t)dst < n;
+    if (n < TEAM_MIN_BYTES || overlap)
+        return smartcopy_checked_copy(dst, src, n);
+    const int error = errno;
+    const struct plan *const plan = smartcopy_plan_active();
+    struct parallel_copy copy = {dst, src, n >= plan->stream_min && n > plan->rep_movsb_max};
+    smartcopy_team_run(&(struct task){copy_part, &copy, dst, n, false}, threads);
+    errno = error;
+    return dst;
+}
