@@ -5,6 +5,7 @@
 #include "cli/race/edge.h"
 #include "cli/race/reads.h"
 #include "cli/race/ring.h"
+#include "cli/race/threads.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 
@@ -124,6 +125,19 @@ static void large_rows(struct table *table, const struct request *request, size_
     add_call(table, 64 * MIB, 0, 16);
     if (!(request->given & OPTION_QUICK))
         add_call(table, 512 * MIB, 5, 2058);
+}
+
+static void thread_rows(struct table *table, const struct request *request, size_t size)
+{
+    (void)request;
+    static const struct transfer transfers[] = {
+        {"copy, warm", false, false, 0},        {"copy, fresh", false, true, 0},
+        {"read, warm", true, false, 0},         {"read, fresh", true, true, 0},
+        {"read, warm at +16", true, false, 16}, /* on the cliff, as from malloc */
+    };
+    for (const struct transfer *row = transfers; row < transfers + COUNT_OF(transfers); row++)
+        race_add(&table->race, &large_transfers, (struct task){size, .dst = row->dst, .input = row},
+                 "%s %s", size_label(size).text, row->label);
 }
 
 /* The usual working set is several times any L3 cache that one core has. */
@@ -254,6 +268,16 @@ const struct suite suites[] = {
      "One call that no cache holds", "size and offsets", large_rows,
      .traits = LONG_TURNS | AT_OFFSETS,
      .options = OPTION_ROUTINES},
+
+    {"threads", "smartcopy_parallel_copy and _read, into warm and fresh memory",
+     "One copy or read on several threads", "size and work", thread_rows,
+     .sizes = SIZES(2 * MIB, 8 * MIB, 48 * MIB, 256 * MIB),
+     .quick_sizes = SIZES(48 * MIB),
+     .routines = ROUTINES({"parallel", .run = run_on_threads},
+                          {"one_thread", .run = run_on_one_thread}, {"libc", .run = run_in_libc}),
+     .turn.repeats = 1,
+     .traits = COPIES_ONLY | LONG_TURNS | ALL_CORES,
+     .options = OPTION_SIZE},
 
     {"edge", "short calls beside an absent page, at NULL, and there and back",
      "One short call in an awkward place", "case", edge_rows,

@@ -28,6 +28,8 @@ check "the default suites are mix, sizes, distances and read" gives --quick '
     names == ["mix", "sizes", "distances", "read"]
     and .cpu.vendor and .libc.name and .kernel and .rounds == 1 and .operation == "memcpy"
     and all(.tables[].rows[].results[]; .ns > 0 and .ns_q1 <= .ns and .ns <= .ns_q3)'
+check "threads" gives 'threads --size 5M' '
+    (labels | length) == 5 and columns == [["parallel", "one_thread", "libc"]]'
 check "distances" gives distances '
     .tables[0].rows | length == 16 and all(.label == (.dst_offset - .src_offset | tostring))'
 check "read" gives 'read --size 4K' '
