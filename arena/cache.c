@@ -6,6 +6,7 @@
 #include "arena/cache.h"
 
 #include "arena/heap.h"
+#include "base/near.h"
 #include "base/size.h"
 
 #include <stdatomic.h>
@@ -18,57 +19,32 @@ enum {
     /* A shard keeps this much of its share of the limit while its chunks are out, so that small
      * arenas write to no cache line that other threads use. */
     SHARD_MAX_CREDIT = 256 << 10,
-    /* Eight bins for each doubling of the size, from 2^7 to 2^27. */
-    BIN_FLOOR = 1 << 7,
-    BIN_CEILING = 1 << 27,
-    BIN_COUNT = 8 * (27 - 7 + 1),
-    /* A bin holds several sizes. A search gives up on it after this many chunks. */
-    BIN_SEARCH_MAX = 8,
 };
 
 enum { SHARD_BUSY = 1, SHARD_TO_DRAIN = 2 };
 
 struct shard {
     _Alignas(2 * LINE_BYTES) atomic_uint flags;
-    atomic_size_t bytes; /* in the bins; others read it to pass over an empty shard */
+    atomic_size_t bytes; /* on the shelf; others read it to pass over an empty shard */
     size_t credit;       /* reserved, and not filled */
-    struct chunk *bins[BIN_COUNT];
+    struct chunk *shelf;
 };
 
-static struct shard cache_shards[SHARD_COUNT];
+static NEAR_CODE struct shard cache_shards[SHARD_COUNT];
 static atomic_size_t cache_limit = CACHE_DEFAULT_LIMIT;
-static _Alignas(2 * LINE_BYTES) struct {
+static NEAR_CODE _Alignas(2 * LINE_BYTES) struct {
     atomic_size_t reserved;                       /* the bytes and the credit of all shards */
     _Alignas(2 * LINE_BYTES) atomic_bool flooded; /* see make_cache_room */
 } cache_use;
 
-static struct shard *home_shard(void)
+/* Modulo SHARD_COUNT, the shard that this thread tries first. */
+static unsigned home_shard(void)
 {
-    static atomic_uint threads;
-    static _Thread_local struct shard *home;
-    if (!home)
-        home = &cache_shards[threads++ % SHARD_COUNT];
-    return home;
-}
-
-/* The next to try, or NULL after a whole round. */
-static struct shard *next_shard(struct shard *shard, const struct shard *home)
-{
-    shard = shard + 1 < cache_shards + SHARD_COUNT ? shard + 1 : cache_shards;
-    return shard == home ? NULL : shard;
-}
-
-/* A power of two is the last size in its bin, apart from the chunks that are a header larger. */
-static size_t bin_of(size_t size)
-{
-    const unsigned last = (unsigned)smaller(larger(size, BIN_FLOOR), BIN_CEILING) - 1;
-    const unsigned shift = 31 - 3 - (unsigned)__builtin_clz(last);
-    return 8 * (shift - 3) + (last >> shift) % 8;
-}
-
-static size_t shard_bytes(const struct shard *shard)
-{
-    return atomic_load_explicit(&shard->bytes, memory_order_relaxed);
+    static NEAR_CODE atomic_uint threads;
+    static _Thread_local unsigned number; /* from 1 */
+    if (!number)
+        number = ++threads;
+    return number;
 }
 
 static void set_shard_bytes(struct shard *shard, size_t bytes)
@@ -87,18 +63,16 @@ static size_t drain_shard(struct shard *shard)
 {
     if (atomic_fetch_or(&shard->flags, SHARD_BUSY | SHARD_TO_DRAIN))
         return 0;
-    struct chunk *bins[BIN_COUNT];
-    memcpy(bins, shard->bins, sizeof bins);
-    memset(shard->bins, 0, sizeof bins);
-    const size_t bytes = shard_bytes(shard);
+    struct chunk *shelf = shard->shelf;
+    shard->shelf = NULL;
+    const size_t bytes = shard->bytes;
     cache_use.reserved -= bytes + shard->credit;
     shard->credit = 0;
     set_shard_bytes(shard, 0);
     shard->flags = 0;
 
-    for (size_t bin = 0; bin < BIN_COUNT; bin++)
-        while (bins[bin])
-            smartcopy_heap_free(pop_chunk(&bins[bin]));
+    while (shelf)
+        smartcopy_heap_free(unshelve_any(&shelf));
     return bytes;
 }
 
@@ -108,41 +82,25 @@ static void unlock_shard(struct shard *shard)
         drain_shard(shard);
 }
 
-static struct chunk *unlink_from_bins(struct shard *shard, size_t least, size_t most)
+static void credit_shard(struct shard *shard, size_t size)
 {
-    struct chunk **bin = &shard->bins[bin_of(most)];
-    if (*bin && (*bin)->size == most) /* as it nearly always is */
-        return pop_chunk(bin);
-    for (struct chunk **const lowest = &shard->bins[bin_of(least)];; bin--) {
-        struct chunk **link = bin;
-        for (int seen = 0; *link && seen < BIN_SEARCH_MAX; seen++, link = &(*link)->next)
-            if ((*link)->size >= least && (*link)->size <= most)
-                return pop_chunk(link);
-        if (bin == lowest)
-            return NULL;
-    }
+    const size_t credit = shard->credit + size;
+    shard->credit = smaller(credit, SHARD_MAX_CREDIT);
+    if (credit > SHARD_MAX_CREDIT)
+        cache_use.reserved -= credit - SHARD_MAX_CREDIT;
+    set_shard_bytes(shard, shard->bytes - size);
 }
 
-static inline struct chunk *take_from_shard(struct shard *shard, size_t least, size_t most)
+struct chunk *smartcopy_cache_take(size_t least, size_t most, enum choice choice)
 {
-    if (shard_bytes(shard) < least || !lock_shard(shard))
-        return NULL;
-    struct chunk *chunk = unlink_from_bins(shard, least, most);
-    if (chunk) {
-        const size_t credit = shard->credit + chunk->size;
-        shard->credit = smaller(credit, SHARD_MAX_CREDIT);
-        if (credit > SHARD_MAX_CREDIT)
-            cache_use.reserved -= credit - SHARD_MAX_CREDIT;
-        set_shard_bytes(shard, shard_bytes(shard) - chunk->size);
-    }
-    unlock_shard(shard);
-    return chunk;
-}
-
-struct chunk *smartcopy_cache_take(size_t least, size_t most)
-{
-    for (struct shard *home = home_shard(), *shard = home; shard; shard = next_shard(shard, home)) {
-        struct chunk *chunk = take_from_shard(shard, least, most);
+    for (unsigned home = home_shard(), i = 0; i < SHARD_COUNT; i++) {
+        struct shard *shard = &cache_shards[(home + i) % SHARD_COUNT];
+        if (shard->bytes < least || !lock_shard(shard))
+            continue;
+        struct chunk *chunk = unshelve(&shard->shelf, least, most, choice);
+        if (chunk)
+            credit_shard(shard, chunk->size);
+        unlock_shard(shard);
         if (chunk)
             return chunk;
     }
@@ -151,26 +109,16 @@ struct chunk *smartcopy_cache_take(size_t least, size_t most)
     return NULL;
 }
 
-static bool reserve_in_cache(size_t size)
+/* Counts `size` more bytes in a shard, if the limit allows. */
+static bool debit_shard(struct shard *shard, size_t size)
 {
-    size_t reserved = cache_use.reserved;
-    do {
-        if (reserved + size > cache_limit)
-            return false;
-    } while (!atomic_compare_exchange_weak(&cache_use.reserved, &reserved, reserved + size));
-    return true;
-}
-
-static bool add_to_shard(struct shard *shard, struct chunk **list)
-{
-    const size_t size = (*list)->size, credit = smaller(shard->credit, size);
-    if (credit < size && !reserve_in_cache(size - credit))
+    const size_t credit = smaller(shard->credit, size), more = size - credit;
+    if (more && (cache_use.reserved += more) > cache_limit) {
+        cache_use.reserved -= more;
         return false;
+    }
     shard->credit -= credit;
-    set_shard_bytes(shard, shard_bytes(shard) + size);
-    struct chunk *chunk = pop_chunk(list);
-    chunk->zeroed = false;
-    push_chunk(&shard->bins[bin_of(size)], chunk);
+    set_shard_bytes(shard, shard->bytes + size);
     return true;
 }
 
@@ -183,13 +131,14 @@ static bool is_cacheable(const struct chunk *chunk)
 /* Moves chunks from the head of the list to a shard, until one does not go in. */
 static void add_to_cache(struct chunk **list)
 {
-    for (struct shard *home = home_shard(), *shard = home; shard; shard = next_shard(shard, home)) {
-        if (lock_shard(shard)) {
-            while (*list && is_cacheable(*list) && add_to_shard(shard, list))
-                continue;
-            unlock_shard(shard);
-            return;
-        }
+    for (unsigned home = home_shard(), i = 0; i < SHARD_COUNT; i++) {
+        struct shard *shard = &cache_shards[(home + i) % SHARD_COUNT];
+        if (!lock_shard(shard))
+            continue;
+        while (*list && is_cacheable(*list) && debit_shard(shard, (*list)->size))
+            shelve(&shard->shelf, pop_chunk(list));
+        unlock_shard(shard);
+        return;
     }
 }
 
@@ -198,7 +147,7 @@ static void add_to_cache(struct chunk **list)
  * from going back to Linux. So all go, and none is kept until an arena asks for one again. */
 static void make_cache_room(void)
 {
-    struct chunk *mapping = smartcopy_cache_take(MAPPED_CHUNK_MIN, SIZE_MAX);
+    struct chunk *mapping = smartcopy_cache_take(LARGE, SIZE_MAX, LARGEST);
     if (mapping) {
         smartcopy_heap_free(mapping);
     } else {
@@ -210,13 +159,11 @@ static void make_cache_room(void)
 void smartcopy_cache_put(struct chunk *list)
 {
     while (list) {
-        if (!is_cacheable(list)) {
-            smartcopy_heap_free(pop_chunk(&list));
-            continue;
-        }
         add_to_cache(&list);
         if (list && is_cacheable(list))
             make_cache_room();
+        else if (list)
+            smartcopy_heap_free(pop_chunk(&list));
     }
 }
 

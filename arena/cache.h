@@ -2,10 +2,10 @@
 #ifndef ARENA_CACHE_H
 #define ARENA_CACHE_H
 
-#include "arena/state.h"
+#include "arena/shelf.h"
 
-/* One of the largest chunks with a size from `least` up to `most`, or NULL. */
-struct chunk *smartcopy_cache_take(size_t least, size_t most);
+/* A chunk with a size from `least` up to `most`, or NULL. */
+struct chunk *smartcopy_cache_take(size_t least, size_t most, enum choice choice);
 
 /* Keeps or frees each chunk of a list. The last is the first to be taken again. */
 void smartcopy_cache_put(struct chunk *list);

@@ -1,26 +1,30 @@
-/* Which chunk serves a request, and where chunks go when their blocks are freed. */
+/* Where an arena's chunks come from, and how many it keeps. None of this changes errno. */
 #ifndef ARENA_CHUNKS_H
 #define ARENA_CHUNKS_H
 
 #include "arena/state.h"
 
-/* Puts a chunk with a place for the block at the head of in_use, or returns NULL. */
-struct chunk *smartcopy_chunk_acquire(struct state *state, size_t size, size_t align,
-                                      enum purpose purpose);
+enum purpose { TO_SHARE, TO_KEEP, TO_GROW }; /* the last two hold one large block */
 
-/* The solo chunk of that block, unless a mark has been made since. Or NULL. */
-struct chunk *smartcopy_chunk_find_solo(const struct state *state, uintptr_t block, size_t size);
+/* A chunk of about `wanted` bytes or, when memory is short, of at least `least`. Or NULL. */
+struct chunk *smartcopy_chunk_get(smartcopy_arena *arena, size_t least, size_t wanted,
+                                  enum purpose purpose);
 
-/* Has a solo chunk hold `least` bytes, and keeps its first `kept`. Its memory may move. */
-bool smartcopy_chunk_enlarge(struct state *state, struct chunk *chunk, size_t kept, size_t least);
+/* A spare or cached chunk in which a large block can grow to half as much again as `size`. Or NULL.
+ */
+struct chunk *smartcopy_chunk_get_used(smartcopy_arena *arena, size_t size);
 
-/* Moves the head of in_use to the spares, and resumes the chunk it interrupted. */
-void smartcopy_chunk_retire(struct state *state);
+/* Gives a mapped chunk a size of about `least`, and no less. Its block may move with it. */
+bool smartcopy_chunk_resize(smartcopy_arena *arena, struct chunk *chunk, size_t least);
 
-/* An empty arena may have kept a chunk ready. Makes it a spare like any other. */
-void smartcopy_chunk_retire_idle(smartcopy_arena *arena);
+/* Both make a spare of a chunk. The second is for when another may just have taken its place. */
+void smartcopy_chunk_put(struct state *state, struct chunk *chunk);
+void smartcopy_chunk_put_outgrown(smartcopy_arena *arena, struct chunk *chunk);
 
-/* Gives up every chunk. The arena itself may lie in one, and is not touched once any has gone. */
-void smartcopy_chunk_release_all(struct state *state);
+void smartcopy_chunk_free_spares(struct state *state);
+
+/* Gives up the spares, and `list`, which is all the other chunks. The arena itself may lie in one,
+ * and is not touched once any has gone. */
+void smartcopy_chunk_release_all(struct state *state, struct chunk *list);
 
 #endif

@@ -9,41 +9,79 @@ static size_t whole_pages(size_t size)
     return round_up(size, smartcopy_page_size());
 }
 
-struct chunk *smartcopy_heap_new(size_t size, enum pages pages)
+static void *map_memory(size_t size)
 {
-    if (size < MAPPED_CHUNK_MIN)
-        return chunk_in(malloc(size), size);
-    struct chunk *chunk = malloc(sizeof *chunk);
-    void *memory = chunk ? smartcopy_pages_map_unadvised(whole_pages(size)) : NULL;
+    if (smartcopy_heap_checked())
+        return aligned_alloc(PAGE_BYTES, round_up(size, PAGE_BYTES));
+    return smartcopy_pages_map_unadvised(whole_pages(size));
+}
+
+struct chunk *smartcopy_chunk_in(void *memory, size_t size)
+{
+    if (!memory)
+        return NULL;
+    const size_t padding = padding_to((uintptr_t)memory, _Alignof(struct chunk));
+    struct chunk *chunk = (void *)((char *)memory + padding);
+    *chunk = (struct chunk){.memory = memory, .size = size};
+    return chunk;
+}
+
+struct chunk *smartcopy_heap_new(size_t size)
+{
+    if (size < LARGE)
+        return smartcopy_chunk_in(malloc(size), size);
+    struct chunk *chunk = malloc(sizeof(struct large));
+    void *memory = chunk ? map_memory(size) : NULL;
     if (!memory) {
         free(chunk);
         return NULL;
     }
-    *chunk = (struct chunk){.memory = memory, .size = size, .zeroed = true};
-    if (pages == HUGE_PAGES)
-        smartcopy_heap_advise_huge(chunk);
+    *chunk = (struct chunk){.memory = memory, .size = size, .mapped = true};
     return chunk;
-}
-
-void smartcopy_heap_advise_huge(const struct chunk *chunk)
-{
-    smartcopy_pages_advise_huge(chunk->memory, whole_pages(chunk->size));
-}
-
-bool smartcopy_heap_remap(struct chunk *chunk, size_t size)
-{
-    void *memory =
-        smartcopy_pages_remap(chunk->memory, whole_pages(chunk->size), whole_pages(size));
-    if (!memory)
-        return false;
-    chunk->memory = memory;
-    chunk->size = size;
-    return true;
 }
 
 void smartcopy_heap_free(struct chunk *chunk)
 {
-    if (is_mapped(chunk))
+    if (chunk->mapped && smartcopy_heap_checked())
+        free(chunk->memory);
+    else if (chunk->mapped)
         smartcopy_pages_unmap(chunk->memory, whole_pages(chunk->size));
     free(chunk);
+}
+
+bool smartcopy_heap_remap(struct chunk *chunk, size_t size)
+{
+    void *memory;
+    if (!smartcopy_heap_checked()) {
+        memory = smartcopy_pages_remap(chunk->memory, whole_pages(chunk->size), whole_pages(size));
+    } else if ((memory = map_memory(size))) {
+        const struct room *room = &((struct large *)chunk)->room;
+        smartcopy_checked_copy((char *)memory + (room->span.bottom - (uintptr_t)chunk->memory),
+                               (void *)room->span.bottom, room->open);
+        free(chunk->memory);
+    }
+    if (!memory)
+        return false;
+    chunk->memory = memory;
+    chunk->size = size;
+    chunk->advice = NO_ADVICE; /* remapping gives its own */
+    return true;
+}
+
+void smartcopy_heap_advise(struct chunk *chunk, enum advice advice)
+{
+    if (!chunk->mapped || chunk->advice == advice || smartcopy_heap_checked())
+        return;
+    chunk->advice = advice;
+    if (advice == HUGE_PAGES)
+        smartcopy_pages_advise_huge(chunk->memory, whole_pages(chunk->size));
+    else
+        smartcopy_pages_advise_small(chunk->memory, whole_pages(chunk->size));
+}
+
+bool smartcopy_heap_clear(struct chunk *chunk)
+{
+    smartcopy_heap_advise(chunk, SMALL_PAGES);
+    return !smartcopy_heap_checked() &&
+           smartcopy_pages_drop(chunk->memory, whole_pages(chunk->size));
 }

@@ -1,28 +1,29 @@
 /* The memory of an arena that has no backing allocator: small chunks from malloc, and the others
  * from mappings of our own. A mapping's header is a block from malloc, so that no page is touched
- * before its time, and the header stays put when the mapping moves. */
+ * before its time, and the header stays put when the mapping moves.
+ *
+ * A tool that checks the heap cannot follow mremap, and looks for pointers only in malloc's blocks.
+ * Under one, a block of malloc's stands in for each mapping. */
 #ifndef ARENA_HEAP_H
 #define ARENA_HEAP_H
 
 #include "arena/state.h"
 
-/* malloc would map a chunk of this size itself, or soon give its pages back. */
-enum { MAPPED_CHUNK_MIN = 256 << 10 };
-
-/* A huge page becomes resident whole, so it is not for memory that may be touched here and there.
- */
-enum pages { SMALL_PAGES, HUGE_PAGES };
+/* Makes a chunk of an allocator's block, or passes its NULL on. */
+struct chunk *smartcopy_chunk_in(void *memory, size_t size);
 
 /* A chunk of exactly that size, or NULL. */
-struct chunk *smartcopy_heap_new(size_t size, enum pages pages);
+struct chunk *smartcopy_heap_new(size_t size);
+void smartcopy_heap_free(struct chunk *chunk);
 
-/* Asks for huge pages on a mapped chunk. */
-void smartcopy_heap_advise_huge(const struct chunk *chunk);
-
-/* Enlarges a mapped chunk, whose memory may move, and asks for huge pages. Failure changes nothing.
- */
+/* Resizes a mapped chunk, whose memory may move. The bytes that matter are those of its room that
+ * are open. Failure changes nothing. */
 bool smartcopy_heap_remap(struct chunk *chunk, size_t size);
 
-void smartcopy_heap_free(struct chunk *chunk);
+/* Says which pages a chunk wants, if it is a mapping. */
+void smartcopy_heap_advise(struct chunk *chunk, enum advice advice);
+
+/* Makes a mapped chunk read as zero, with no page resident. False if that cannot be done. */
+bool smartcopy_heap_clear(struct chunk *chunk);
 
 #endif

@@ -18,11 +18,22 @@ static smartcopy_hook_header_ *header_before(void *block)
     return (smartcopy_hook_header_ *)block - 1;
 }
 
+/* As realloc, or as calloc with `clear`; but it empties the cache before it fails. */
+static void *from_malloc(void *block, size_t size, bool clear)
+{
+    void *result = clear ? calloc(1, size) : realloc(block, size);
+    if (result)
+        return result;
+    smartcopy_arena_cache_release();
+    return clear ? calloc(1, size) : realloc(block, size);
+}
+
 static void *hook_allocate(smartcopy_arena *arena, size_t size)
 {
     const size_t total = with_header(1, size);
-    return smartcopy_hook_block_(
-        arena ? smartcopy_arena_alloc(arena, total, HOOK_ALIGN) : malloc(total), total, arena);
+    return smartcopy_hook_block_(arena ? smartcopy_arena_alloc(arena, total, HOOK_ALIGN)
+                                       : from_malloc(NULL, total, false),
+                                 total, arena);
 }
 
 static void hook_free(smartcopy_arena *arena, void *block)
@@ -33,7 +44,7 @@ static void hook_free(smartcopy_arena *arena, void *block)
     if (!header->owner)
         free(header);
     else if (header->owner == arena)
-        smartcopy_arena_free_block(arena, header, header->size);
+        smartcopy_arena_realloc(arena, header, header->size, 0, HOOK_ALIGN);
 }
 
 static void *hook_reallocate(smartcopy_arena *arena, void *block, size_t size)
@@ -43,12 +54,13 @@ static void *hook_reallocate(smartcopy_arena *arena, void *block, size_t size)
     smartcopy_hook_header_ *header = header_before(block);
     const size_t total = with_header(1, size), old_total = header->size;
     if (!header->owner)
-        return smartcopy_hook_block_(realloc(header, total), total, NULL);
+        return smartcopy_hook_block_(from_malloc(header, total, false), total, NULL);
     if (header->owner == arena)
         return smartcopy_hook_block_(
             smartcopy_arena_realloc(arena, header, old_total, total, HOOK_ALIGN), total, arena);
     void *copy = hook_allocate(arena, size);
-    return copy ? smartcopy_memcpy(copy, block, smaller(size, old_total - sizeof *header)) : NULL;
+    return copy ? smartcopy_checked_copy(copy, block, smaller(size, old_total - sizeof *header))
+                : NULL;
 }
 
 void *smartcopy_arena_resize(smartcopy_arena *arena, void *block, size_t size)
@@ -71,7 +83,7 @@ void *smartcopy_hook_calloc(size_t count, size_t size)
     smartcopy_arena *arena = smartcopy_arena_current_;
     const size_t total = with_header(count, size);
     return smartcopy_hook_block_(arena ? smartcopy_arena_calloc(arena, 1, total, HOOK_ALIGN)
-                                       : calloc(1, total),
+                                       : from_malloc(NULL, total, true),
                                  total, arena);
 }
 

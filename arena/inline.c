@@ -1,4 +1,4 @@
 /* The exported copies of the header's inline functions. */
 #define SMARTCOPY_ARENA_INLINE_ SMARTCOPY_API
 #define SMARTCOPY_ARENA_LOCAL_ SMARTCOPY_API
-#include <smartcopy/arena.h>
+#include "arena/state.h"

@@ -1,8 +1,7 @@
-ARENA_FILES = arena/state.h arena/alloc.c arena/cache.h arena/cache.c arena/chunks.h arena/chunks.c \
-	arena/dense.h arena/growable.c arena/heap.h arena/heap.c arena/hooks.c arena/inline.c arena/poison.h \
-	arena/printf.c arena/resize.c arena/rooms.h arena/rooms.c arena/scope.h arena/scope.c \
-	arena/spares.h arena/spares.c base/poison.h base/poison.c
-libcore_la_SOURCES += $(ARENA_FILES)
+libcore_la_SOURCES += arena/state.h arena/alloc.h arena/alloc.c arena/cache.h arena/cache.c arena/chunks.h \
+	arena/chunks.c arena/growable.c arena/heap.h arena/heap.c arena/hooks.c arena/inline.c \
+	arena/internal.h arena/printf.c arena/resize.c arena/rooms.h arena/rooms.c arena/scope.c \
+	arena/shelf.h base/poison.h base/poison.c
 pkginclude_HEADERS += include/smartcopy/arena.h include/smartcopy/arena.hpp
 
 ARENA_CHECKS = tests/arena/codegen.sh tests/arena/examples.sh tests/arena/misuse.sh \
@@ -15,13 +14,9 @@ EXTRA_DIST += $(ARENA_CHECKS) tests/arena/backing.h tests/arena/common.h tests/a
 	examples/arena/cjson.c examples/arena/expat.c examples/arena/lua.c examples/arena/zlib.c
 
 if CMOCKA
-ARENA_UNITS = tests/arena/alloc_test tests/arena/chunks_test tests/arena/copies_test \
+ARENA_UNITS = tests/arena/alloc_test tests/arena/chunks_test \
 	tests/arena/heap_test tests/arena/hooks_test tests/arena/model_test tests/arena/resize_test \
 	tests/arena/scope_test
 check_PROGRAMS += $(ARENA_UNITS)
 TESTS += $(ARENA_UNITS)
-# Flags of its own give it objects of its own.
-tests_arena_copies_test_SOURCES = tests/arena/copies_test.c $(ARENA_FILES) base/pages.c base/size.c
-tests_arena_copies_test_CFLAGS = $(AM_CFLAGS)
-tests_arena_copies_test_LDADD = $(CMOCKA_LIBS)
 endif

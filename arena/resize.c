@@ -1,249 +1,243 @@
-/* Changing a block's size. The arena grows downward, so the last block grows by sliding down. A
- * large block that has a mapping to itself grows by remapping. Any other grows into a copy.
- *
- * A block that grows by small steps would move every byte each time, so it is given half as much
- * again to grow into. The arena remembers that room for the block that it resized last, until the
- * next mark; rooms.h remembers it for the others. */
-#include "arena/chunks.h"
-#include "arena/poison.h"
+/* Changing a block's size. A block stays where it is if it can. Otherwise a large one is remapped,
+ * the last one slides within its chunk, and any other is copied. */
+#include "arena/alloc.h"
 #include "arena/rooms.h"
 
 enum {
-    /* From this size, a block that grows twice running gets room. */
-    COSTLY_TO_MOVE = 1024,
-    /* From this size, one that has to be copied may get room and a note of it. */
-    WORTH_A_NOTE = 64,
-    /* In an arena with no budget, one such copy in this many gets them on trial. */
-    TRIAL_ODDS = 16,
+    /* A smaller block gets no room, whose record would be larger than the block. */
+    WORTH_A_ROOM = 64,
+    /* Below this size, the last block slides at each step, and so wastes no byte. */
+    CHEAP_TO_SLIDE = 1024,
 };
 
-struct resize {
-    uintptr_t block;
-    size_t old_size, new_size, align;
-    size_t wanted; /* new_size, or more if that can be had */
-    uintptr_t end; /* of the bytes that the block may fill where it is */
+/* The block that a call was given. */
+struct given {
+    uintptr_t start;
+    size_t size;
+    struct room *room; /* or NULL */
 };
 
-/* The top of an empty chunk may be where a block in the caller's buffer begins. A block with a note
- * keeps its address for as long as the note stands. */
-static bool is_last(const smartcopy_arena *arena, uintptr_t block)
+/* Whether it is the last one cut, and newer than the fence. The top of an empty chunk may be where
+ * a block in the caller's buffer begins. */
+static bool is_last(const smartcopy_arena *arena, struct given block)
+{
+    const struct state *state = state_of(arena);
+    return block.start == arena->top_ && block.start != state->span.top &&
+           position_of(arena) > state->fence_position;
+}
+
+static bool has_new_room(const struct state *state, struct given block)
+{
+    return block.room && block.room->birth > state->fence_time;
+}
+
+static bool is_new_and_large(const struct state *state, struct given block)
+{
+    return has_new_room(state, block) && block.room->large;
+}
+
+/* Takes the last block off the books, with its room. Its bytes are left for the caller to move. */
+static void uncut(smartcopy_arena *arena, struct given block, uintptr_t end)
 {
     struct state *state = state_of(arena);
-    return block == arena->top_ && block != state->fence && block != current_span(state).top &&
-           !(state->rooms && smartcopy_room_find(state, block));
+    if (block.room)
+        smartcopy_room_remove(state, block.room);
+    set_top(arena, end, bytes_used(arena) - (end - red_zone(state) - block.start));
 }
 
-static void count_resize(smartcopy_arena *arena, uintptr_t top, const struct resize *resize)
+/* Of all that was cut for a block that is not large. */
+static uintptr_t end_of(const struct state *state, struct given block)
 {
-    set_position(arena, top, bytes_used(arena) - resize->old_size + resize->new_size);
+    return (block.room ? (uintptr_t)(block.room + 1) : block.start + block.size) + red_zone(state);
 }
 
-/* Records that the block now lies at the bottom of `span`, and shows only its bytes. */
-static void *settle(struct state *state, const struct resize *resize, struct span span)
-{
-    const uintptr_t end = span.bottom + resize->new_size;
-    set_access(state, span.bottom + resize->old_size, end, ACCESS_UNDEFINED);
-    set_access(state, end, span.top + red_zone(state), ACCESS_NONE);
-    state->resized = span;
-    return (void *)span.bottom;
-}
-
-/* Moves the last block within its own space and the free space below. NULL if that is too small. */
-static void *slide(smartcopy_arena *arena, const struct resize *resize)
+/* Only the last block and a large one can be used again before a rewind. */
+static void give_back(smartcopy_arena *arena, struct given block)
 {
     struct state *state = state_of(arena);
-    const struct span room = {free_span(arena).bottom, resize->end};
-    const size_t align = poisonable_align(state, resize->align);
-    if (!place(room, resize->new_size, align))
-        return NULL;
-    const uintptr_t from = resize->block;
-    uintptr_t to = place(room, resize->wanted, align);
+    if (is_new_and_large(state, block)) {
+        struct chunk *chunk = chunk_of_large(block.room);
+        set_used(arena, bytes_used(arena) - (block.room->span.top - large_start(chunk)));
+        smartcopy_room_remove(state, block.room);
+        smartcopy_chunk_put_outgrown(arena, chunk);
+    } else if (is_last(arena, block)) {
+        uncut(arena, block, end_of(state, block));
+        set_access(state, block.start, (uintptr_t)arena->top_, ACCESS_NONE);
+    }
+}
+
+/* A block that is older than the fence keeps all its bytes readable, for after the rewind. */
+static uintptr_t stay(const smartcopy_arena *arena, struct given block, size_t size)
+{
+    const struct state *state = state_of(arena);
+    const size_t open = block.room ? block.room->open : block.size;
+    const bool is_new = has_new_room(state, block) || is_last(arena, block);
+    const size_t now_open = is_new ? size : larger(size, open);
+    set_access(state, block.start + open, block.start + now_open, ACCESS_UNDEFINED);
+    set_access(state, block.start + now_open, block.start + open, ACCESS_NONE);
+    if (block.room)
+        block.room->open = now_open;
+    return block.start;
+}
+
+static uintptr_t move_out(smartcopy_arena *arena, struct given block, size_t size, uintptr_t to)
+{
+    smartcopy_checked_copy((void *)to, (void *)block.start, smaller(block.size, size));
+    give_back(arena, block);
+    return to;
+}
+
+/* Pages move whole, so the block keeps its place within one. Returns its address, or 0. */
+static uintptr_t remap_block(smartcopy_arena *arena, struct given block, size_t size)
+{
+    struct state *state = state_of(arena);
+    struct chunk *chunk = chunk_of_large(block.room);
+    const size_t offset = block.start - (uintptr_t)chunk->memory;
+    stay(arena, block, smaller(block.size, size));
+    if (!smartcopy_chunk_resize(arena, chunk, round_up(offset + size + RED_ZONE, LINE_BYTES)))
+        return 0;
+    block.start = (uintptr_t)chunk->memory + offset;
+    set_access(state, span_of(chunk).bottom, block.start, ACCESS_NONE);
+    set_access(state, block.start + block.room->open, span_of(chunk).top, ACCESS_NONE);
+    set_used(arena, bytes_used(arena) - length_of(block.room->span) + size);
+    smartcopy_room_move(state, block.room, (struct span){block.start, block.start + size});
+    return stay(arena, block, size);
+}
+
+/* Resizes a new large block within its chunk, or with it. Returns its address, or 0. */
+static uintptr_t resize_large(smartcopy_arena *arena, struct given block, size_t size, size_t align)
+{
+    const struct chunk *chunk = chunk_of_large(block.room);
+    const bool grows = size > block.size;
+    if (grows && size + RED_ZONE <= span_of(chunk).top - block.start) {
+        set_used(arena, bytes_used(arena) - length_of(block.room->span) + size);
+        block.room->span.top = block.start + size;
+        return stay(arena, block, size);
+    }
+    if (!chunk->mapped || size < LARGE || align > PAGE_BYTES)
+        return 0;
+    /* A copy into pages that are in place is cheaper than faulting half as many again in. */
+    struct chunk *used = grows ? smartcopy_chunk_get_used(arena, size) : NULL;
+    if (used)
+        return move_out(arena, block, size, smartcopy_arena_take_chunk(arena, used, size, align));
+    const uintptr_t to = remap_block(arena, block, size);
+    return to || grows ? to : block.start;
+}
+
+/* Cuts the last block anew, from its own bytes and the free ones below. 0 if they are too few. */
+static uintptr_t slide(smartcopy_arena *arena, struct given block, size_t kept, size_t size,
+                       size_t align)
+{
+    const struct state *state = state_of(arena);
+    const struct span space = {state->span.bottom, end_of(state, block)};
+    const uintptr_t to = place(state, space, size, align);
     if (!to)
-        to = round_up(room.bottom, align);
-
-    const size_t kept = smaller(resize->old_size, resize->new_size);
-    set_access(state, to, from, ACCESS_UNDEFINED);
-    set_access(state, from + resize->old_size, resize->end, ACCESS_UNDEFINED);
-    (smartcopy_memmove)((void *)to, (void *)from, kept);
-    set_access(state, from, to, ACCESS_NONE);
-    count_resize(arena, to, resize);
-    return settle(state, resize, (struct span){to, resize->end});
+        return 0;
+    uncut(arena, block, space.top);
+    set_top(arena, to, bytes_used(arena) + bytes_taken(state, space, to, size));
+    set_access(state, to, block.start, ACCESS_UNDEFINED);
+    set_access(state, block.start + kept, to + size, ACCESS_UNDEFINED);
+    smartcopy_checked_copy((void *)to, (void *)block.start, kept);
+    set_access(state, block.start, to, ACCESS_NONE);
+    set_access(state, to + size, space.top, ACCESS_NONE);
+    return to;
 }
 
-/* NULL unless the block has a mapping to itself, which can grow. Pages move whole, so the block
- * keeps its place within one. */
-static void *grow_mapping(smartcopy_arena *arena, const struct resize *resize)
+/* Moves a block to where it has `size` bytes, and room for `capacity`. Or returns 0. */
+static uintptr_t relocate(smartcopy_arena *arena, struct given block, size_t size, size_t capacity,
+                          size_t align)
 {
     struct state *state = state_of(arena);
-    struct chunk *chunk = smartcopy_chunk_find_solo(state, resize->block, resize->old_size);
-    if (!chunk || resize->align > PAGE_BYTES || resize->block % resize->align ||
-        resize->new_size > MAX_REQUEST)
-        return NULL;
-    const size_t offset = resize->block - (uintptr_t)chunk->memory;
-    if (!smartcopy_chunk_enlarge(state, chunk, offset + resize->old_size,
-                                 offset + resize->new_size))
-        return NULL;
-    struct room *room = smartcopy_room_find(state, resize->block);
-    if (room)
-        room->span = (struct span){0, 0};
-    count_resize(arena, (uintptr_t)arena->top_, resize);
-    const struct span span = span_of(chunk);
-    return settle(state, resize, (struct span){span.bottom + offset, span.top});
-}
-
-/* A block of *capacity bytes or, when memory is short, of fewer but at least `size`. */
-static void *alloc_roomy(smartcopy_arena *arena, size_t size, size_t *capacity, size_t align)
-{
-    void *block = NULL;
-    for (; *capacity > size; *capacity = size + (*capacity - size) / 2)
-        if ((block = smartcopy_arena_try_alloc(arena, *capacity, align, TO_GROW)))
-            return block;
-    if (state_of(arena)->own_heap)
-        block = smartcopy_arena_try_alloc(arena, size, align, TO_GROW);
-    return block ? block : smartcopy_arena_alloc(arena, size, align);
-}
-
-static void *relocate(smartcopy_arena *arena, const struct resize *resize)
-{
-    struct state *state = state_of(arena);
-    size_t capacity = resize->wanted;
-    void *block = alloc_roomy(arena, resize->new_size, &capacity, resize->align);
-    if (!block)
-        return NULL;
-    checked_copy(state, block, (void *)resize->block, smaller(resize->old_size, resize->new_size));
-
-    uintptr_t top = (uintptr_t)arena->top_;
-    size_t used = bytes_used(arena) - (capacity - resize->new_size);
-    /* The old block is still the last if the new one has a chunk of its own. */
-    if (resize->old_size && is_last(arena, resize->block)) {
-        set_access(state, top, resize->end, ACCESS_NONE);
-        top = resize->end + red_zone(state);
-        used -= resize->old_size;
+    const bool roomy = capacity > size;
+    const size_t room_offset = round_up(capacity + RED_ZONE, TOP_ALIGN);
+    const size_t total = roomy ? room_offset + sizeof(struct room) : size;
+    const size_t kept = smaller(block.size, size);
+    if (roomy)
+        align = larger(align, TOP_ALIGN);
+    uintptr_t to = is_last(arena, block) ? slide(arena, block, kept, total, align) : 0;
+    if (!to) {
+        to = smartcopy_arena_take(arena, total, align, size > block.size ? TO_GROW : TO_KEEP);
+        if (!to)
+            return 0;
+        move_out(arena, block, size, to);
     }
-    set_position(arena, top, used);
-    return settle(state, resize, (struct span){(uintptr_t)block, (uintptr_t)block + capacity});
-}
 
-static void *resize_block(smartcopy_arena *arena, void *block, size_t old_size, size_t new_size,
-                          size_t wanted, size_t align)
-{
-    struct state *state = state_of(arena);
-    const uintptr_t start = (uintptr_t)block;
-    const bool again = old_size && start == state->resized.bottom;
-    const bool last = old_size && is_last(arena, start);
-    const struct resize resize = {start, old_size, new_size,
-                                  align, wanted,   again ? state->resized.top : start + old_size};
-    const bool can_stay = start % align == 0 && new_size <= resize.end - start;
-    const bool worth_shrinking = last && new_size <= old_size / 2;
-    if (can_stay && !worth_shrinking) {
-        if (!again && !last)
-            return block; /* perhaps older than a mark, so all of it must stay readable */
-        count_resize(arena, (uintptr_t)arena->top_, &resize);
-        return settle(state, &resize, (struct span){start, resize.end});
+    struct room *room = smartcopy_room_find(state, to); /* a large block comes with one */
+    if (roomy && !room) {
+        room = (struct room *)(to + room_offset);
+        smartcopy_room_add(state, room, (struct span){to, to + capacity}, false);
     }
-    void *moved = last ? slide(arena, &resize) : grow_mapping(arena, &resize);
-    return moved ? moved : relocate(arena, &resize);
-}
-
-/* Whether the block could stay in its noted room. While a newer mark is open it must not, since the
- * caller may write to the grown block and still count on the old one after the rewind. The block
- * then forfeits the room, or each of its copies would get one that it cannot use. */
-static bool resize_in_room(smartcopy_arena *arena, struct room *room, size_t old_size,
-                           size_t new_size, size_t align)
-{
-    const struct state *state = state_of(arena);
-    const uintptr_t block = room->span.bottom;
-    if (room->open_marks != state->open_marks)
-        room->size = 0;
-    if (room->size != old_size || block % align || new_size > room->span.top - block)
-        return false;
-    room->size = new_size;
-    if (new_size > old_size) { /* a mark may have counted the bytes that a smaller one gives up */
-        set_position(arena, (uintptr_t)arena->top_, bytes_used(arena) + new_size - old_size);
-        set_access(state, block + old_size, block + new_size, ACCESS_UNDEFINED);
+    set_access(state, to + kept, to + size, ACCESS_UNDEFINED);
+    if (room) {
+        set_access(state, to + size, room->large ? room->span.top : (uintptr_t)room, ACCESS_NONE);
+        room->open = size;
     }
-    return true;
+    return to;
 }
 
-/* Room is wasted on a block that grows only once or twice, and nothing tells which block will go
- * on. So it is given when old copies make up three quarters of the arena, which keeps the total
- * linear. That is late in a large arena, so one with no budget also tries a block now and then. */
-static bool room_is_due(const smartcopy_arena *arena)
+/* Steps of a half or more are linear in total by themselves. */
+static bool needs_room(const smartcopy_arena *arena, struct given block, size_t size, size_t align)
 {
-    const struct state *state = state_of(arena);
-    const size_t used = bytes_used(arena);
-    const bool budgeted = state->allocate || state->limit || state->no_heap;
-    return state->abandoned > used / 4 * 3 ||
-           (!budgeted && scramble(used) < UINT64_MAX / TRIAL_ODDS);
+    const bool slides_for_free =
+        is_last(arena, block) && size < CHEAP_TO_SLIDE && size % align == 0;
+    return size > block.size && size - block.size < block.size / 2 && block.size >= WORTH_A_ROOM &&
+           !slides_for_free;
 }
 
-/* Grows a block by less than half. `room` is the one that it could not stay in, or NULL. */
-static void *creep(smartcopy_arena *arena, void *block, const struct room *room, size_t old_size,
-                   size_t new_size, size_t align)
+/* So much is given back that it pays for the move. */
+static bool shrinks_away(const smartcopy_arena *arena, struct given block, size_t size)
 {
-    struct state *state = state_of(arena);
-    const uintptr_t start = (uintptr_t)block;
-    const size_t roomy = old_size + old_size / 2;
-    const bool again = start == state->resized.bottom;
-    if (again && old_size >= COSTLY_TO_MOVE)
-        return resize_block(arena, block, old_size, new_size, roomy, align);
-
-    const bool wasteful = old_size >= WORTH_A_NOTE && !is_last(arena, start) &&
-                          !(again && new_size <= state->resized.top - start);
-    if (!wasteful)
-        return resize_block(arena, block, old_size, new_size, new_size, align);
-
-    const bool due = room ? room->size == old_size : room_is_due(arena);
-    /* A room that went unused shows that more would not help. */
-    state->abandoned = room && !due ? 0 : state->abandoned + old_size;
-    if (!due)
-        return resize_block(arena, block, old_size, new_size, new_size, align);
-    block = resize_block(arena, block, old_size, new_size, roomy, align);
-    if (block && smartcopy_room_add(arena, state->resized, new_size))
-        state->resized.bottom = 0;
-    return block;
+    if (is_last(arena, block))
+        return size <= block.size / 2 ||
+               (size < block.size && size < CHEAP_TO_SLIDE && !block.room);
+    return size <= block.size / 2 && is_new_and_large(state_of(arena), block);
 }
 
-void smartcopy_arena_free_block(smartcopy_arena *arena, void *block, size_t size)
+static uintptr_t resize_block(smartcopy_arena *arena, struct given block, size_t size, size_t align)
 {
-    struct state *state = state_of(arena);
-    const uintptr_t start = (uintptr_t)block;
-    const bool again = start == state->resized.bottom, last = is_last(arena, start);
-    if (!again && !last)
-        return; /* perhaps older than a mark */
-    const uintptr_t end = again ? state->resized.top : start + size;
-    if (again)
-        state->resized.bottom = 0;
-    set_position(arena, last ? end : (uintptr_t)arena->top_, bytes_used(arena) - size);
-    set_access(state, start, end, ACCESS_NONE);
+    const bool aligned = !padding_to(block.start, align);
+    const bool fits = aligned && size <= (block.room ? length_of(block.room->span) : block.size);
+    if (fits && !shrinks_away(arena, block, size))
+        return stay(arena, block, size);
+
+    uintptr_t to = 0;
+    if (aligned && is_new_and_large(state_of(arena), block))
+        to = resize_large(arena, block, size, align);
+    /* When memory is short, less room will do. */
+    size_t surplus = needs_room(arena, block, size, align) ? 2 * block.size - size : 0;
+    for (; !to && surplus >= WORTH_A_ROOM / 2; surplus /= 2)
+        to = relocate(arena, block, size, size + surplus, align);
+    if (!to)
+        to = relocate(arena, block, size, size, align);
+    return !to && fits ? stay(arena, block, size) : to;
+}
+
+void *smartcopy_arena_try_realloc(smartcopy_arena *arena, void *block, size_t old_size,
+                                  size_t new_size, size_t align)
+{
+    if (!is_valid_request(new_size, align))
+        return NULL;
+    uintptr_t result = align; /* for size 0: aligned, not NULL, and never read */
+    if (block && old_size) {
+        const struct given old = {(uintptr_t)block, old_size,
+                                  smartcopy_room_find(state_of(arena), (uintptr_t)block)};
+        if (new_size)
+            result = resize_block(arena, old, new_size, align);
+        else
+            give_back(arena, old);
+    } else if (new_size) {
+        result = smartcopy_arena_take(arena, new_size, align, TO_KEEP);
+    }
+    note_peak(arena);
+    return (void *)result;
 }
 
 void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size, size_t new_size,
                               size_t align)
 {
-    if (!block || !old_size || !is_power_of_two(align))
-        return smartcopy_arena_alloc(arena, new_size, align);
-    if (new_size == 0) {
-        smartcopy_arena_free_block(arena, block, old_size);
-        return smartcopy_arena_alloc(arena, 0, align);
-    }
-    struct state *state = state_of(arena);
-    struct room *room = state->rooms ? smartcopy_room_find(state, (uintptr_t)block) : NULL;
-    if (room && resize_in_room(arena, room, old_size, new_size, align))
-        return block;
-    if (new_size > old_size && new_size - old_size < old_size / 2)
-        return creep(arena, block, room, old_size, new_size, align);
-    return resize_block(arena, block, old_size, new_size, new_size, align);
-}
-
-void *smartcopy_arena_grow(smartcopy_arena *arena, void *block, size_t *size, size_t least,
-                           size_t wanted, size_t align)
-{
-    if (!is_power_of_two(align))
-        return smartcopy_arena_alloc(arena, least, align);
-    block = resize_block(arena, block, *size, least, wanted, align);
-    if (!block)
-        return NULL;
-    *size = smaller(state_of(arena)->resized.top - (uintptr_t)block, wanted);
-    return resize_block(arena, block, least, *size, *size, align);
+    void *result;
+    do
+        result = smartcopy_arena_try_realloc(arena, block, old_size, new_size, align);
+    while (!result && smartcopy_arena_try_again(arena, new_size, align));
+    return result;
 }

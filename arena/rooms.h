@@ -1,24 +1,22 @@
-/* Remembers which blocks have room to spare above them, so that any number can grow by turns.
- *
- * The notes form a digital search tree on the scrambled address. Each is also one of the arena's
- * records, and so leaves at the rewind that frees its block. The newest leaves first, and the
- * newest is always a leaf. */
+/* An arena's rooms, in order of birth and by the address of their blocks. */
 #ifndef ARENA_ROOMS_H
 #define ARENA_ROOMS_H
 
 #include "arena/state.h"
 
-struct room {
-    struct record record;
-    struct room *child[2];
-    struct span span;    /* the block, and how far it may grow. Empty once it has been remapped */
-    size_t size;         /* of the block at present; 0 once it has forfeited the room */
-    uint64_t open_marks; /* when it got the room */
-};
+/* Fills in a new room for the block at the bottom of `span`. */
+void smartcopy_room_add(struct state *state, struct room *room, struct span span, bool large);
+void smartcopy_room_remove(struct state *state, struct room *room);
 
-/* False if there is no memory for the note. */
-bool smartcopy_room_add(smartcopy_arena *arena, struct span span, size_t size);
+/* Gives a room another span, which may start elsewhere. */
+void smartcopy_room_move(struct state *state, struct room *room, struct span span);
 
+/* The room of that block, or NULL. */
 struct room *smartcopy_room_find(struct state *state, uintptr_t block);
+
+static inline struct chunk *chunk_of_large(struct room *room)
+{
+    return (void *)((char *)room - offsetof(struct large, room));
+}
 
 #endif

@@ -1,12 +1,29 @@
-/* What lies in an arena's private words, and the parts that the arena's files share. */
+/* What lies in an arena's private words. The whole design is these rules:
+ *
+ * 1. Blocks are cut from a stack of chunks, which double in size. The *position* counts the bytes
+ *    of that stack down to `top_`. A large block that does not fit has a chunk to itself instead.
+ * 2. A *room* says how far a block may grow where it is. Every large block has one, and so has a
+ *    block that was moved to grow by a small step: it gets twice its size. Growing within a room
+ *    changes no byte and no count, so it is allowed under any mark. That makes growth linear.
+ * 3. Rooms and cleanups are stamped by the arena's *clock*. A mark is a position and a time, and a
+ *    rewind frees all that lies past the one or was born after the other.
+ * 4. The *fence* is the newest mark. What is older than the fence is never moved, shrunk or freed.
+ * 5. A freed chunk becomes a *spare*. The arena keeps spares only within a multiple of its peak
+ *    use (chunks.c). destroy gives all chunks to the process's cache.
+ * 6. Under valgrind or a sanitizer the same rules apply. Blocks get red zones, and heap.c takes
+ *    everything from malloc.
+ *
+ * tests/arena/model.h checks what follows from them after every call. */
 #ifndef ARENA_STATE_H
 #define ARENA_STATE_H
 
 #include "base/bytes.h"
+#include "base/poison.h"
 
+/* The library is not instrumented, so its copies of the inline functions must tell the tools. */
+#define SMARTCOPY_ARENA_LIBRARY_
 #undef SMARTCOPY_ARENA_CHECKED /* the caller's choice: the library serves both kinds */
-#include <smartcopy/arena.h>
-#include <stdbool.h>
+#include "arena/internal.h"
 
 enum {
     BOTTOM_ALIGN = 16,
@@ -14,6 +31,8 @@ enum {
     RED_ZONE = 16, /* above each block of an arena that poisons */
     FIRST_CHUNK = 4 << 10,
     MAX_CHUNK = 1 << 20,
+    /* A block of this size is large, and a chunk of our own heap is a mapping. */
+    LARGE = SMARTCOPY_ARENA_LARGE_,
 };
 
 /* A larger size or alignment is refused, so sums of a few of them cannot wrap. */
@@ -23,60 +42,68 @@ struct span {
     uintptr_t bottom, top;
 };
 
-/* Sits just below the bytes that it describes, unless they are a mapping: see heap.h. Its size
- * shows in what a backing allocator is asked for. */
-struct chunk {
-    void *memory; /* as the backing allocator gave it */
-    size_t size;
+/* Lies just above the bytes that it describes or, for a large block, after its chunk's header. */
+struct room {
+    struct room *older, *newer;
+    struct room *child[2]; /* see rooms.c */
     uint64_t birth;
-    union {
-        struct { /* in use, or cached */
-            struct chunk *next;
-            struct chunk *interrupted; /* the current chunk when this one came into use */
-            bool zeroed;               /* it came into use straight from Linux */
-            bool solo;                 /* it is a mapping with one block, near its bottom */
-        };
-        struct { /* spare */
-            struct chunk *child[2];
-            size_t largest;
-        };
-    };
+    struct span span; /* from the block's address to as far as it may grow */
+    size_t open;      /* how much of that the tools let the program use */
+    bool large;
+};
+
+enum advice { NO_ADVICE, SMALL_PAGES, HUGE_PAGES };
+
+/* Lies just below the bytes that it describes, unless they are a mapping: see heap.h. */
+struct chunk {
+    struct chunk *next;
+    struct chunk *larger; /* this and the next: see shelf.h */
+    size_t pile;
+    void *memory; /* as its source gave it */
+    size_t size;
+    bool mapped;
+    enum advice advice;
+};
+
+/* The header of a chunk that has, or may come to have, one large block. */
+struct large {
+    struct chunk chunk;
+    struct room room;
 };
 
 /* A cleanup or, with no function, a checked mark's witness. Lives in the arena. */
 struct record {
     struct record *next;
+    uint64_t birth;
     void (*cleanup)(void *data);
     union {
         void *data;
-        struct {
-            uint64_t serial;
-            size_t used;
-        } witness;
+        size_t used; /* by the arena when the witness was left */
     };
 };
 
 /* Nothing points back at it, so an arena can move. */
 struct __attribute__((may_alias)) state {
-    struct chunk *current; /* NULL for the caller's buffer */
-    struct chunk *in_use;  /* newest first */
-    struct chunk *spare;   /* see spares.h */
-    struct record *records;
-    struct room *rooms;               /* see rooms.h */
-    size_t chunk_count, record_count; /* lengths of in_use and records */
-    size_t used_plus_top;             /* constant while the inline path runs */
-    uintptr_t fence;                  /* top at the newest mark: the block there must not slide */
-    size_t fenced_chunks;      /* chunk_count at the newest mark: those must not be remapped */
-    struct span resized;       /* the block last resized, and how far it may grow in place */
-    uint32_t identity, resets; /* what a mark must match; identity is 0 before the first */
-    bool poisons;              /* under memcheck or ASan: see poison.h */
-    bool own_heap;             /* chunks come from heap.h and cache.h */
+    struct span span;     /* of the newest chunk; with none, of the caller's buffer */
+    size_t base;          /* the position at span.top */
+    size_t used_plus_top; /* constant while the inline path runs */
+    struct chunk *chunks; /* newest first */
+    size_t chunk_count;
+    struct record *records;         /* newest first */
+    struct room *rooms, *room_tree; /* newest first, and by address */
+
+    uint64_t clock, reset_time, fence_time;
+    size_t fence_position;
+    uint64_t identity; /* given with the first mark */
+
+    struct chunk *spares; /* a shelf */
+    size_t held, spare_bytes, peak_used;
+
+    bool ready;   /* the next two are set */
+    bool poisons; /* memcheck, ASan or MSan watches */
+    bool cached;  /* chunks come from the cache and go back there */
     bool no_heap;
-    uint64_t open_marks; /* see scope.c */
-    size_t abandoned;    /* bytes that blocks left behind when they grew by a small step */
-    uint64_t births;     /* of chunks and witnesses */
-    size_t held, spare_bytes;
-    size_t first_chunk, next_chunk, max_chunk, limit; /* 0 for the default */
+    size_t first_chunk, max_chunk, limit; /* 0 for the default */
     struct span buffer;
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *chunk, size_t size);
@@ -106,26 +133,17 @@ static inline bool is_power_of_two(size_t value)
     return value != 0 && (value & (value - 1)) == 0;
 }
 
-static inline uint64_t scramble(uint64_t value)
+static inline size_t length_of(struct span span)
 {
-    const uint64_t golden = 0x9e3779b97f4a7c15U, spread = value * golden;
-    return (spread ^ spread >> 32) * golden;
+    return span.top - span.bottom;
 }
 
-/* Makes a chunk of an allocator's block, or passes its NULL on. */
-static inline struct chunk *chunk_in(void *memory, size_t size)
+/* The top is on a cache line, so that blocks of whole lines straddle none. */
+static inline struct span span_of(const struct chunk *chunk)
 {
-    if (!memory)
-        return NULL;
-    const size_t padding = padding_to((uintptr_t)memory, _Alignof(struct chunk));
-    struct chunk *chunk = (void *)((char *)memory + padding);
-    *chunk = (struct chunk){.memory = memory, .size = size};
-    return chunk;
-}
-
-static inline bool is_mapped(const struct chunk *chunk)
-{
-    return (uintptr_t)chunk - (uintptr_t)chunk->memory >= _Alignof(struct chunk);
+    const uintptr_t memory = (uintptr_t)chunk->memory;
+    return (struct span){chunk->mapped ? memory : round_up((uintptr_t)(chunk + 1), BOTTOM_ALIGN),
+                         round_down(memory + chunk->size, LINE_BYTES)};
 }
 
 static inline void push_chunk(struct chunk **list, struct chunk *chunk)
@@ -141,40 +159,10 @@ static inline struct chunk *pop_chunk(struct chunk **list)
     return chunk;
 }
 
-static inline void push_record(struct state *state, struct record *slot, struct record record)
+static inline size_t position_of(const smartcopy_arena *arena)
 {
-    record.next = state->records;
-    *slot = record;
-    state->records = slot;
-    state->record_count++;
-}
-
-static inline const struct record *pop_record(struct state *state)
-{
-    const struct record *record = state->records;
-    state->records = record->next;
-    state->record_count--;
-    if ((const void *)record == state->rooms)
-        state->rooms = NULL;
-    return record;
-}
-
-/* The top is on a cache line, so that blocks of whole lines straddle none. */
-static inline struct span span_of(const struct chunk *chunk)
-{
-    const uintptr_t memory = (uintptr_t)chunk->memory;
-    return (struct span){is_mapped(chunk) ? memory : round_up((uintptr_t)(chunk + 1), BOTTOM_ALIGN),
-                         round_down(memory + chunk->size, LINE_BYTES)};
-}
-
-static inline struct span current_span(const struct state *state)
-{
-    return state->current ? span_of(state->current) : state->buffer;
-}
-
-static inline struct span free_span(const smartcopy_arena *arena)
-{
-    return (struct span){current_span(state_of(arena)).bottom, (uintptr_t)arena->top_};
+    const struct state *state = state_of(arena);
+    return state->base + (state->span.top - (uintptr_t)arena->top_);
 }
 
 static inline size_t bytes_used(const smartcopy_arena *arena)
@@ -182,43 +170,36 @@ static inline size_t bytes_used(const smartcopy_arena *arena)
     return state_of(arena)->used_plus_top - (uintptr_t)arena->top_;
 }
 
-static inline bool is_empty(const smartcopy_arena *arena)
+static inline void set_used(smartcopy_arena *arena, size_t used)
 {
-    return bytes_used(arena) == 0 && state_of(arena)->record_count == 0;
+    state_of(arena)->used_plus_top = used + (uintptr_t)arena->top_;
 }
 
-/* `top` lies in the current chunk. An arena that poisons looks full to the inline path. */
-static inline void set_position(smartcopy_arena *arena, uintptr_t top, size_t used)
+/* For the end of each call that takes memory. What the inline path adds is less than a chunk. */
+static inline void note_peak(smartcopy_arena *arena)
 {
-    struct state *state = state_of(arena);
+    state_of(arena)->peak_used = larger(state_of(arena)->peak_used, bytes_used(arena));
+}
+
+/* An arena that poisons looks full to the inline path, so every allocation comes out of line. */
+static inline void set_top(smartcopy_arena *arena, uintptr_t top, size_t used)
+{
+    const struct state *state = state_of(arena);
     arena->top_ = top;
-    arena->bottom_ = state->poisons ? top : current_span(state).bottom;
-    state->used_plus_top = used + top;
+    arena->bottom_ = state->poisons ? top : state->span.bottom;
+    set_used(arena, used);
 }
 
-/* The highest address in `span` for a block, or 0. */
-static inline uintptr_t place(struct span span, size_t size, size_t align)
+static inline void set_access(const struct state *state, uintptr_t from, uintptr_t to,
+                              enum access access)
 {
-    if (size > span.top - span.bottom)
-        return 0;
-    const uintptr_t block = round_down(span.top - size, align);
-    return block >= span.bottom ? block : 0;
+    if (state->poisons && from < to)
+        smartcopy_poison_set(from, to, access);
 }
 
-enum purpose { TO_KEEP, TO_GROW }; /* of a block */
-
-/* alloc.c: a block of at least a byte, or NULL. Leaves errno and the handler alone. */
-void *smartcopy_arena_try_alloc(smartcopy_arena *arena, size_t size, size_t align,
-                                enum purpose purpose);
-
-/* alloc.c: the same for a record of the arena's own, which does not count as used. */
-void *smartcopy_arena_alloc_note(smartcopy_arena *arena, size_t size);
-
-/* resize.c: only the last block's space can be used again. */
-void smartcopy_arena_free_block(smartcopy_arena *arena, void *block, size_t size);
-
-/* resize.c: as realloc from *size to `wanted`, but settles for `least`. Updates *size. */
-void *smartcopy_arena_grow(smartcopy_arena *arena, void *block, size_t *size, size_t least,
-                           size_t wanted, size_t align);
+static inline size_t red_zone(const struct state *state)
+{
+    return state->poisons ? RED_ZONE : 0;
+}
 
 #endif

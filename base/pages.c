@@ -23,15 +23,31 @@ static void *out_of_memory(void)
     return NULL;
 }
 
+static bool advise_pages(void *start, size_t length, int advice)
+{
+    const int error = errno;
+    const bool taken = madvise(start, length, advice) == 0;
+    errno = error;
+    return taken;
+}
+
 /* For all of it: advice for a part would split the mapping, and mremap takes only one. A refusal is
  * harmless, since small pages serve. */
 void *smartcopy_pages_advise_huge(void *start, size_t length)
 {
-    const int error = errno;
     if (length >= HUGE_PAGE_BYTES)
-        (void)madvise(start, length, MADV_HUGEPAGE);
-    errno = error;
+        advise_pages(start, length, MADV_HUGEPAGE);
     return start;
+}
+
+void smartcopy_pages_advise_small(void *start, size_t length)
+{
+    advise_pages(start, length, MADV_NOHUGEPAGE);
+}
+
+bool smartcopy_pages_drop(void *start, size_t length)
+{
+    return advise_pages(start, length, MADV_DONTNEED);
 }
 
 void *smartcopy_pages_map_unadvised(size_t length)

@@ -4,6 +4,8 @@
 
 #include "base/bytes.h"
 
+#include <stdbool.h>
+
 size_t smartcopy_page_size(void);
 
 /* The length to map for `size` bytes: whole pages, and from a huge page up, whole huge pages. 0 if
@@ -20,7 +22,14 @@ void *smartcopy_pages_remap(void *start, size_t length, size_t new_length); /* i
 void *smartcopy_pages_map_unadvised(size_t length);
 void *smartcopy_pages_advise_huge(void *start, size_t length);
 
-/* Leaves errno as it was. */
+/* The rest leave errno as it was. */
+
+/* Keeps huge pages out of a whole mapping, even where Linux gives them unasked. */
+void smartcopy_pages_advise_small(void *start, size_t length);
+
+/* Frees the pages, which then read as zero. False if Linux refuses, as it does for locked ones. */
+bool smartcopy_pages_drop(void *start, size_t length);
+
 void smartcopy_pages_unmap(void *start, size_t length);
 
 #endif

@@ -1,5 +1,5 @@
-/* Tells valgrind's memcheck and AddressSanitizer which bytes a program may use. Both are found at
- * run time, so one build of the library serves all programs. */
+/* Tells valgrind's memcheck, AddressSanitizer and MemorySanitizer which bytes a program may use.
+ * They are found at run time, so one build of the library serves all programs. */
 #ifndef BASE_POISON_H
 #define BASE_POISON_H
 
@@ -16,13 +16,19 @@ enum { POISON_GRAIN = 8 };
  * is reused without passing through free, or that is remapped. */
 bool smartcopy_heap_checked(void);
 
-/* Whether memcheck or ASan runs. Only then may the next two be called. */
+/* Whether memcheck, ASan or MSan runs. Only then may the next be called. */
 bool smartcopy_poison_enabled(void);
 
-/* ASan keeps poison past munmap, so take it off before memory is unmapped or remapped. */
+/* ASan keeps poison past munmap, so take it off before memory is unmapped or remapped. MSan knows
+ * only whether bytes are defined. */
 void smartcopy_poison_set(uintptr_t from, uintptr_t to, enum access access);
 
-/* Has ASan check a copy or a fill (src NULL): unlike memcheck, it cannot see into a kernel. */
-void smartcopy_poison_check(void *dst, const void *src, size_t size);
+/* For just before a call into the program. MSan passes the state of arguments beside them, and
+ * would otherwise take that of some earlier call. */
+void smartcopy_poison_clear_arguments(void);
+
+/* smartcopy_memmove and smartcopy_memset; but libc's under a sanitizer, which sees only those. */
+void *smartcopy_checked_copy(void *dst, const void *src, size_t size);
+void *smartcopy_checked_fill(void *dst, int byte, size_t size);
 
 #endif

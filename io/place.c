@@ -1,6 +1,6 @@
 #include "io/place.h"
 
-#include "arena/dense.h"
+#include "arena/internal.h"
 #include "io/buffer.h"
 
 #include <smartcopy/io.h>

@@ -1,7 +1,6 @@
 #include "io/store.h"
 
-#include "arena/dense.h"
-#include "arena/scope.h"
+#include "arena/internal.h"
 #include "io/buffer.h"
 #include "io/place.h"
 
@@ -56,8 +55,6 @@ void *smartcopy_store_finish(struct store *store)
     smartcopy_io_poison(end + SMARTCOPY_IO_PADDING,
                         store->arena ? store->block + block_size(store->capacity)
                                      : store->data + store->capacity + SMARTCOPY_IO_PADDING);
-    if (store->arena)
-        smartcopy_arena_drop_mark(store->arena, store->before_block);
     return store->data;
 }
 
@@ -67,6 +64,6 @@ void smartcopy_store_discard(struct store *store)
     if (!store->arena)
         smartcopy_io_free(store->data);
     else if (store->block)
-        smartcopy_arena_close_(store->arena, store->before_block);
+        smartcopy_arena_rewind(store->arena, store->before_block);
     errno = error;
 }

@@ -48,8 +48,9 @@ typedef struct smartcopy_arena_options {
     void *buffer; /* used first; must outlive smartcopy_arena_destroy */
     size_t buffer_size;
     size_t first_chunk; /* 4 KiB; each further chunk is twice the last, up to max_chunk */
-    size_t max_chunk;   /* 1 MiB; with no backing allocator or limit, a huge page or more */
-    size_t limit;       /* on smartcopy_arena_bytes_held */
+    size_t
+        max_chunk; /* 1 MiB; with no backing allocator or limit, an eighth of the arena if more */
+    size_t limit;  /* on smartcopy_arena_bytes_held */
     /* The backing allocator, in place of malloc, mappings and the cache. `release` may be NULL. */
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *chunk, size_t size);
@@ -67,7 +68,7 @@ typedef struct smartcopy_arena_options {
 SMARTCOPY_API int smartcopy_arena_init(smartcopy_arena *arena,
                                        const smartcopy_arena_options *options);
 
-/* Frees every block and keeps the chunks for reuse. */
+/* Frees every block and keeps chunks for reuse: at most 3 times the most ever used, and 4 MiB. */
 SMARTCOPY_API void smartcopy_arena_reset(smartcopy_arena *arena);
 
 /* Frees the chunks that hold no block. They do not go to the cache. */
@@ -77,7 +78,7 @@ SMARTCOPY_API void smartcopy_arena_trim(smartcopy_arena *arena);
  * or, without one, to the cache. The arena may be used again. */
 SMARTCOPY_API void smartcopy_arena_destroy(smartcopy_arena *arena);
 
-/* Held: taken from the backing allocator. Used: by blocks, their padding, and cleanups. */
+/* Held: taken from the backing allocator. Used: by blocks, their padding and room, and cleanups. */
 SMARTCOPY_API size_t smartcopy_arena_bytes_held(const smartcopy_arena *arena);
 SMARTCOPY_API size_t smartcopy_arena_bytes_used(const smartcopy_arena *arena);
 
@@ -101,9 +102,8 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, con
                                                      size_t size, size_t align);
 
 /* Returns the block at its new size, perhaps elsewhere; `block` may be NULL. The old address is
- * then dead, unless the block is older than a mark: such a block also stays intact where it was.
- * Growing is linear in total, with a SMARTCOPY_ARENA_SCOPE between the steps but not with a mark
- * of your own. */
+ * then dead, unless the block is older than a mark: a rewind finds that one where it was, at its
+ * old size. Growing is linear in total, whatever comes between the steps. */
 SMARTCOPY_API void *smartcopy_arena_realloc(smartcopy_arena *arena, void *block, size_t old_size,
                                             size_t new_size, size_t align);
 
@@ -153,14 +153,14 @@ SMARTCOPY_API void *smartcopy_arena_finish(smartcopy_arena *arena, smartcopy_buf
 /* ---- Scopes ---- */
 
 typedef struct smartcopy_mark {
-    uint64_t private_[8];
+    uint64_t private_[5];
 } smartcopy_mark;
 
 /* A rewind frees what was allocated since the mark and keeps the chunks for reuse. The mark stays
  * good until a rewind to an earlier one, a reset or destroy. Neither call can fail, but a rewind
  * aborts with a message when it sees a stale mark or another arena's. Compile with
  * -DSMARTCOPY_ARENA_CHECKED, and it sees every one. */
-SMARTCOPY_API smartcopy_mark smartcopy_arena_mark(smartcopy_arena *arena);
+SMARTCOPY_ARENA_INLINE_ smartcopy_mark smartcopy_arena_mark(smartcopy_arena *arena);
 SMARTCOPY_ARENA_INLINE_ void smartcopy_arena_rewind(smartcopy_arena *arena, smartcopy_mark mark);
 
 /* A declaration: marks here, and rewinds when control leaves the block, except by longjmp. */
@@ -201,7 +201,7 @@ SMARTCOPY_API void smartcopy_hook_free(void *block);
     SMARTCOPY_CAST_(__typeof__(T) *,         \
                     smartcopy_arena_alloc(SMARTCOPY_CHECK_TYPE_(T) arena, size, __alignof__(T)))
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define SMARTCOPY_ARENA_LARGE_ 0x20000 /* from here a calloc may get new pages, which are zero */
+#define SMARTCOPY_ARENA_LARGE_ 0x20000 /* from here a calloc clears without touching a page */
 
 #if defined __cplusplus && __cplusplus >= 201103L
 extern "C++" {
@@ -257,12 +257,10 @@ SMARTCOPY_API void *smartcopy_arena_calloc_large_(smartcopy_arena *arena, size_t
                                                   size_t align);
 SMARTCOPY_API void *smartcopy_arena_extend_slow_(smartcopy_arena *arena, smartcopy_buffer *buffer,
                                                  size_t size);
+SMARTCOPY_API void smartcopy_arena_mark_words_(smartcopy_arena *arena, uint64_t *words,
+                                               int checked);
 SMARTCOPY_API void smartcopy_arena_rewind_words_(smartcopy_arena *arena, uint64_t, uint64_t,
-                                                 uint64_t, uint64_t, uint64_t, uint64_t);
-SMARTCOPY_API smartcopy_mark smartcopy_arena_mark_checked_(smartcopy_arena *arena);
-#ifdef SMARTCOPY_ARENA_CHECKED
-#define smartcopy_arena_mark smartcopy_arena_mark_checked_
-#endif
+                                                 uint64_t, uint64_t, uint64_t);
 
 /* Whether the block fits below top_, in one comparison. */
 SMARTCOPY_ARENA_HELPER_ int smartcopy_arena_fits_(const smartcopy_arena *arena, size_t size,
@@ -332,13 +330,24 @@ SMARTCOPY_ARENA_HELPER_ size_t smartcopy_arena_size_(size_t head, size_t count, 
 
 SMARTCOPY_ARENA_HELPER_ void smartcopy_arena_copy_(void *block, const void *src, size_t size)
 {
-#ifdef SMARTCOPY_SANITIZED_
-    if (size > __SIZE_MAX__ / 2) /* No block is so large, but gcc would warn of the copy. */
+#if defined SMARTCOPY_ARENA_LIBRARY_
+    smartcopy_checked_copy(block, src, size);
+#elif defined SMARTCOPY_SANITIZED_
+    if (size > __SIZE_MAX__ / 2)         /* No block is so large, but gcc would warn of the copy. */
         __builtin_unreachable();
     if (size) /* A sanitizer sees into libc's memcpy, but not into a kernel. */
         __builtin_memcpy(block, src, size);
 #else
     (smartcopy_memcpy)(block, src, size);
+#endif
+}
+
+SMARTCOPY_ARENA_HELPER_ void *smartcopy_arena_clear_(void *block, size_t size)
+{
+#ifdef SMARTCOPY_ARENA_LIBRARY_
+    return smartcopy_checked_fill(block, 0, size);
+#else
+    return smartcopy_memset(block, 0, size);
 #endif
 }
 
@@ -350,7 +359,7 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_calloc(smartcopy_arena *arena, siz
     if (__builtin_expect(total >= SMARTCOPY_ARENA_LARGE_, 0))
         return smartcopy_arena_calloc_large_(arena, total, align);
     block = smartcopy_arena_alloc(arena, total, align);
-    return block ? smartcopy_memset(block, 0, total) : block;
+    return block ? smartcopy_arena_clear_(block, total) : block;
 }
 
 SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_memdup(smartcopy_arena *arena, const void *src,
@@ -374,7 +383,7 @@ SMARTCOPY_ARENA_INLINE_ char *smartcopy_arena_strdup_len(smartcopy_arena *arena,
     char *copy = SMARTCOPY_CAST_(
         char *, smartcopy_arena_alloc(arena, smartcopy_arena_size_(1, length, 1), 1));
     if (copy) {
-        copy[length] = '\0';
+        smartcopy_arena_clear_(copy + length, 1);
         smartcopy_arena_copy_(copy, text, length);
     }
     return copy;
@@ -391,19 +400,22 @@ SMARTCOPY_ARENA_INLINE_ void *smartcopy_arena_extend(smartcopy_arena *arena,
     return SMARTCOPY_CAST_(char *, buffer->data) + offset;
 }
 
+SMARTCOPY_ARENA_INLINE_ smartcopy_mark smartcopy_arena_mark(smartcopy_arena *arena)
+{
+    smartcopy_mark mark = {{0}}; /* MemorySanitizer does not see the library fill it in */
+#ifdef SMARTCOPY_ARENA_CHECKED
+    smartcopy_arena_mark_words_(arena, mark.private_, 1);
+#else
+    smartcopy_arena_mark_words_(arena, mark.private_, 0);
+#endif
+    return mark;
+}
+
 /* A struct argument is copied by wide loads, which would wait for the mark's narrow stores. */
 SMARTCOPY_ARENA_INLINE_ void smartcopy_arena_rewind(smartcopy_arena *arena, smartcopy_mark mark)
 {
     smartcopy_arena_rewind_words_(arena, mark.private_[0], mark.private_[1], mark.private_[2],
-                                  mark.private_[3], mark.private_[4], mark.private_[5]);
-}
-
-/* The last rewind to a mark, after which older blocks may grow in place again. Word 6 is a
- * change to word 2, so that the zero from release 0.1's library makes this a plain rewind. */
-SMARTCOPY_ARENA_HELPER_ void smartcopy_arena_close_(smartcopy_arena *arena, smartcopy_mark mark)
-{
-    mark.private_[2] ^= mark.private_[6];
-    smartcopy_arena_rewind(arena, mark);
+                                  mark.private_[3], mark.private_[4]);
 }
 
 SMARTCOPY_API extern __thread smartcopy_arena *smartcopy_arena_current_;
@@ -447,7 +459,7 @@ SMARTCOPY_ARENA_HELPER_ smartcopy_scope_ smartcopy_arena_enter_(smartcopy_arena 
 
 SMARTCOPY_ARENA_HELPER_ void smartcopy_arena_leave_(const smartcopy_scope_ *scope)
 {
-    smartcopy_arena_close_(scope->arena, scope->mark);
+    smartcopy_arena_rewind(scope->arena, scope->mark);
 }
 
 #ifdef __cplusplus

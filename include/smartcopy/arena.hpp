@@ -189,7 +189,7 @@ class arena_scope
 
     ~arena_scope()
     {
-        smartcopy_arena_close_(arena_, mark_);
+        smartcopy_arena_rewind(arena_, mark_);
     }
 
   private:

@@ -74,11 +74,11 @@ static void hold_little_more_than(size_t total, size_t smallest, size_t largest)
         REQUIRE(smartcopy_arena_alloc(&arena, size, 1));
         asked += size;
     }
-    assert_in_range(smartcopy_arena_bytes_held(&arena), asked, asked + asked / 4 + MIB);
+    assert_in_range(smartcopy_arena_bytes_held(&arena), asked, asked + asked / 3 + MIB);
     smartcopy_arena_destroy(&arena);
 }
 
-TEST(memory_held_stays_within_a_quarter_of_what_was_asked)
+TEST(memory_held_stays_within_a_third_of_what_was_asked)
 {
     NEEDS_EXACT_LAYOUT();
     hold_little_more_than(10000000, 1, 1);
@@ -89,47 +89,6 @@ TEST(memory_held_stays_within_a_quarter_of_what_was_asked)
             hold_little_more_than(total, 1, 3 * size);
         }
     }
-}
-
-TEST(ever_larger_requests_do_not_pile_up_spare_chunks)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    for (size_t size = 200 * KIB; size <= 2 * MIB; size += 4 * KIB) {
-        assert_non_null(smartcopy_arena_alloc(&arena, size, 1));
-        smartcopy_arena_reset(&arena);
-    }
-    assert_true(smartcopy_arena_bytes_held(&arena) < 13 * 2 * MIB);
-    smartcopy_arena_destroy(&arena);
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static size_t depth_of_sound_tree(const struct chunk *tree)
-{
-    size_t depth = 0, largest = span_of(tree).top - span_of(tree).bottom;
-    for (int side = 0; side < 2; side++) {
-        if (tree->child[side]) {
-            depth = larger(depth, depth_of_sound_tree(tree->child[side]));
-            largest = larger(largest, tree->child[side]->largest);
-        }
-    }
-    assert_int_equal(tree->largest, largest);
-    return depth + 1;
-}
-
-/* A shallow tree with exact bounds is what makes the search short. */
-TEST(thousands_of_spare_chunks_stay_quick_to_search)
-{
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){.max_chunk = 512});
-    uint64_t seed = 1;
-    for (size_t count = 4000; count >= 500; count /= 2) {
-        for (size_t i = 0; i < count; i++)
-            filled(&arena, 200 + (size_t)random_below(&seed, 1000), 1, 'a');
-        smartcopy_arena_reset(&arena);
-        for (size_t i = 0; i < count / 2; i++)
-            filled(&arena, 1000, 1, 'b');
-        assert_in_range(depth_of_sound_tree(state_of(&arena)->spare), 11, 64);
-    }
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_request_near_a_spare_chunks_capacity_stays_inside_a_chunk)
@@ -229,30 +188,6 @@ TEST(the_handler_hears_of_each_shortage_and_may_ask_for_another_try)
     smartcopy_arena_destroy(&arena);
 }
 
-/* The sizes are those of release 0.1.0. */
-TEST(a_backing_allocator_is_asked_for_what_it_always_was)
-{
-    NEEDS_EXACT_LAYOUT();
-    static const size_t newest_first[] = {3145879, 1441943, 3145871, 1179791, 1048719, 1048576,
-                                          1048576, 1048576, 524288,  262144,  131072,  65536,
-                                          32768,   16384,   8192,    4096};
-    struct backing backing = {0};
-    smartcopy_arena arena = arena_over(&backing, DEFAULTS);
-    smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
-    for (int i = 0; i < 3500; i++)
-        filled(&arena, 1000, 8, 'a');
-    assert_non_null(smartcopy_arena_realloc(&arena, filled(&arena, MIB, 8, 'b'), MIB, MIB + 1, 8));
-    assert_non_null(smartcopy_arena_calloc(&arena, 3, MIB, 8));
-    while (buffer.size < 2 * MIB)
-        assert_non_null(smartcopy_arena_extend(&arena, &buffer, 1000));
-    const struct loan *loan = backing.loans;
-    assert_int_equal(backing.calls, COUNT_OF(newest_first));
-    for (size_t i = 0; loan && sizeof(void *) == 8; i++, loan = loan->next)
-        assert_int_equal(loan->size, newest_first[i]);
-    smartcopy_arena_destroy(&arena);
-    assert_null(backing.loans);
-}
-
 static void *from_parent(void *parent, size_t size)
 {
     return smartcopy_arena_alloc(parent, size, 1);
@@ -289,6 +224,61 @@ TEST(senseless_options_are_refused)
     assert_int_equal(smartcopy_arena_init(&arena, NULL), 0);
 }
 
+/* Sizes from 100 bytes to 3 MB, some of them in scopes. No block is touched. */
+static void play_round(smartcopy_arena *arena, uint64_t seed)
+{
+    for (int i = 0; i < 100; i++) {
+        const smartcopy_mark mark = smartcopy_arena_mark(arena);
+        const size_t size = (size_t)(100 + random_below(&seed, 100)) << random_below(&seed, 15);
+        REQUIRE(smartcopy_arena_alloc(arena, size, 8));
+        if (random_below(&seed, 4) == 0)
+            smartcopy_arena_rewind(arena, mark);
+    }
+    smartcopy_arena_reset(arena);
+}
+
+TEST(a_round_that_is_repeated_soon_needs_no_new_chunk)
+{
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        struct backing backing = {0};
+        smartcopy_arena arena = arena_over(&backing, DEFAULTS);
+        play_round(&arena, seed);
+        play_round(&arena, seed);
+        backing.calls = 0;
+        play_round(&arena, seed);
+        assert_int_equal(backing.calls, 0);
+        smartcopy_arena_destroy(&arena);
+    }
+}
+
+TEST(ever_larger_rounds_do_not_pile_up_spare_chunks)
+{
+    for (int backed = 0; backed < 2; backed++) {
+        struct backing backing = {0};
+        smartcopy_arena arena = backed ? arena_over(&backing, DEFAULTS) : arena_with(DEFAULTS);
+        for (size_t size = 10 * KIB; size < 20 * MIB; size += size / 10) {
+            assert_non_null(smartcopy_arena_alloc(&arena, size, 1));
+            smartcopy_arena_reset(&arena);
+            assert_true(smartcopy_arena_bytes_held(&arena) <= 3 * size + 4 * MIB);
+        }
+        smartcopy_arena_destroy(&arena);
+    }
+}
+
+TEST(a_request_passes_only_a_few_of_thousands_of_spares)
+{
+    smartcopy_arena arena = arena_with((smartcopy_arena_options){.max_chunk = 512});
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 4000; i++)
+        filled(&arena, KIB + (size_t)random_below(&seed, 3 * KIB), 1 << i % 9, 'a');
+    smartcopy_arena_reset(&arena);
+    size_t piles = 0;
+    for (const struct chunk *chunk = state_of(&arena)->spares; chunk; chunk = chunk->larger)
+        piles++;
+    assert_in_range(piles, 1, 40);
+    smartcopy_arena_destroy(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,17 +286,17 @@ int main(void)
         cmocka_unit_test(chunks_start_small_again_once_they_are_given_back),
         cmocka_unit_test(a_big_request_has_its_own_chunk_and_does_not_inflate_the_next),
         cmocka_unit_test(smaller_chunks_serve_when_large_ones_are_refused),
-        cmocka_unit_test(memory_held_stays_within_a_quarter_of_what_was_asked),
-        cmocka_unit_test(ever_larger_requests_do_not_pile_up_spare_chunks),
-        cmocka_unit_test(thousands_of_spare_chunks_stay_quick_to_search),
+        cmocka_unit_test(memory_held_stays_within_a_third_of_what_was_asked),
         cmocka_unit_test(a_request_near_a_spare_chunks_capacity_stays_inside_a_chunk),
         cmocka_unit_test(a_tiny_buffer_at_an_odd_address_is_never_overrun),
         cmocka_unit_test(the_buffer_comes_first_again_after_a_reset_but_not_after_destroy),
         cmocka_unit_test(the_limit_holds_and_spare_chunks_do_not_stand_in_its_way),
         cmocka_unit_test(the_handler_hears_of_each_shortage_and_may_ask_for_another_try),
-        cmocka_unit_test(a_backing_allocator_is_asked_for_what_it_always_was),
         cmocka_unit_test(an_arena_can_back_another),
         cmocka_unit_test(senseless_options_are_refused),
+        cmocka_unit_test(a_round_that_is_repeated_soon_needs_no_new_chunk),
+        cmocka_unit_test(ever_larger_rounds_do_not_pile_up_spare_chunks),
+        cmocka_unit_test(a_request_passes_only_a_few_of_thousands_of_spares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,13 +2,10 @@
 #ifndef TESTS_ARENA_COMMON_H
 #define TESTS_ARENA_COMMON_H
 
-#include "arena/poison.h"
-#include "base/bytes.h"
-#include "tests/arena/backing.h"
+#include "tests/arena/backing.h" /* first, for the inline functions as a user gets them */
 #include "tests/unit.h"
 
-#include <errno.h>
-#include <string.h>
+#include "arena/state.h"
 
 #define DEFAULTS ((smartcopy_arena_options){0})
 

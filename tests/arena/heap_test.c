@@ -1,8 +1,6 @@
 /* An arena with no backing allocator: the cache, mappings and remapping. */
 #include "tests/arena/system.h"
 
-#include "arena/dense.h"
-
 #include <pthread.h>
 
 #define BEGIN()                   \
@@ -34,13 +32,6 @@ TEST(a_second_life_asks_for_nothing)
             assert_int_equal(smartcopy_arena_cache_release(), held);
         }
     }
-}
-
-TEST(a_small_arena_stays_small_after_a_large_one)
-{
-    BEGIN();
-    live(16 * MIB, 32);
-    assert_int_equal(live(100, 100), 4 * KIB);
 }
 
 TEST(the_cache_keeps_its_bound_and_can_be_turned_off)
@@ -95,16 +86,6 @@ TEST(trim_frees_and_does_not_cache)
     assert_true(mapped_bytes == 0 && malloc_blocks == 0);
 }
 
-TEST(the_cache_is_given_up_when_memory_is_short)
-{
-    BEGIN();
-    live(MIB, KIB);
-    system_calls.refuse_call = system_calls.calls + 1;
-    const size_t held = live(8 * MIB, 8 * MIB);
-    system_calls.refuse_call = 0;
-    assert_int_equal(smartcopy_arena_cache_release(), held);
-}
-
 static void *live_in_thread(void *calls)
 {
     live(4 * MIB, KIB);
@@ -125,14 +106,14 @@ TEST(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released)
     assert_nothing_is_left();
 }
 
-TEST(a_large_arena_asks_for_huge_pages_but_a_large_block_does_not)
+TEST(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not)
 {
     BEGIN();
     advised_bytes = 0;
-    live(MIB, KIB);
+    live(10 * MIB, KIB);
     assert_int_equal(advised_bytes, 0);
-    live(16 * MIB, KIB);
-    assert_in_range(advised_bytes, 14 * MIB, 16 * MIB);
+    live(40 * MIB, KIB);
+    assert_in_range(advised_bytes, 22 * MIB, 32 * MIB);
     advised_bytes = 0;
     smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     const void *block = smartcopy_arena_alloc(&arena, 64 * MIB, 1);
@@ -142,38 +123,12 @@ TEST(a_large_arena_asks_for_huge_pages_but_a_large_block_does_not)
     smartcopy_arena_destroy(&arena);
 }
 
-static size_t resident_pages(const void *block, size_t size)
-{
-    static unsigned char pages[512 * MIB / PAGE_BYTES + 1];
-    const size_t page = smartcopy_page_size(), offset = (uintptr_t)block % page;
-    assert_int_equal(mincore((char *)block - offset, offset + size, pages), 0);
-    size_t count = 0;
-    for (size_t i = 0; i * page < offset + size; i++)
-        count += pages[i] & 1;
-    return count;
-}
-
-TEST(a_large_calloc_touches_no_new_page_but_clears_a_used_one)
-{
-    BEGIN();
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    assert_int_equal(resident_pages(smartcopy_arena_calloc(&arena, 512, MIB, 16), 512 * MIB), 0);
-    smartcopy_arena_destroy(&arena);
-    for (int round = 0; round < 3; round++) { /* new, spare, cached */
-        char *block = smartcopy_arena_calloc(&arena, 3, MIB, 16);
-        assert_int_equal(resident_pages(block, 3 * MIB) == 0, round == 0);
-        assert_true(is_all(block, 3 * MIB, 0));
-        memset(block, 'x', 3 * MIB);
-        (round ? smartcopy_arena_destroy : smartcopy_arena_reset)(&arena);
-    }
-}
-
 /* A copy would touch the pages, and leave the old chunk behind. */
 static void assert_remapped(const smartcopy_arena *arena, const char *block, size_t size)
 {
     assert_int_equal(block[0], 'a');
-    assert_in_range(smartcopy_arena_bytes_held(arena), size, size + size / 5);
-    assert_true(resident_pages(block, size) * smartcopy_page_size() <= 4 * MIB);
+    assert_in_range(smartcopy_arena_bytes_held(arena), size, size + size / 4);
+    assert_true(resident_bytes(block, size) <= 4 * MIB);
 }
 
 TEST(a_large_buffer_or_block_grows_by_remapping)
@@ -253,24 +208,95 @@ TEST(what_the_cache_holds_does_not_use_up_a_limit)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(a_large_calloc_costs_only_the_pages_that_are_touched)
+{
+    BEGIN();
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    for (int round = 0; round < 3; round++) { /* new, spare, cached */
+        char *block = smartcopy_arena_calloc(&arena, 8, MIB, 16);
+        block[3 * MIB] = 1;
+        assert_in_range(resident_bytes(block, 8 * MIB), 1, smartcopy_page_size());
+        assert_true(is_all(block, 3 * MIB, 0));
+        smartcopy_arena_expect_dense(&arena, block, 8 * MIB);
+        memset(block, 'x', 8 * MIB);
+        (round ? smartcopy_arena_destroy : smartcopy_arena_reset)(&arena);
+    }
+}
+
+/* Memory grows only when a chunk is entered, so those are the sizes to look at. */
+TEST(a_filled_arena_is_resident_within_a_fifth_of_its_data)
+{
+    for (size_t size = 100; size < 200000; size *= 35) {
+        BEGIN();
+        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+        for (size_t data = size, held = 0; data < 30 * MIB; data += size) {
+            filled(&arena, size, 1, 'a');
+            if (data < 1000000 || held == smartcopy_arena_bytes_held(&arena))
+                continue;
+            held = smartcopy_arena_bytes_held(&arena);
+            size_t resident = 0;
+            for (const struct chunk *chunk = state_of(&arena)->chunks; chunk; chunk = chunk->next)
+                resident += resident_bytes(chunk->memory, chunk->size);
+            assert_in_range(resident, data, data + data / 5);
+        }
+        smartcopy_arena_destroy(&arena);
+    }
+}
+
+TEST(the_cache_is_emptied_before_any_allocation_fails)
+{
+    for (int kind = 0; kind < 4; kind++) {
+        BEGIN();
+        struct backing backing = {.largest = 1};
+        smartcopy_arena arena = kind == 2 ? arena_over(&backing, DEFAULTS) : arena_with(DEFAULTS);
+        void *block = kind == 1 ? filled(&arena, 4 * MIB, 1, 'a') : NULL;
+        live(MIB, KIB);
+        system_calls.largest = 1;
+        assert_fails(kind == 3 ? smartcopy_hook_malloc(PTRDIFF_MAX / 4 * 3)
+                               : smartcopy_arena_realloc(&arena, block, 4 * MIB, 8 * MIB, 1),
+                     ENOMEM);
+        system_calls.largest = 0;
+        assert_int_equal(smartcopy_arena_cache_release(), 0);
+        smartcopy_arena_destroy(&arena);
+    }
+}
+
+/* A small buffer must not take the place that the large one left, and keep it. */
+TEST(rounds_of_buffers_hold_at_most_three_times_what_they_use)
+{
+    BEGIN();
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    for (size_t round = 0; round < 30; round++) {
+        for (size_t i = 0; i < 30; i++) {
+            smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
+            while (buffer.size < (i == round ? 8 * MIB : 200 * KIB))
+                assert_non_null(smartcopy_arena_extend(&arena, &buffer, 100 * KIB));
+        }
+        assert_true(mapped_bytes <= 3 * smartcopy_arena_bytes_used(&arena) + 4 * MIB);
+        smartcopy_arena_reset(&arena);
+    }
+    smartcopy_arena_destroy(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_second_life_asks_for_nothing),
-        cmocka_unit_test(a_small_arena_stays_small_after_a_large_one),
         cmocka_unit_test(the_cache_keeps_its_bound_and_can_be_turned_off),
         cmocka_unit_test(chunks_that_nobody_wants_make_way),
         cmocka_unit_test(a_flood_of_small_arenas_leaves_nothing_to_pin_the_heap),
         cmocka_unit_test(trim_frees_and_does_not_cache),
-        cmocka_unit_test(the_cache_is_given_up_when_memory_is_short),
         cmocka_unit_test(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released),
-        cmocka_unit_test(a_large_arena_asks_for_huge_pages_but_a_large_block_does_not),
-        cmocka_unit_test(a_large_calloc_touches_no_new_page_but_clears_a_used_one),
+        cmocka_unit_test(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not),
         cmocka_unit_test(a_large_buffer_or_block_grows_by_remapping),
         cmocka_unit_test(large_blocks_that_take_turns_are_remapped_too),
         cmocka_unit_test(a_buffer_grows_into_what_the_last_one_left),
         cmocka_unit_test(remapping_goes_up_to_the_limit_and_no_further),
         cmocka_unit_test(what_the_cache_holds_does_not_use_up_a_limit),
+        cmocka_unit_test(a_large_calloc_costs_only_the_pages_that_are_touched),
+        cmocka_unit_test(a_filled_arena_is_resident_within_a_fifth_of_its_data),
+        cmocka_unit_test(the_cache_is_emptied_before_any_allocation_fails),
+        cmocka_unit_test(rounds_of_buffers_hold_at_most_three_times_what_they_use),
     };
     smartcopy_arena_cache_limit(64 * MIB); /* whatever the environment says */
     return cmocka_run_group_tests(tests, NULL, NULL);

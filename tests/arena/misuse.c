@@ -1,6 +1,7 @@
 /* Makes the mistakes that its arguments name, for misuse.sh. */
 #include <smartcopy/arena.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 static smartcopy_arena arena, other;
@@ -27,16 +28,42 @@ static void use_buffer(void)
         &arena, &(smartcopy_arena_options){.buffer = buffer, .buffer_size = sizeof buffer});
 }
 
-/* Each access that the tools must catch has a twin here, a byte away or a step earlier. */
+static void expect(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void expect_a(void *text)
+{
+    expect(*(char *)text == 'a');
+}
+
+/* Each access that the tools must catch has a twin here, a byte away or a step earlier. And each
+ * byte that the library writes is read. */
 static void no_mistake(void)
 {
+    char *(*const volatile exported)(smartcopy_arena *, const char *, size_t) =
+        smartcopy_arena_strdup_len;
     use_buffer();
-    for (size_t size = 1; size < 300000; size += 1 + size / 2) {
+    for (size_t size = 1; size < 600000; size += 1 + size / 2) {
         SMARTCOPY_ARENA_SCOPE(&arena);
-        char *block = memset(take(size), 0, size);
-        block = smartcopy_arena_realloc(&arena, block, size, 2 * size, 1);
-        memset(block, 0, 2 * size);
-        memset(smartcopy_arena_realloc(&arena, block, 2 * size, size, 1), 0, size);
+        char *block = memset(take(size), 'a', size);
+        block = smartcopy_arena_realloc(&arena, block, size, size + 1, 1);
+        block[size] = 'a';
+        block = smartcopy_arena_realloc(&arena, block, size + 1, 2 * size, 1);
+        expect_a(block + size);
+        memset(block, 'a', 2 * size);
+        block = smartcopy_arena_realloc(&arena, block, 2 * size, size, 1);
+        smartcopy_buffer text = SMARTCOPY_BUFFER_INIT;
+        smartcopy_arena_append(&arena, &text, block, size);
+        expect(strlen(smartcopy_arena_finish(&arena, &text)) == size && !text.size);
+        expect(strlen(exported(&arena, block, size)) == size);
+        expect(strlen(smartcopy_arena_printf(&arena, "%*d", (int)size, 1)) == size);
+        expect(!((char *)smartcopy_arena_calloc(&arena, size, 1, 1))[size - 1]);
+        smartcopy_arena_set_current(&arena);
+        expect(!((char *)smartcopy_hook_calloc(size, 1))[size - 1]);
+        smartcopy_arena_add_cleanup(&arena, expect_a, block);
     }
 }
 
@@ -99,21 +126,36 @@ static int bad_access(const char *name)
     return 1;
 }
 
-static void nothing(void *data)
+/* For MemorySanitizer: decides on a byte that was never written. */
+static int bad_read(const char *name)
 {
-    (void)data;
+    char *block;
+    if (is(name, "read-of-new")) {
+        block = take(16);
+    } else if (is(name, "read-of-reused")) {
+        memset(take(1 << 20), 1, 1 << 20);
+        smartcopy_arena_reset(&arena);
+        block = take(1 << 20);
+    } else if (is(name, "read-of-gained")) {
+        block = smartcopy_arena_realloc(&arena, memset(take(2000), 1, 2000), 2000, 2001, 1);
+        block += 2000;
+    } else if (is(name, "read-of-copied")) {
+        block = smartcopy_arena_append(&arena, &(smartcopy_buffer){0}, take(16), 16);
+    } else {
+        return 0;
+    }
+    expect(*block != 'x');
+    return 1;
 }
 
 /* Makes a mark after `before`, passes it, and goes back to it after `after`. Both are block sizes
  * that end with 0. */
-static void rewind_to_passed(const size_t *before, const size_t *after, bool cleanup)
+static void rewind_to_passed(const size_t *before, const size_t *after)
 {
     take(16);
     const smartcopy_mark outer = smartcopy_arena_mark(&arena);
     while (*before)
         take(*before++);
-    if (cleanup)
-        smartcopy_arena_add_cleanup(&arena, nothing, NULL);
     const smartcopy_mark inner = smartcopy_arena_mark(&arena);
     smartcopy_arena_rewind(&arena, outer);
     while (*after) {
@@ -136,15 +178,13 @@ static void bad_mark(const char *name)
     else if (is(name, "mark-from-before-reset"))
         smartcopy_arena_reset(&arena);
     else if (is(name, "mark-passed"))
-        rewind_to_passed(SIZES(16), SIZES(0), false);
-    else if (is(name, "mark-passed-with-a-cleanup"))
-        rewind_to_passed(SIZES(0), SIZES(100), true);
-    else if (is(name, "mark-passed-with-chunks"))
-        rewind_to_passed(SIZES(1 << 18, 1 << 18), SIZES(1 << 19), false);
+        rewind_to_passed(SIZES(16), SIZES(0));
+    else if (is(name, "mark-passed-with-a-large-block"))
+        rewind_to_passed(SIZES(1 << 18), SIZES(16));
     else if (is(name, "mark-passed-in-another-chunk"))
-        rewind_to_passed(SIZES(3000, 3000), SIZES(1 << 18), false);
+        rewind_to_passed(SIZES(3000, 3000), SIZES(1 << 18));
     else if (is(name, "mark-passed-and-covered"))
-        rewind_to_passed(SIZES(16), SIZES(16, 16), false);
+        rewind_to_passed(SIZES(16), SIZES(16, 16));
     smartcopy_arena_rewind(&arena, mark);
 }
 
@@ -153,7 +193,7 @@ int main(int argc, char **argv)
     no_mistake();
     smartcopy_arena_destroy(&arena);
     for (int i = 1; i < argc; i++) {
-        if (!bad_access(argv[i]))
+        if (!bad_access(argv[i]) && !bad_read(argv[i]))
             bad_mark(argv[i]);
         smartcopy_arena_destroy(&arena);
         smartcopy_arena_destroy(&other);

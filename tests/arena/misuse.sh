@@ -33,15 +33,29 @@ valgrind_reports() {
     done
 }
 
-asan_reports() {
+# sanitized COMPILER SANITIZER: builds the program, which is clean when it makes no mistake.
+sanitized() {
     need "$1"
     need_glibc_library
     echo 'int main(void) { return 0; }' >probe.c
-    export ASAN_OPTIONS=exitcode=9:symbolize=0:detect_leaks=0
-    { "$1" -fsanitize=address probe.c -o probe && ./probe; } &>/dev/null ||
-        skip "$1 has no working ASan here"
-    build misuse "$1" -O2 -fsanitize=address "$ARENA_TESTS/misuse.c"
+    export ASAN_OPTIONS=exitcode=9:symbolize=0:detect_leaks=0 MSAN_OPTIONS=exitcode=9:symbolize=0
+    { "$1" -fsanitize="$2" probe.c -o probe && ./probe; } &>/dev/null ||
+        skip "$1 has no working -fsanitize=$2 here"
+    build misuse "$1" -O2 -fsanitize="$2" "$ARENA_TESTS/misuse.c"
     exits 0 ./misuse
+}
+
+msan_reports() {
+    sanitized clang memory
+    local mistake
+    for mistake in read-of-{new,reused,gained,copied}; do
+        exits 9 ./misuse "$mistake"
+        matches "$err" use-of-uninitialized-value
+    done
+}
+
+asan_reports() {
+    sanitized "$1" address
     local mistake
     for mistake in "${BAD_ACCESSES[@]}" "${BAD_COPIES[@]}"; do
         exits 9 ./misuse "$mistake"
@@ -79,7 +93,7 @@ bad_marks_stop() {
     stops mark-from-before-reset "stale mark: the arena has been reset"
     stops mark-never-made "the mark comes from another arena"
     local mistake
-    for mistake in mark-passed{,-with-a-cleanup,-with-chunks,-in-another-chunk}; do
+    for mistake in mark-passed{,-with-a-large-block,-in-another-chunk}; do
         stops "$mistake" "stale mark: the arena has been rewound"
     done
 }
@@ -93,8 +107,9 @@ check "valgrind reports overruns and stale blocks" valgrind_reports
 check "valgrind's DHAT has nothing to warn of" dhat_has_nothing_to_warn_of
 check "gcc's ASan reports them" asan_reports gcc
 check "clang's ASan reports them" asan_reports clang
+check "MSan reports bytes that were never written" msan_reports
 check "any build stops on a plainly wrong mark" bad_marks_stop
 check "a checked build stops on a well hidden one too" checked_build_stops
-for suite in alloc chunks copies hooks model resize scope; do
+for suite in alloc chunks hooks model resize scope; do
     check "${suite}_test is clean under valgrind" clean_under_valgrind "${suite}_test"
 done

@@ -1,22 +1,18 @@
 /* Plays a string of bytes as calls on an arena, and checks each against a plain list of what must
- * be alive. The property test feeds it seeded bytes, the fuzzer its own. */
+ * be alive, and against the arena's bounds. The property test feeds it seeded bytes, the fuzzer its
+ * own. Most arenas have the default options, and a quarter of the blocks are large. */
 #ifndef TESTS_ARENA_MODEL_H
 #define TESTS_ARENA_MODEL_H
 
+#include "base/poison.h"
 #include "tests/arena/backing.h"
 
-#include <errno.h>
-#include <string.h>
+#include <fcntl.h>
+#include <smartcopy/io.h>
 
-enum { MAX_BLOCKS = 64, MAX_MARKS = 8, MAX_CLEANUPS = 32, MAX_CALLS = 500, MAX_SIZE = 20000 };
+enum { MAX_BLOCKS = 64, MAX_MARKS = 8, MAX_CLEANUPS = 32, MAX_CALLS = 500, MAX_SIZE = 6 << 20 };
 
-/* An arena with no backing allocator gets sizes this many times as large, which reach huge pages.
- */
-enum { OWN_HEAP_SCALE = 160 };
-
-static unsigned char pattern[MAX_SIZE * OWN_HEAP_SCALE + 256];
-
-/* Holds `size` bytes of the pattern, from `phase`. Dies when `depth` marks no longer stand. */
+/* Dies when `depth` marks no longer stand. */
 struct block {
     unsigned char *data;
     size_t size, phase, depth;
@@ -29,17 +25,15 @@ struct model {
     smartcopy_arena_options options;
     struct backing *backing; /* on its own heap, it only counts and refuses: see system.h */
     bool own_heap;
-    size_t scale;
     struct block blocks[MAX_BLOCKS];
     struct {
         smartcopy_mark mark;
         size_t used, cleanups;
-        bool rewound;
     } marks[MAX_MARKS];
     struct model *cleanups[MAX_CLEANUPS]; /* each is given the address of its own entry */
     size_t block_count, depth, cleanup_count;
-    smartcopy_buffer buffers[2]; /* of the innermost scope; hold the pattern from phase 0 */
-    bool trimmed;
+    size_t used, peak;           /* before the call that is being played, and the most so far */
+    smartcopy_buffer buffers[2]; /* of the innermost scope */
 };
 
 static size_t take(struct model *m, size_t bound)
@@ -49,47 +43,84 @@ static size_t take(struct model *m, size_t bound)
 
 static size_t take_size(struct model *m)
 {
-    static const size_t scales[] = {0, 0, 0, 0, 1, 1, 4, 64};
-    const size_t scale = scales[take(m, 8)];
-    return m->scale * scale * take(m, 256) + take(m, 64);
+    static const size_t scales[] = {0, 0, 1, 4, 64, 512, 4096, 16384};
+    const size_t scale = scales[take(m, 8)], steps = take(m, 256);
+    return scale * steps + take(m, 64);
 }
 
 static size_t take_align(struct model *m)
 {
-    static const size_t aligns[] = {1, 1, 2, 4, 8, 8, 16, 32, 64, 4096};
-    return aligns[take(m, 10)];
+    static const size_t aligns[] = {1, 1, 1, 2, 4, 8, 8, 16, 16, 32, 64, 4096, 65536};
+    return aligns[take(m, 13)];
 }
 
-static void check_contents(const struct block *block)
+/* A block is stamped at each of its first bytes, sparsely after them, and at its last. */
+static size_t next_stamp(size_t offset, size_t size)
 {
-    REQUIRE(!block->size || memcmp(block->data, pattern + block->phase, block->size) == 0);
+    return offset + 1 == size ? size
+                              : smaller(offset < 300 ? offset + 1 : offset + 60001, size - 1);
+}
+
+static unsigned char stamp_at(size_t offset, size_t phase)
+{
+    return (unsigned char)((offset + phase) % 251 + 1);
+}
+
+static void stamp(struct block block)
+{
+    for (size_t i = 0; i < block.size; i = next_stamp(i, block.size))
+        block.data[i] = stamp_at(i, block.phase);
+}
+
+static void check_stamps(struct block block, size_t kept)
+{
+    for (size_t i = 0; i < kept; i = next_stamp(i, block.size))
+        REQUIRE(block.data[i] == stamp_at(i, block.phase));
+}
+
+static struct block block_of(const smartcopy_buffer *buffer)
+{
+    return (struct block){.data = buffer->data, .size = buffer->size};
 }
 
 static void check_all(const struct model *m)
 {
     size_t alive = 0;
     for (size_t i = 0; i < m->block_count; i++) {
-        check_contents(&m->blocks[i]);
+        check_stamps(m->blocks[i], m->blocks[i].size);
         alive += m->blocks[i].extends ? 0 : m->blocks[i].size;
     }
     for (size_t i = 0; i < 2; i++)
-        check_contents(&(struct block){.data = m->buffers[i].data, .size = m->buffers[i].size});
+        check_stamps(block_of(&m->buffers[i]), m->buffers[i].size);
     REQUIRE(alive <= smartcopy_arena_bytes_used(m->arena));
 }
 
-/* Whether a call succeeded. It may fail only for a reason, and must then use nothing. */
-static bool granted(const struct model *m, const void *result, size_t used_before)
+static void check_bounds(struct model *m)
 {
-    if (result)
-        return true;
-    REQUIRE(errno == ENOMEM && smartcopy_arena_bytes_used(m->arena) == used_before);
-    REQUIRE(m->backing->refusals || m->options.limit || m->options.flags);
-    return false;
+    const size_t held = smartcopy_arena_bytes_held(m->arena);
+    m->used = smartcopy_arena_bytes_used(m->arena);
+    m->peak = larger(m->peak, m->used);
+    REQUIRE(m->used <= held + m->options.buffer_size);
+    REQUIRE(held <= 3 * m->peak + 4 * MIB);
+    REQUIRE(m->own_heap || held == m->backing->bytes);
+    REQUIRE(!m->options.limit || held <= m->options.limit);
 }
 
-/* Checks the place of a block whose first `kept` bytes must be right already, and fills the rest.
- */
-static void adopt(struct model *m, struct block block, size_t kept, size_t align)
+static bool may_run_short(const struct model *m)
+{
+    return m->backing->refusals || m->options.limit || m->options.flags;
+}
+
+/* Whether a call succeeded. It may fail only for a reason, and must then use nothing. */
+static bool granted(const struct model *m, const void *result)
+{
+    REQUIRE(result || (errno == ENOMEM && may_run_short(m)));
+    REQUIRE(result || smartcopy_arena_bytes_used(m->arena) == m->used);
+    return result;
+}
+
+/* Checks the place of a new block, and stamps it. */
+static void adopt(struct model *m, struct block block, size_t align)
 {
     REQUIRE((uintptr_t)block.data % align == 0);
     if (!block.size)
@@ -100,96 +131,119 @@ static void adopt(struct model *m, struct block block, size_t kept, size_t align
         REQUIRE((block.extends && block.data == b->data) ||
                 (uintptr_t)block.data + block.size <= (uintptr_t)b->data ||
                 (uintptr_t)b->data + b->size <= (uintptr_t)block.data);
-    memcpy(block.data + kept, pattern + block.phase + kept, block.size - kept);
-    check_contents(&block);
+    stamp(block);
     block.depth = m->depth;
     if (m->block_count < MAX_BLOCKS)
         m->blocks[m->block_count++] = block;
 }
 
-static void play_alloc(struct model *m, size_t used)
+static void play_alloc(struct model *m)
 {
     const size_t kind = take(m, 5), phase = take(m, 256);
     size_t size = take_size(m), align = take_align(m);
-    void *data;
+    unsigned char *data;
     if (kind == 0) /* these reach the inline path's other two forms */
         data = smartcopy_arena_alloc(m->arena, size = 24, align = 8);
     else if (kind == 1)
         data = smartcopy_arena_alloc(m->arena, size, align = 16);
     else if (kind == 2)
-        data = smartcopy_arena_alloc(m->arena, size, align);
-    else if (kind == 4)
         data = smartcopy_arena_calloc(m->arena, 1, size, align);
     else
-        data = smartcopy_arena_memdup(m->arena, pattern + phase, size, align);
-    if (!granted(m, data, used))
+        data = smartcopy_arena_alloc(m->arena, size, align);
+    if (!granted(m, data))
         return;
-    const size_t charged = smartcopy_arena_bytes_used(m->arena) - used;
-    REQUIRE(charged >= size && charged < size + 2 * align - 1);
-    REQUIRE(kind != 4 || is_all(data, size, 0));
-    adopt(m, (struct block){data, size, phase, 0, false}, kind == 3 ? size : 0, align);
+    const size_t charged = smartcopy_arena_bytes_used(m->arena) - m->used;
+    REQUIRE(charged >= size && charged < size + 2 * align);
+    if (kind == 2 && size >= SMARTCOPY_ARENA_LARGE_ && m->own_heap && !may_run_short(m) &&
+        !m->options.buffer_size && !smartcopy_heap_checked())
+        REQUIRE(resident_bytes(data, size) == 0);
+    for (size_t i = 0; kind == 2 && i < size; i = next_stamp(i, size))
+        REQUIRE(data[i] == 0);
+    adopt(m, (struct block){.data = data, .size = size, .phase = phase}, align);
 }
 
-static void resize(struct model *m, size_t index, size_t size, size_t align)
+/* Returns where the block is now, or NULL. */
+static void *resize(struct model *m, size_t index, size_t size, size_t align)
 {
-    const size_t used = smartcopy_arena_bytes_used(m->arena);
     const struct block old = m->blocks[index];
-    size %= MAX_SIZE * m->scale;
     unsigned char *data = smartcopy_arena_realloc(m->arena, old.data, old.size, size, align);
-    if (!granted(m, data, used))
-        return;
+    REQUIRE(data || size > old.size || (uintptr_t)old.data % align);
+    if (!granted(m, data))
+        return NULL;
+    check_stamps((struct block){.data = data, .size = old.size, .phase = old.phase},
+                 smaller(size, old.size));
     const bool older = old.depth < m->depth, stayed = data == old.data;
     if (!older) /* otherwise it must survive where it is */
         m->blocks[index] = m->blocks[--m->block_count];
-    else if (stayed && size <= old.size)
-        return;
-    for (size_t depth = old.depth; stayed && depth < m->depth; depth++)
-        REQUIRE(m->marks[depth].rewound);
-    adopt(m, (struct block){data, size, old.phase, 0, stayed && (older || old.extends)},
-          size < old.size ? size : old.size, align);
+    if (!older || !stayed || size > old.size)
+        adopt(m, (struct block){data, size, old.phase, 0, stayed && (older || old.extends)}, align);
+    return data;
 }
 
-static void play_realloc(struct model *m, size_t used)
+static void play_realloc(struct model *m)
 {
-    (void)used;
     if (!m->block_count)
         return;
     const size_t index = take(m, 2) ? m->block_count - 1 : take(m, m->block_count);
-    const size_t size = take(m, 2) ? take_size(m) : m->blocks[index].size + take(m, 9);
-    resize(m, index, size, take_align(m));
+    const size_t old = m->blocks[index].size, other = take_size(m);
+    const size_t sizes[] = {0, old / 3, old - 1, old + 1, old + old / 5, other, other, other};
+    const size_t size = sizes[take(m, 8)] % MAX_SIZE;
+    resize(m, index, size, take(m, 2) ? 1 : take_align(m));
 }
 
-/* The newest blocks grow by turns, perhaps with a scope after each step. */
-static void play_creep(struct model *m, size_t used)
+/* A block grows by small steps, perhaps with a mark or another block after each. Growth is linear
+ * if the block moves no more often than it gains a sixteenth. */
+static void play_creep(struct model *m)
 {
-    (void)used;
-    const size_t turns = 1 + take(m, 3), divisor = 3 + take(m, 64), scopes = take(m, 2);
-    for (size_t steps = take(m, 12); steps && m->block_count >= turns; steps--) {
-        const size_t index = m->block_count - 1 - steps % turns, size = m->blocks[index].size;
-        resize(m, index, size + size / divisor + 1, 1);
-        if (scopes) {
-            SMARTCOPY_ARENA_SCOPE(m->arena);
-        }
-    }
-}
-
-static void play_append(struct model *m, size_t used)
-{
-    smartcopy_buffer *buffer = &m->buffers[take(m, 2)];
-    const size_t before = buffer->size, size = take_size(m) % (MAX_SIZE * m->scale - before);
-    const void *end = smartcopy_arena_append(m->arena, buffer, pattern + before, size);
-    REQUIRE(buffer->size == before + (granted(m, end, used) ? size : 0));
-}
-
-static void play_finish(struct model *m, size_t used)
-{
-    smartcopy_buffer *buffer = &m->buffers[take(m, 2)];
-    const size_t size = buffer->size;
-    unsigned char *data = smartcopy_arena_finish(m->arena, buffer);
-    if (!granted(m, data, used))
+    const size_t between = take(m, 3), steps = take(m, 64);
+    if (!m->block_count || m->block_count == MAX_BLOCKS ||
+        m->blocks[m->block_count - 1].depth < m->depth)
         return;
-    REQUIRE(data[size] == '\0' && buffer->size == 0);
-    adopt(m, (struct block){data, size, 0, 0, false}, size, 16);
+    size_t moves = 0;
+    for (size_t step = 0; step < steps; step++) {
+        const struct block old = m->blocks[m->block_count - 1];
+        moves += resize(m, m->block_count - 1, old.size + old.size / 1024 + 1, 1) != old.data &&
+                 old.size >= KIB;
+        if (between == 1)
+            smartcopy_arena_rewind(m->arena, smartcopy_arena_mark(m->arena));
+        else if (between == 2)
+            smartcopy_arena_alloc(m->arena, 1, 1);
+        check_bounds(m);
+    }
+    REQUIRE(moves <= 3 || may_run_short(m));
+}
+
+static void play_extend(struct model *m)
+{
+    smartcopy_buffer *buffer = &m->buffers[take(m, 2)];
+    const size_t before = buffer->size, size = take_size(m) % (MAX_SIZE - before);
+    REQUIRE(granted(m, smartcopy_arena_extend(m->arena, buffer, size))
+                ? buffer->size == before + size
+                : buffer->size == before);
+    check_stamps((struct block){.data = buffer->data, .size = before}, before);
+    stamp(block_of(buffer));
+}
+
+static void play_finish(struct model *m)
+{
+    smartcopy_buffer *buffer = &m->buffers[take(m, 2)];
+    struct block block = block_of(buffer);
+    if (!granted(m, block.data = smartcopy_arena_finish(m->arena, buffer)))
+        return;
+    REQUIRE(block.data[block.size] == '\0' && buffer->size == 0);
+    check_stamps(block, block.size);
+    adopt(m, block, 16);
+}
+
+/* An endless input outgrows any limit. */
+static void play_failed_read(struct model *m)
+{
+    const size_t limit = take_size(m) / 8;
+    const int fd = open("/dev/zero", O_RDONLY);
+    REQUIRE(fd >= 0 && !smartcopy_read_fd_in(m->arena, fd, limit, NULL));
+    REQUIRE(errno == EFBIG || (errno == ENOMEM && may_run_short(m)));
+    REQUIRE(smartcopy_arena_bytes_used(m->arena) == m->used && close(fd) == 0);
+    m->peak = larger(m->peak, m->used + limit);
 }
 
 static void expect_newest(void *data)
@@ -197,17 +251,17 @@ static void expect_newest(void *data)
     struct model **entry = data, *m = *entry;
     REQUIRE(m->cleanup_count && entry == &m->cleanups[--m->cleanup_count]);
     if (m->block_count) /* not freed yet */
-        check_contents(&m->blocks[m->block_count - 1]);
+        check_stamps(m->blocks[m->block_count - 1], 1);
 }
 
-static void play_cleanup(struct model *m, size_t used)
+static void play_cleanup(struct model *m)
 {
     if (m->cleanup_count == MAX_CLEANUPS)
         return;
     struct model **entry = &m->cleanups[m->cleanup_count];
     *entry = m;
     const int status = smartcopy_arena_add_cleanup(m->arena, expect_newest, entry);
-    m->cleanup_count += granted(m, status == 0 ? m : NULL, used);
+    m->cleanup_count += granted(m, status == 0 ? m : NULL);
 }
 
 static void forget_buffers(struct model *m)
@@ -216,15 +270,13 @@ static void forget_buffers(struct model *m)
     memset(m->buffers, 0, sizeof m->buffers);
 }
 
-static void play_mark(struct model *m, size_t used)
+static void play_mark(struct model *m)
 {
     if (m->depth == MAX_MARKS)
         return;
     forget_buffers(m);
-    m->marks[m->depth].mark =
-        take(m, 2) ? smartcopy_arena_mark(m->arena) : smartcopy_arena_mark_checked_(m->arena);
-    m->marks[m->depth].used = used;
-    m->marks[m->depth].rewound = false;
+    smartcopy_arena_mark_words_(m->arena, m->marks[m->depth].mark.private_, take(m, 4) == 1);
+    m->marks[m->depth].used = m->used;
     m->marks[m->depth++].cleanups = m->cleanup_count;
 }
 
@@ -239,23 +291,21 @@ static void go_back(struct model *m, size_t index)
         smartcopy_arena_rewind(m->arena, m->marks[index].mark);
     REQUIRE(smartcopy_arena_bytes_used(m->arena) == (reset ? 0 : m->marks[index].used));
     REQUIRE(m->cleanup_count == (reset ? 0 : m->marks[index].cleanups));
-    if (!reset)
-        m->marks[index].rewound = true;
     m->depth = reset ? 0 : index + 1;
     size_t kept = 0;
     for (size_t i = 0; i < m->block_count; i++)
         if (m->blocks[i].depth < m->depth)
             m->blocks[kept++] = m->blocks[i];
     m->block_count = kept;
+    check_all(m);
 }
 
-static void play_rewind(struct model *m, size_t used)
+static void play_rewind(struct model *m)
 {
-    (void)used;
     go_back(m, take(m, m->depth + 1));
 }
 
-static void play_move_or_trim(struct model *m, size_t used)
+static void play_move_or_trim(struct model *m)
 {
     smartcopy_arena *old = m->arena;
     m->arena = &m->homes[old == m->homes];
@@ -263,53 +313,34 @@ static void play_move_or_trim(struct model *m, size_t used)
     memset(old, 0xa5, sizeof *old);
     if (take(m, 16) == 1) {
         smartcopy_arena_trim(m->arena);
-        m->trimmed = true;
+        REQUIRE(m->used || !smartcopy_arena_bytes_held(m->arena) || m->depth);
     }
-    REQUIRE(smartcopy_arena_bytes_used(m->arena) == used);
-}
-
-static void play_script(struct model *m, const uint8_t *script)
-{
-    static void (*const plays[])(struct model *, size_t used) = {
-        play_alloc,   play_alloc,   play_alloc,  play_alloc,       play_alloc,  play_realloc,
-        play_realloc, play_realloc, play_creep,  play_append,      play_append, play_finish,
-        play_cleanup, play_mark,    play_rewind, play_move_or_trim};
-    m->script = script;
-    for (size_t calls = 0; calls < MAX_CALLS && m->script < m->end; calls++) {
-        plays[take(m, sizeof plays / sizeof plays[0])](m, smartcopy_arena_bytes_used(m->arena));
-        const size_t held = smartcopy_arena_bytes_held(m->arena);
-        REQUIRE(m->own_heap || held == m->backing->bytes);
-        REQUIRE(!m->options.limit || held <= m->options.limit);
-    }
-    go_back(m, m->depth);
+    REQUIRE(smartcopy_arena_bytes_used(m->arena) == m->used);
 }
 
 static void take_options(struct model *m)
 {
-    static const size_t chunks[] = {0, 1, 256, 4096};
-    m->options.first_chunk = chunks[take(m, 4)];
-    m->options.max_chunk = m->options.first_chunk * take(m, 8);
-    m->options.limit = take(m, 4) == 1 ? 8 * take_size(m) : 0;
-    m->options.flags = take(m, 16) == 1 ? SMARTCOPY_ARENA_NO_HEAP : 0;
-    m->options.buffer_size = take(m, 2) ? take_size(m) : 0;
-    m->backing->largest = take(m, 8) == 1 ? take_size(m) : 0;
+    static const size_t chunks[] = {0, 1, 256, 4096, 1 << 18};
     m->backing->skew = take(m, 16);
+    if (take(m, 4) != 1)
+        return;
+    m->options.first_chunk = chunks[take(m, 5)];
+    m->options.max_chunk = m->options.first_chunk * take(m, 8);
+    m->options.limit = take(m, 2) ? 4 * take_size(m) : 0;
+    m->options.flags = take(m, 8) == 1 ? SMARTCOPY_ARENA_NO_HEAP : 0;
+    m->options.buffer_size = take(m, 2) ? take_size(m) : 0;
+    m->backing->largest = take(m, 4) == 1 ? take_size(m) : 0;
 }
 
-__attribute__((constructor)) static void make_pattern(void)
+/* `backing` says which calls to refuse, and counts those that the script makes. */
+static void model_run(const uint8_t *script, size_t size, struct backing *backing, bool own_heap)
 {
-    for (uint32_t i = 0, x = 1; i < sizeof pattern; i++, x = x * 69069 + 1)
-        pattern[i] = (unsigned char)(x >> 24 | 1);
-}
-
-/* `backing` says which calls to refuse. Returns how many calls the script made. */
-static size_t model_run(const uint8_t *script, size_t size, struct backing *backing, bool own_heap)
-{
-    struct model *m = &(struct model){.script = script,
-                                      .end = script + size,
-                                      .backing = backing,
-                                      .own_heap = own_heap,
-                                      .scale = own_heap ? OWN_HEAP_SCALE : 1};
+    static void (*const plays[])(struct model *) = {
+        play_alloc,   play_alloc, play_alloc,  play_alloc,  play_realloc,     play_realloc,
+        play_realloc, play_creep, play_extend, play_extend, play_finish,      play_cleanup,
+        play_mark,    play_mark,  play_rewind, play_rewind, play_failed_read, play_move_or_trim};
+    struct model *m = &(struct model){
+        .script = script, .end = script + size, .backing = backing, .own_heap = own_heap};
     take_options(m);
     char *buffer = malloc(backing->skew + m->options.buffer_size + 1);
     REQUIRE(buffer);
@@ -317,17 +348,14 @@ static size_t model_run(const uint8_t *script, size_t size, struct backing *back
     m->homes[0] = own_heap ? arena_with(m->options) : arena_over(backing, m->options);
     m->arena = m->homes;
 
-    script = m->script;
-    play_script(m, script);
-    const size_t calls = backing->calls;
-    if (!m->trimmed && !backing->refusals && !m->options.limit) {
-        play_script(m, script);
-        REQUIRE(own_heap || backing->calls == calls); /* a remapped chunk changes the choices */
+    for (size_t calls = 0; calls < MAX_CALLS && m->script < m->end; calls++) {
+        plays[take(m, sizeof plays / sizeof plays[0])](m);
+        check_bounds(m);
     }
+    check_all(m);
     smartcopy_arena_destroy(m->arena);
-    REQUIRE(!backing->loans && !(m->options.flags && calls));
+    REQUIRE(!backing->loans && !m->cleanup_count);
     free(buffer);
-    return calls;
 }
 
 #endif

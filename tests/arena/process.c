@@ -5,11 +5,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
-
-enum { MIB = 1 << 20 };
 
 #ifndef HOST
 /* Returns the last block, which is no longer the caller's. */

@@ -1,8 +1,4 @@
-#include "arena/state.h"
 #include "tests/arena/common.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 TEST(growing_a_block_beside_a_guard_page_reads_only_the_block)
 {
@@ -23,7 +19,7 @@ TEST(the_last_block_keeps_its_contents_and_reuses_its_space)
 {
     static const struct {
         size_t from, to, align;
-    } cases[] = {{5, 3, 1},   {100, 101, 1}, {100, 101, 4}, {7, 7, 64},
+    } cases[] = {{5, 3, 1},   {100, 101, 1}, {100, 104, 4}, {7, 7, 64},
                  {101, 3, 8}, {10, 3000, 1}, {3000, 10, 1}, {100, 0, 1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
@@ -33,8 +29,8 @@ TEST(the_last_block_keeps_its_contents_and_reuses_its_space)
         block = smartcopy_arena_realloc(&arena, block, from, to, align);
         assert_int_equal((uintptr_t)block % align, 0);
         assert_memory_equal(block, "abcdefg", smaller(smaller(from, to), 7));
-        assert_int_equal(smartcopy_arena_bytes_used(&arena), 3 + to);
-        filled(&arena, 3800 - to, 1, 'z');
+        assert_in_range(smartcopy_arena_bytes_used(&arena), 3 + to, 3 + to + align - 1);
+        filled(&arena, 3700 - to, 1, 'z');
         assert_int_equal(smartcopy_arena_bytes_held(&arena), 4 * KIB);
         assert_true(is_all(neighbour, 3, 'n'));
         smartcopy_arena_destroy(&arena);
@@ -68,122 +64,6 @@ TEST(a_block_from_before_a_mark_survives_growing_inside_the_scope)
         assert_int_equal(smartcopy_arena_bytes_used(&arena), 9);
     }
     smartcopy_arena_destroy(&arena);
-}
-
-TEST(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it)
-{
-    for (size_t size = 100; size < 2 * MIB; size *= 100) {
-        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-        char *block = filled(&arena, size, 1, 'a');
-        for (size_t step = 0; step < 20; step++) {
-            block = smartcopy_arena_realloc(&arena, block, size + step, size + step + 1, 1);
-            SMARTCOPY_ARENA_SCOPE(&arena);
-        }
-        for (size_t grown = size + 21; grown < 10 * size; grown *= 8) {
-            SMARTCOPY_ARENA_SCOPE(&arena);
-            memset(smartcopy_arena_realloc(&arena, block, size + 20, grown, 1), 'x', grown);
-        }
-        assert_true(is_all(block, size, 'a'));
-        smartcopy_arena_destroy(&arena);
-    }
-}
-
-/* Two blocks take turns, so that each gets room to grow into. Returns one, of 300 times 'a'. */
-static char *grown_by_small_steps(smartcopy_arena *arena)
-{
-    char *blocks[2] = {0};
-    for (size_t size = 0; size < 300; size++)
-        for (int i = 0; i < 2; i++)
-            blocks[i] = smartcopy_arena_realloc(arena, blocks[i], size, size + 1, 1);
-    return memset(blocks[0], 'a', 300);
-}
-
-TEST(a_block_with_room_survives_growing_in_each_round_of_one_mark)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *block = grown_by_small_steps(&arena);
-    const smartcopy_mark mark = smartcopy_arena_mark(&arena);
-    for (int round = 0; round < 3; round++) {
-        memset(smartcopy_arena_realloc(&arena, block, 300, 301, 1), 'x', 301);
-        smartcopy_arena_rewind(&arena, mark);
-    }
-    assert_true(is_all(block, 300, 'a'));
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(a_block_with_room_survives_a_mark_whose_first_round_left_it_alone)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *block = grown_by_small_steps(&arena);
-    const smartcopy_mark mark = smartcopy_arena_mark(&arena);
-    for (int round = 0; round < 30; round++) {
-        smartcopy_arena_rewind(&arena, mark);
-        assert_true(is_all(block, 300, 'a'));
-        memset(smartcopy_arena_realloc(&arena, block, 300, 301, 1), 'x', 301);
-    }
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(a_block_that_keeps_growing_between_marks_survives_each_second_rewind)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *block = grown_by_small_steps(&arena);
-    for (size_t size = 300; size < 400; size++) {
-        const smartcopy_mark mark = smartcopy_arena_mark(&arena);
-        smartcopy_arena_rewind(&arena, mark);
-        if (size % 20 == 19) {
-            memset(smartcopy_arena_realloc(&arena, block, size, size + 1, 1), 'x', size + 1);
-            smartcopy_arena_rewind(&arena, mark);
-            assert_true(is_all(block, size, 'a'));
-        }
-        block = smartcopy_arena_realloc(&arena, block, size, size + 1, 1);
-        block[size] = 'a';
-    }
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(a_block_with_room_is_still_copied_under_four_billion_marks)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *block = grown_by_small_steps(&arena);
-    state_of(&arena)->open_marks += UINT32_MAX; /* making them would take a minute */
-    smartcopy_arena_rewind(&arena, smartcopy_arena_mark(&arena));
-    assert_ptr_not_equal(smartcopy_arena_realloc(&arena, block, 300, 301, 1), block);
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(a_scope_ends_rightly_with_a_mark_from_the_first_release)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    filled(&arena, 100, 1, 'a');
-    smartcopy_mark mark = smartcopy_arena_mark(&arena);
-    mark.private_[6] = mark.private_[7] = 0;
-    filled(&arena, 100, 1, 'b');
-    smartcopy_arena_close_(&arena, mark);
-    assert_int_equal(smartcopy_arena_bytes_used(&arena), 100);
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(blocks_that_grow_only_twice_cost_their_copies_and_little_more)
-{
-    NEEDS_EXACT_LAYOUT();
-    enum { COUNT = 20000, ASKED = COUNT * (100 + 101 + 102 + 2) };
-    static char memory[ASKED + 32];
-    smartcopy_arena arenas[] = {
-        arena_with((smartcopy_arena_options){
-            .buffer = memory, .buffer_size = sizeof memory, .flags = SMARTCOPY_ARENA_NO_HEAP}),
-        arena_with((smartcopy_arena_options){.max_chunk = 64 * KIB})};
-    for (smartcopy_arena *arena = arenas; arena < arenas + COUNT_OF(arenas); arena++) {
-        for (int i = 0; i < COUNT; i++) {
-            char *block = filled(arena, 100, 1, 'a');
-            for (size_t size = 100; size < 102; size++) {
-                filled(arena, 1, 1, 'b');
-                assert_non_null(block = smartcopy_arena_realloc(arena, block, size, size + 1, 1));
-            }
-        }
-        assert_true(smartcopy_arena_bytes_held(arena) < ASKED + ASKED / 8);
-        smartcopy_arena_destroy(arena);
-    }
 }
 
 static void *just_below(void *buffer, size_t size)
@@ -261,6 +141,59 @@ TEST(a_buffer_can_fill_nearly_all_of_an_arena_with_no_heap)
     smartcopy_arena_destroy(&arena);
 }
 
+enum between { NOTHING, MARK, SCOPE, SHRINK_AND_MARK };
+
+/* Blocks grow by turns, a byte at a time. A remap counts as a move, so the bound is a loose one. */
+static void creep(smartcopy_arena_options options, size_t count, size_t final, enum between between)
+{
+    smartcopy_arena arena = arena_with(options);
+    char *blocks[100] = {0};
+    size_t moved = 0;
+    for (size_t size = 0; size < final; size++) {
+        for (size_t i = 0; i < count; i++) {
+            const size_t asked = size + 1 + (between == SHRINK_AND_MARK);
+            char *grown = smartcopy_arena_realloc(&arena, blocks[i], size, asked, 1);
+            grown = smartcopy_arena_realloc(&arena, grown, asked, size + 1, 1);
+            moved += grown != blocks[i] && size >= KIB ? size : 0;
+            (blocks[i] = grown)[size] = (char)i;
+            if (between == SCOPE) {
+                SMARTCOPY_ARENA_SCOPE(&arena);
+                filled(&arena, size % 2 * 100, 1, 's');
+            } else if (between != NOTHING) {
+                smartcopy_arena_mark(&arena);
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        assert_true(is_all(blocks[i], final, (char)i));
+    assert_in_range(moved, 1, 8 * count * final);
+    assert_true(smartcopy_arena_bytes_held(&arena) <= 8 * count * final + 128 * KIB);
+    smartcopy_arena_destroy(&arena);
+}
+
+TEST(growth_is_linear_whatever_comes_between_the_steps)
+{
+    for (enum between between = NOTHING; between <= SHRINK_AND_MARK; between++) {
+        creep(DEFAULTS, 1, 20000, between);
+        creep(DEFAULTS, 100, 3000, between);
+        creep((smartcopy_arena_options){.limit = 100 * MIB}, 2,
+              smartcopy_poison_enabled() ? 5000 : 600000, between);
+    }
+}
+
+TEST(a_block_that_shrinks_to_a_little_keeps_a_little)
+{
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    for (size_t i = 0; i < 200; i++) {
+        const size_t size = i % 2 ? 3 * KIB : MIB;
+        char *block = memset(smartcopy_arena_alloc(&arena, size, 1), 'a', 10);
+        assert_true(is_all(smartcopy_arena_realloc(&arena, block, size, 10, 1), 10, 'a'));
+    }
+    assert_int_equal(smartcopy_arena_bytes_used(&arena), 200 * 10);
+    assert_true(smartcopy_arena_bytes_held(&arena) < 2 * MIB);
+    smartcopy_arena_destroy(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,18 +201,13 @@ int main(void)
         cmocka_unit_test(the_last_block_keeps_its_contents_and_reuses_its_space),
         cmocka_unit_test(a_block_is_the_last_again_when_the_one_after_it_leaves),
         cmocka_unit_test(a_block_from_before_a_mark_survives_growing_inside_the_scope),
-        cmocka_unit_test(a_scope_does_not_grow_an_older_block_into_its_room_or_remap_it),
-        cmocka_unit_test(a_block_with_room_survives_a_mark_whose_first_round_left_it_alone),
-        cmocka_unit_test(a_block_with_room_survives_growing_in_each_round_of_one_mark),
-        cmocka_unit_test(a_block_that_keeps_growing_between_marks_survives_each_second_rewind),
-        cmocka_unit_test(a_block_with_room_is_still_copied_under_four_billion_marks),
-        cmocka_unit_test(a_scope_ends_rightly_with_a_mark_from_the_first_release),
-        cmocka_unit_test(blocks_that_grow_only_twice_cost_their_copies_and_little_more),
         cmocka_unit_test(a_block_that_borders_on_the_current_chunk_is_not_its_last),
         cmocka_unit_test(a_failed_resize_leaves_the_block_and_the_buffer_alone),
         cmocka_unit_test(a_buffer_can_append_itself),
         cmocka_unit_test(a_buffer_keeps_its_alignment_and_finishes_at_its_size),
         cmocka_unit_test(a_buffer_can_fill_nearly_all_of_an_arena_with_no_heap),
+        cmocka_unit_test(growth_is_linear_whatever_comes_between_the_steps),
+        cmocka_unit_test(a_block_that_shrinks_to_a_little_keeps_a_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

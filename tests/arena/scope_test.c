@@ -2,9 +2,7 @@
 
 TEST(a_repeated_scope_at_a_chunks_end_takes_one_chunk)
 {
-    smartcopy_mark (*const marks[])(smartcopy_arena *) = {smartcopy_arena_mark,
-                                                          smartcopy_arena_mark_checked_};
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+    for (int checked = 0; checked < 2; checked++) {
         struct backing backing = {0};
         smartcopy_arena arena = arena_over(&backing, DEFAULTS);
         smartcopy_mark full;
@@ -16,26 +14,14 @@ TEST(a_repeated_scope_at_a_chunks_end_takes_one_chunk)
         smartcopy_arena_trim(&arena);
         backing.calls = 0;
         for (int round = 0; round < 4000; round++) {
-            const smartcopy_mark mark = marks[i](&arena);
+            smartcopy_mark mark;
+            smartcopy_arena_mark_words_(&arena, mark.private_, checked);
             filled(&arena, 128, 8, 'b');
             smartcopy_arena_rewind(&arena, mark);
         }
         assert_int_equal(backing.calls, 1);
         smartcopy_arena_destroy(&arena);
     }
-}
-
-TEST(a_big_request_passes_over_a_scopes_small_chunks)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    const char *before = filled(&arena, 3000, 1, 'a');
-    {
-        SMARTCOPY_ARENA_SCOPE(&arena);
-        filled(&arena, 3000, 1, 'b');
-    }
-    filled(&arena, MIB, 1, 'c');
-    assert_true(is_all(before, 3000, 'a'));
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_scope_keeps_an_older_large_block_that_is_the_only_one)
@@ -166,7 +152,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_scope_at_a_chunks_end_takes_one_chunk),
-        cmocka_unit_test(a_big_request_passes_over_a_scopes_small_chunks),
         cmocka_unit_test(a_scope_keeps_an_older_large_block_that_is_the_only_one),
         cmocka_unit_test(trim_after_a_scope_gives_everything_back_once),
         cmocka_unit_test(the_scope_macro_unwinds_however_the_block_is_left),

@@ -6,7 +6,6 @@
 #include "tests/arena/common.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 static _Thread_local struct backing system_calls;
 static atomic_size_t mapped_bytes, malloc_blocks;
@@ -14,6 +13,13 @@ static atomic_size_t mapped_bytes, malloc_blocks;
 static void *counted_malloc(size_t size)
 {
     void *block = backing_refuses(&system_calls, size) ? NULL : malloc(size);
+    malloc_blocks += block != NULL;
+    return block;
+}
+
+static void *counted_aligned_alloc(size_t align, size_t size)
+{
+    void *block = backing_refuses(&system_calls, size) ? NULL : aligned_alloc(align, size);
     malloc_blocks += block != NULL;
     return block;
 }
@@ -63,6 +69,7 @@ static int counted_madvise(void *start, size_t length, int advice)
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #define malloc counted_malloc
+#define aligned_alloc counted_aligned_alloc
 #define free counted_free
 #define mmap counted_mmap
 #define mremap counted_mremap
