@@ -25,7 +25,7 @@ struct plan {
     size_t rep_stosb_min;
     size_t fill_stream_min;
 
-    uint32_t stream_lanes; /* of a copy or a fill that streams: 2, or else 4 */
+    uint32_t stream_lanes; /* of a copy that streams: 2, or else 4 */
 };
 
 /* The plain loop for everything. */
@@ -36,7 +36,27 @@ struct plan {
         .kernel = (which), .rep_stosb_min = PLAN_NEVER, .fill_stream_min = PLAN_NEVER      \
     }
 
-struct tunables;
+/* What a user may set. tunables.h reads it from a line of text. */
+enum tunable {
+    TUNABLE_KERNEL,        /* an enum kernel */
+    TUNABLE_REP_MOVSB_MIN, /* the others as in struct plan; "never" is PLAN_NEVER */
+    TUNABLE_REP_MOVSB_MAX,
+    TUNABLE_SLOW_MIN,
+    TUNABLE_SLOW_MAX,
+    TUNABLE_STREAM_MIN,
+    TUNABLE_PREFETCH_MIN,
+    TUNABLE_LANES_MIN,
+    TUNABLE_PREFAULT_MIN,
+    TUNABLE_REP_STOSB_MIN,
+    TUNABLE_FILL_STREAM_MIN,
+    TUNABLE_COUNT
+};
+
+/* All zero: none given. */
+struct tunables {
+    bool given[TUNABLE_COUNT];
+    size_t value[TUNABLE_COUNT];
+};
 
 /* A pure function. Any CPU and any tunables give a plan that copies correctly there. */
 struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tunables);

@@ -1,4 +1,4 @@
-/* SMARTCOPY_TUNABLES: key=value pairs between colons. docs/tunables.md describes the keys. */
+/* SMARTCOPY_TUNABLES: key=value pairs between colons. docs/copying.md describes the keys. */
 #ifndef IFUNC_TUNABLES_H
 #define IFUNC_TUNABLES_H
 
@@ -8,27 +8,6 @@
 
 /* A longer line is ignored whole. */
 enum { TUNABLES_MAX_LENGTH = 4096 };
-
-enum tunable {
-    TUNABLE_KERNEL,        /* an enum kernel */
-    TUNABLE_REP_MOVSB_MIN, /* the others as in struct plan; "never" is PLAN_NEVER */
-    TUNABLE_REP_MOVSB_MAX,
-    TUNABLE_SLOW_MIN,
-    TUNABLE_SLOW_MAX,
-    TUNABLE_STREAM_MIN,
-    TUNABLE_PREFETCH_MIN,
-    TUNABLE_LANES_MIN,
-    TUNABLE_PREFAULT_MIN,
-    TUNABLE_REP_STOSB_MIN,
-    TUNABLE_FILL_STREAM_MIN,
-    TUNABLE_COUNT
-};
-
-/* All zero: none given. */
-struct tunables {
-    bool given[TUNABLE_COUNT];
-    size_t value[TUNABLE_COUNT];
-};
 
 /* Hears of each ignored item; it is `length` bytes of the line, with no NUL after them. */
 typedef void tunable_ignored_fn(void *context, const char *item, size_t length, const char *why);
