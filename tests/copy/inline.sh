@@ -2,7 +2,8 @@
 # What gcc and clang make of a call through <smartcopy.h>.
 # shellcheck source=tests/tap.sh
 . "$SRCDIR/tests/tap.sh"
-export LD_LIBRARY_PATH=$LIBS ASAN_OPTIONS=detect_leaks=0
+export LD_LIBRARY_PATH=$LIBS ASAN_OPTIONS=detect_leaks=0:symbolize=0
+ulimit -c 0
 
 # compile COMPILER FLAGS...: standard input, after the header.
 compile() {
@@ -56,22 +57,25 @@ END
 # overflows COMPILER MESSAGE BUFFER FLAGS...: copying 16 bytes is fine, and 17 stops the program.
 overflows() {
     need_plain_library
-    local function from
-    for function in memcpy memmove mempcpy memset; do
-        from='"aaaaaaaaaaaaaaaaaaaa"'
-        [[ $function != memset ]] || from="'a'"
-        compile "$1" "${@:4}" -include stdio.h -include stdlib.h -o overflow -lsmartcopy <<END
+    compile "$1" "${@:4}" -include stdio.h -include stdlib.h -o overflow -lsmartcopy <<END
+#define TRY(index, function, from) \\
+    if (*argv[1] == index) function(buffer, from, argc > 3 ? 17 : argc + 14);
 int main(int argc, char **argv) {
     volatile size_t room = 16;
     $3;
-    smartcopy_$function(buffer, $from, argc > 2 ? 17 : argc + 15);
+    TRY('1', smartcopy_memcpy, "aaaaaaaaaaaaaaaaaaaa")
+    TRY('2', smartcopy_memmove, "aaaaaaaaaaaaaaaaaaaa")
+    TRY('3', smartcopy_mempcpy, "aaaaaaaaaaaaaaaaaaaa")
+    TRY('4', smartcopy_memset, 'a')
     return fwrite(buffer, 16, 1, stdout) != 1;
 }
 END
-        exits 0 setarch -R ./overflow
+    local function
+    for function in 1 2 3 4; do
+        exits 0 setarch -R ./overflow $function
         equal "$out" aaaaaaaaaaaaaaaa
-        matches "$(setarch -R ./overflow more 2>&1 || echo stopped)" "$2.*stopped"
-        matches "$(setarch -R ./overflow constant size 2>&1 || echo stopped)" "$2.*stopped"
+        matches "$(setarch -R ./overflow $function more 2>&1 || echo stopped)" "$2.*stopped"
+        matches "$(setarch -R ./overflow $function constant size 2>&1 || echo stopped)" "$2.*stopped"
     done
 }
 

@@ -4,17 +4,18 @@
 . "$SRCDIR/tests/tap.sh"
 export LD_LIBRARY_PATH=$LIBS
 
-# Older sanitizers cannot cope with all of a newer kernel's randomisation, hence setarch.
-need_flags() {
+# need_archive_and FLAG...: older sanitizers cannot cope with all of a newer Linux's randomisation,
+# hence setarch.
+need_archive_and() {
+    need_plain_library
+    [[ -f $LIBS/libsmartcopy.a ]] || skip "there is no static library"
     if ! "$CC" "$@" -x c - -o empty <<<'int main(void) { return 0; }' || ! setarch -R ./empty; then
         skip "$CC cannot build with $*"
     fi
 }
 
 build() {
-    need_plain_library
-    [[ -f $LIBS/libsmartcopy.a ]] || skip "there is no static library"
-    need_flags "$@"
+    need_archive_and "$@"
     "$CC" -O2 -I"$SRCDIR/include" "$@" "$SRCDIR/tests/copy/user.c" -L"$LIBS" \
         -Wl,--as-needed -lsmartcopy -ldl -o user
 }
@@ -34,15 +35,14 @@ built_with() {
     runs
 }
 
-# The library's own code too, resolver included, compiled into the program with these flags.
-all_built_with() {
+# The files that hold what a resolver runs are compiled into the program, with these flags.
+resolver_built_with() {
     need_x86_64
-    need_flags "$@"
-    local sources=("$SRCDIR"/{base,cpudetect,ifunc,ifunc/x86}/*.c "$SRCDIR/tests/copy/user.c") file
-    for file in "$SRCDIR"/ifunc/x86/*.S; do
-        [[ $file == */no-ifunc.S ]] || sources+=("$file")
-    done
-    "$CC" "$@" -Wl,-z,now -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include" "${sources[@]}" -o user
+    local sources
+    mapfile -t sources < <(grep -lw EARLY "$SRCDIR"/{cpudetect,ifunc,ifunc/x86}/*.c)
+    need_archive_and "$@"
+    "$CC" "$@" -Wl,-z,now -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include" "${sources[@]}" \
+        "$SRCDIR/tests/copy/user.c" "$LIBS/libsmartcopy.a" -o user
     runs setarch -R
 }
 
@@ -92,7 +92,7 @@ done
 for flags in '-O0 -fstack-protector-all -static' '-O0 -fsanitize=address,undefined' \
     '-O0 -fsanitize=thread' '-O1 -fprofile-generate -fPIE -static-pie'; do
     # shellcheck disable=SC2086 # several flags in a word
-    check "the resolver built with $flags" all_built_with $flags
+    check "the resolver built with $flags" resolver_built_with $flags
 done
 check "under valgrind" under_valgrind
 check "on Nehalem" under_qemu Nehalem sse2
