@@ -20,16 +20,7 @@
 	ja smartcopy_overflow
 .endif
 	step_aside \routine
-.ifc \routine,mempcpy
-	lea (%rdi,%rdx), %rax
-.else
-	mov %rdi, %rax
-.endif
-.ifc \routine,memset
-	fill_by_any_kernel
-.else
-	copy_by_any_kernel
-.endif
+	by_any_kernel \routine
 	end \name
 .endm
 

@@ -6,6 +6,9 @@
 #define SHORT_MAX_SSE2 128
 #define SHORT_MAX 256
 
+/* A copy first asks whether it is longer than this. */
+#define COPY_LIMIT 64
+
 /* From here up they consult the plan. Below, the questions cost more than any answer saves:
  * measured on Zen 3, 10% at 1 KiB. */
 #define PLAN_MIN_THRESHOLD 2048
@@ -34,6 +37,7 @@
 #define PLAN_STREAM_LANES 88
 
 /* struct gate */
-#define GATE_LONG_MIN 0
+#define GATE_COPY_LIMIT 0
+#define GATE_FILL_LIMIT 8
 
 #endif

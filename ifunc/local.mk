@@ -13,7 +13,8 @@ libkernels_la_SOURCES += ifunc/x86/sse2.S ifunc/x86/erms.S ifunc/x86/avx2.S ifun
 	ifunc/x86/avx512.S ifunc/x86/avx2rtm.S
 libkernels_la_SOURCES += ifunc/x86/kernels.h ifunc/x86/host.c ifunc/x86/active.c \
 	ifunc/x86/call-prefault.S ifunc/x86/entry.inc ifunc/x86/asm.inc ifunc/x86/vectors.inc \
-	ifunc/x86/body.inc ifunc/x86/shapes.inc ifunc/x86/short.inc ifunc/x86/long.inc
+	ifunc/x86/body.inc ifunc/x86/copy.inc ifunc/x86/below-32.inc ifunc/x86/fill.inc \
+	ifunc/x86/loops.inc
 libcore_la_SOURCES += ifunc/x86/arch.c ifunc/x86/bare-rep.S ifunc/x86/stream.c ifunc/x86/gather.c
 if IFUNC
 libcore_la_SOURCES += ifunc/x86/resolver.c

@@ -1,4 +1,4 @@
-/* The choices in x86/long.inc, in words. */
+/* The choices in x86/copy.inc and x86/fill.inc, in words. */
 #include "ifunc/route.h"
 
 static bool within(size_t value, size_t min, size_t max)

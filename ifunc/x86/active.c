@@ -20,7 +20,8 @@ CHECK_OFFSET(plan, rep_stosb_min, PLAN_REP_STOSB_MIN);
 CHECK_OFFSET(plan, fill_stream_min, PLAN_FILL_STREAM_MIN);
 CHECK_OFFSET(plan, loop_width, PLAN_LOOP_WIDTH);
 CHECK_OFFSET(plan, stream_lanes, PLAN_STREAM_LANES);
-CHECK_OFFSET(gate, long_min, GATE_LONG_MIN);
+CHECK_OFFSET(gate, copy_limit, GATE_COPY_LIMIT);
+CHECK_OFFSET(gate, fill_limit, GATE_FILL_LIMIT);
 
 /* Until the constructor has run, copies take SSE2's plain loop. That needs no relocation, which a
  * preload may be called without. While the constructor writes, any mix of the two plans is safe. */
@@ -35,7 +36,9 @@ NEAR_CODE static bool configured;
 
 void smartcopy_gate_open(enum kernel kernel)
 {
-    KERNEL_PART(kernel, gate)->long_min = SHORT_MAX + 1;
+    volatile struct gate *const gate = KERNEL_PART(kernel, gate);
+    gate->fill_limit = SHORT_MAX + 1;
+    gate->copy_limit = COPY_LIMIT; /* last, since it sends calls here */
 }
 
 /* Ahead of the program's own constructors, when linked statically too. */

@@ -1,13 +1,19 @@
-/* What every assembly file starts from.
- *
- * Throughout the kernels:  %rdi dst   %rsi src, or a fill's byte   %rdx n
- *                          %rax the result, set on entry   %rcx the plan, on the long path
- * They hold no pointer and call nothing outside the library, so they work at any stage of loading.
- */
+/* What every assembly file starts from. The kernels hold no pointer and call nothing outside the
+ * library, so they work at any stage of loading. */
 #include "ifunc/layout.h"
 #include "ifunc/list.h"
 
 #include <cet.h>
+
+/* The arguments, and what else stays in one register throughout. */
+#define DST %rdi
+#define SRC %rsi
+#define PATTERN %esi /* a fill's byte */
+#define COUNT %rdx
+#define COUNT32 %edx
+#define RESULT %rax /* set on entry */
+#define PLAN %rcx   /* from where a call is known to be long, until a method is chosen */
+#define LIMIT %r8   /* what the gate held on entry, while a call is sorted by size */
 
 	.section .note.GNU-stack, "", @progbits
 	.text
@@ -38,28 +44,29 @@
 	.size \name, . - \name
 .endm
 
-.macro try_gate kernel, routine, turn, now
+/* Write every `rep` with this. On Ice Lake, one whose two bytes lie in different 64-byte lines
+ * takes 20 ns longer. */
+.macro aligned_rep instruction
+	.balign 2
+	rep \instruction
+.endm
+
+.macro try_gate kernel, label, turn, now
 .if \turn == \now
-	cmpq $0, \kernel\()_gate + GATE_LONG_MIN(%rip)
-	jne \kernel\()_\routine
+	cmpq $0, \kernel\()_gate + GATE_COPY_LIMIT(%rip)
+	jne \kernel\()_\label
 .endif
 .endm
 
-#define TRY_GATE(id, name, width, needs, turn, routine, now) \
-	try_gate smartcopy_##name, routine, turn, now;
+#define TRY_GATE(id, name, width, needs, turn, label) try_gate smartcopy_##name, label, turn, .Lturn;
 #define COUNT_ONE(...) +1
 
-/* Goes on in `routine` of the kernel whose turn it is, if its gate is open. */
-.macro try_turn routine, now
-	EACH_KERNEL(TRY_GATE, \routine, \now)
-.endm
-
-/* Goes on in the kernel whose gate is open. Before the constructor has run, none is. */
-.macro dispatch routine
+/* Goes on at `label` in the kernel whose gate is open. Before the constructor has run, none is. */
+.macro dispatch label
 	.set .Lturn, 1
 .rept 0 EACH_KERNEL(COUNT_ONE, )
-	try_turn \routine, .Lturn
+	EACH_KERNEL(TRY_GATE, \label)
 	.set .Lturn, .Lturn + 1
 .endr
-	jmp smartcopy_sse2_\routine
+	jmp smartcopy_sse2_\label
 .endm

@@ -1,5 +1,5 @@
-/* AVX2. It has masked moves too, but only of whole words, and Zen 3 stores those in microcode. */
-#define KERNEL smartcopy_avx2
+/* AVX2. Its masked stores are of whole words only, so its fills have none. */
+#define OWN(name) smartcopy_avx2_##name
 #define VEC 32
 #define ENCODING VEX
 #include "ifunc/x86/body.inc"

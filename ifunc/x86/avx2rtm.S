@@ -1,6 +1,6 @@
 /* AVX2 for CPUs with transactional memory, where vzeroupper aborts the caller's transaction
  * (reported in glibc bug 27457). */
-#define KERNEL smartcopy_avx2rtm
+#define OWN(name) smartcopy_avx2rtm_##name
 #define VEC 32
 #define ENCODING VEX
 #define SPARE_TRANSACTIONS

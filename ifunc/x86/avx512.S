@@ -1,6 +1,6 @@
 /* AVX-512 at its full width. */
-#define KERNEL smartcopy_avx512
+#define OWN(name) smartcopy_avx512_##name
 #define VEC 64
 #define ENCODING EVEX
-#define NARROWER smartcopy_evex
+#define NARROWER(name) smartcopy_evex_##name
 #include "ifunc/x86/body.inc"

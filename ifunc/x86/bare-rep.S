@@ -4,7 +4,7 @@
 	hidden_function smartcopy_rep_movsb
 	mov %rdi, %rax
 	mov %rdx, %rcx
-	rep movsb
+	aligned_rep movsb
 	ret
 	end smartcopy_rep_movsb
 
@@ -12,7 +12,7 @@
 	mov %esi, %eax
 	mov %rdi, %rsi
 	mov %rdx, %rcx
-	rep stosb
+	aligned_rep stosb
 	mov %rsi, %rax
 	ret
 	end smartcopy_rep_stosb

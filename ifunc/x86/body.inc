@@ -1,94 +1,42 @@
-/* The one body of every kernel. The file that includes it defines:
+/* The one body of every kernel: a copy, a fill and a streaming copy. The file that includes it
+ * defines:
  *
- *   KERNEL              what its symbols start with
+ *   OWN(name)           the kernel's symbol for `name`
  *   VEC                 the bytes in a vector: 16, 32 or 64
  *   ENCODING            SSE, VEX or EVEX
- *   NARROWER            optionally, whose loops to use when the plan's are narrower than VEC
+ *   NARROWER(name)      optionally, the same in the kernel whose loops serve a narrower plan
+ *   SHORT_IN_PAIRS      optionally, to copy 8 to 31 bytes with two moves and a branch, not four
  *   SPARE_TRANSACTIONS  optionally, to run no vzeroupper inside a transaction
- */
+ *
+ * The kernels are assembly because layout decides their speed. Measured on Zen 3 and 4: each further
+ * 64-byte line of code or taken branch on the way adds 12 to 15% to a short call. */
 #include "ifunc/x86/asm.inc"
 #include "ifunc/x86/vectors.inc"
 
-#include "ifunc/x86/long.inc"
-#include "ifunc/x86/short.inc"
+#include "ifunc/x86/loops.inc"
 
-/* SSE2 is where a call ends up when all other gates are shut. */
+/* Reads one of the gate's limits, once: the constructor may open it during a call. SSE2 code has no
+ * gate, since calls end up there when all gates are shut. */
+.macro read_gate offset, when_open
 #if ENCODING == SSE
-#define GATE(kernel) .Lopen_gate
+	mov $\when_open, LIMIT
 #else
-#define GATE(kernel) kernel\()_gate
+	mov OWN(gate) + \offset(%rip), LIMIT
 #endif
-
-#ifndef NARROWER
-#define NARROWER
-#endif
-
-/* What the resolver binds, and the same by any plan. */
-.macro routine kernel, name, narrower
-	hidden_function \kernel\()_\name
-	mov %rdi, %rax
-	shared \kernel\()_\name\()_begin
-	short_\name GATE(\kernel), .L\name\()_long_or_shut
-
-	.p2align 6
-	shared \kernel\()_\name\()_long_or_shut
-.L\name\()_long_or_shut:		/* The gate may have opened since, so test n again. */
-	mov GATE(\kernel) + GATE_LONG_MIN(%rip), %rcx
-	dec %rcx			/* if shut, the largest n */
-	cmp %rcx, %rdx
-	jbe .L\name\()_shut
-	lea smartcopy_active_plan(%rip), %rcx
-	shared \kernel\()_\name\()_long
-.ifnb \narrower
-	cmpl $VEC, PLAN_LOOP_WIDTH(%rcx)
-	jb \narrower\()_\name\()_long
-.endif
-	long_\name
-.L\name\()_shut:
-	dispatch \name\()_begin
-	end \kernel\()_\name
-
-	hidden_function \kernel\()_\name\()_planned
-	mov %rdi, %rax
-	short_\name .Lopen_gate, \kernel\()_\name\()_long
-	end \kernel\()_\name\()_planned
 .endm
 
-.macro other_copies kernel
-	hidden_function \kernel\()_mempcpy
-	lea (%rdi,%rdx), %rax
-	jmp \kernel\()_memmove_begin
-	end \kernel\()_mempcpy
+#include "ifunc/x86/copy.inc"
+#include "ifunc/x86/fill.inc"
 
-	/* Laid out like memmove, so that a race between kernels is fair. */
-	hidden_function \kernel\()_memmove_direct
-	mov %rdi, %rax
-	short_memmove .Lopen_gate, .Lby_own_plan
-.Lby_own_plan:
-	lea \kernel\()_plan(%rip), %rcx
-	jmp \kernel\()_memmove_long
-	end \kernel\()_memmove_direct
-
-#if ENCODING == EVEX
-	hidden_function \kernel\()_unmasked
-.Lunmasked:
-	up_to_64 whole_words
-	end \kernel\()_unmasked
-#endif
-
-	hidden_function \kernel\()_stream_lines
-	stream_lines
-	end \kernel\()_stream_lines
-.endm
-
+/* DST starts a cache line, and COUNT is a multiple of 64 above 0. Not fenced. */
 	copying
-	routine KERNEL, memmove, NARROWER
-	other_copies KERNEL
-
-	filling
-	routine KERNEL, memset, NARROWER
-
-	.section .rodata
-	.p2align 6
-.Lopen_gate:
-	.quad LONGEST_SHORT + 1
+	hidden_function OWN(stream_lines)
+	add DST, DST_END
+	sub DST, TO_SRC
+1:	load 64, 0, SUM(DST, TO_SRC), FRONT
+	store 64, 0, (DST), FRONT, VEC, MOVE_PAST_CACHE
+	add $64, DST
+	cmp DST_END, DST
+	jb 1b
+	finish
+	end OWN(stream_lines)

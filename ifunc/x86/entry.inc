@@ -1,43 +1,54 @@
-/* The bodies of plain functions, for where there can be no ifunc: libc's names, and musl. Set %rax to
- * the result first. They work before relocation, and like glibc's they split no aligned 8-byte word.
+/* The bodies of plain functions, for where there can be no ifunc: libc's names, the amalgamation and
+ * musl. They work before relocation.
  *
- * Each is the AVX2 kernel's way in, which goes on to another kernel when its gate is shut. That
- * saves most calls a taken branch. AVX-512 is tried first, since its short path is a better one. */
-#define VEC 32
-#define ENCODING VEX
+ * A copy of under 32 bytes is served on the spot. Any other call takes one branch more than through
+ * an ifunc, into the kernel whose gate is open. */
 #include "ifunc/x86/asm.inc"
-#include "ifunc/x86/vectors.inc"
-
-#include "ifunc/x86/short.inc"
-
-.macro copy_by_any_kernel
-	copying
-	try_turn memmove_begin, 1
-	short_memmove smartcopy_avx2_gate, smartcopy_avx2_memmove_long_or_shut, whole_words
-.endm
-
-.macro fill_by_any_kernel
-	filling
-	try_turn memset_begin, 1
-	short_memset smartcopy_avx2_gate, smartcopy_avx2_memset_long_or_shut
-.endm
+#include "ifunc/x86/below-32.inc"
 
 /* The whole body of any public routine. */
 .macro by_any_kernel routine
+.ifc \routine,memcpy
+	by_any_kernel memmove
+.exitm
+.endif
 .ifc \routine,memmove
-	mov %rdi, %rax
+	mov DST, RESULT
 	copy_by_any_kernel
 .exitm
 .endif
 .ifc \routine,mempcpy
-	lea (%rdi,%rdx), %rax
+	lea (DST,COUNT), RESULT
 	copy_by_any_kernel
 .exitm
 .endif
 .ifc \routine,memset
-	mov %rdi, %rax
-	fill_by_any_kernel
+	mov DST, RESULT
+	dispatch fill
 .exitm
 .endif
 	dispatch \routine
+.endm
+
+.macro copy_by_any_kernel
+	cmp $COPY_LIMIT, COUNT
+	ja .L\@_over_64
+	cmp $4, COUNT32
+	jb .L\@_0_to_3
+	cmp $32, COUNT32
+	jb .L\@_4_to_31
+	dispatch copy_32_to_64
+
+	.p2align 6
+.L\@_0_to_3:
+	copy_0_to_3
+
+	.p2align 6
+.L\@_4_to_31:
+	copy_4_to_31
+
+	.p2align 6
+.L\@_over_64:
+	mov $COPY_LIMIT, LIMIT
+	dispatch copy_over_64
 .endm

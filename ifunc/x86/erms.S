@@ -1,5 +1,5 @@
 /* SSE2's code, under a plan that leans on `rep movsb`. */
-#define KERNEL smartcopy_erms
+#define OWN(name) smartcopy_erms_##name
 #define VEC 16
 #define ENCODING SSE
 #include "ifunc/x86/body.inc"

@@ -11,7 +11,8 @@
  * zero) the copy moves on to the kernel whose gate is open. */
 struct gate {
     /* A cache line to itself, since every copy in every thread reads it. */
-    _Alignas(64) size_t long_min; /* one past the longest short copy */
+    _Alignas(64) size_t copy_limit; /* COPY_LIMIT; this one tells whether the gate is open */
+    size_t fill_limit;              /* one more than SHORT_MAX */
 };
 
 extern struct plan smartcopy_active_plan;

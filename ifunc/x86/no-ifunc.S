@@ -12,4 +12,4 @@
 
 #define DEFINE_PLAIN(routine, ...) public smartcopy_##routine, routine;
 	EACH_PUBLIC_ROUTINE(DEFINE_PLAIN, )
-	public smartcopy_memcpy, memmove
+	public smartcopy_memcpy, memcpy

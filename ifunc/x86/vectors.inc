@@ -1,4 +1,4 @@
-/* Registers and moves for one VEC and ENCODING. */
+/* Vector registers and runs of moves, for one VEC and ENCODING. */
 
 #define SSE 1
 #define VEX 2
@@ -44,23 +44,6 @@
 	.set .Lcopying, 0
 .endm
 
-/* A fill's byte, all over V0. */
-.macro broadcast
-.ifeq .Lcopying
-#if ENCODING == EVEX
-	vpbroadcastb %esi, V0
-#elif ENCODING == VEX
-	vmovd %esi, %xmm0
-	vpbroadcastb %xmm0, V0
-#else
-	movd %esi, V0
-	punpcklbw V0, V0
-	punpcklwd V0, V0
-	pshufd $0, V0, V0
-#endif
-.endif
-.endm
-
 /* Returns from a path that used whole vectors. */
 .macro finish
 #ifdef SPARE_TRANSACTIONS
@@ -75,6 +58,10 @@
 #endif
 	ret
 .endm
+
+/* An address of two registers, quoted so that it is one argument of a macro. */
+#define QUOTED(...) #__VA_ARGS__
+#define SUM(base, index) QUOTED((base,index))
 
 /* Moves `size` bytes at `offset` past `base`, a vector every `step`, through up to four registers. */
 .macro load size, offset, base, a, b, c, d, step=VEC
@@ -99,6 +86,15 @@
 .endif
 	.set .Lindex, .Lindex + 1
 .endr
+.endm
+
+/* `size` <= COUNT <= 2 * `size`: that many bytes at each end. It loads all before it stores any, so
+ * overlap is safe. */
+.macro ends size
+	load \size, 0, (SRC), FRONT
+	load \size, -\size, SUM(SRC, COUNT), BACK
+	store \size, 0, (DST), FRONT
+	store \size, -\size, SUM(DST, COUNT), BACK
 .endm
 
 .macro fetch_ahead size, offset, base

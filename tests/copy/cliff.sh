@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Which instructions the shared library runs on other CPUs, through the real resolver.
+# Which instructions the shared library runs, on this CPU and on others, through the real resolver.
 # shellcheck source=tests/tap.sh
 . "$SRCDIR/tests/tap.sh"
 
@@ -24,7 +24,7 @@ trace() {
 
 zen3_never_runs_rep_movsb() {
     local copies
-    for copies in '2113 0-130' '64,1024,2112,4096,16384,65536 0-1' '4096 2053' '524287 15'; do
+    for copies in '2113 0-33' '64,2112,16384 0-1' '65536 2053'; do
         trace EPYC-Milan smartcopy "${copies% *}" "${copies#* }"
         lacks "$out" rep_movsb
         matches "$out" vex
@@ -39,9 +39,9 @@ sees_rep_movsb() {
 
 allowed_but_never_in_the_window() {
     export SMARTCOPY_TUNABLES=$1
-    trace EPYC-Milan smartcopy 2113 1-127
+    trace EPYC-Milan smartcopy 2113 1-31
     lacks "$out" rep_movsb
-    trace EPYC-Milan mempcpy 2113 1
+    trace EPYC-Milan mempcpy 2113 127
     lacks "$out" rep_movsb
     sees_rep_movsb EPYC-Milan 0
     sees_rep_movsb EPYC-Milan 128
@@ -52,19 +52,34 @@ keeps_to_sse2() {
     lacks "$out" vex
 }
 
-# forced KERNEL FLAG WANTED UNWANTED [SIZES]: with each kind of binding, for four sizes.
+# forced KERNEL FLAG WANTED UNWANTED: with each kind of binding, at sizes that take whole vectors.
 forced() {
     grep -qw "$2" /proc/cpuinfo || skip "this CPU has no $2"
     local now routine
     for now in '' 1; do
         for routine in smartcopy mempcpy; do
-            LD_BIND_NOW=$now SMARTCOPY_TUNABLES=kernel=$1 trace host $routine "${5-20,100,200,999}" 0
+            LD_BIND_NOW=$now SMARTCOPY_TUNABLES=kernel=$1 trace host $routine 65,100,200,256 0
             equal "$(grep -cE "$3" <<<"$out")" 8
             lacks "$out" "$4"
         done
     done
 }
 
+# One that straddles a 64-byte line takes 20 ns longer on Ice Lake. Two bytes at an even address
+# cannot, wherever a linker puts them. gcc is told to make none of its own; clang cannot be.
+no_rep_can_straddle_a_line() {
+    need_x86_64
+    need objdump
+    local functions='<smartcopy_(rep_|.*_(copy|fill)_long)'
+    ! grep -q '^NO_COMPILED_REP = -' "$BUILDDIR/Makefile" || functions=.
+    shopt -s nullglob
+    objdump -d "$LIBS"/libsmartcopy*.{a,so} |
+        awk -v wanted="$functions" '/>:$/ { name = $2 } /\trep (movs|stos)/ && name ~ wanted' >reps
+    matches "$(<reps)" 'rep movsb.*rep stos'
+    equal "$(grep -vP '[02468ace]:\tf3 a[4a] +\t' reps || true)" ''
+}
+
+check "no rep can straddle a line of code" no_rep_can_straddle_a_line
 check "Zen 3 never runs rep movsb" zen3_never_runs_rep_movsb
 check "Haswell runs rep movsb at 64 KiB" sees_rep_movsb Haswell 1
 for tunables in rep_movsb_min=2K kernel=erms rep_movsb_min=0:slow_distance_min=9:slow_distance_max=0; do
@@ -74,8 +89,6 @@ done
 check "Nehalem gets SSE2" keeps_to_sse2 Nehalem
 check "AVX2 that the OS has not enabled is not used" keeps_to_sse2 Haswell,-xsave
 check "kernel=sse2 takes effect" forced sse2 sse2 ':$' vex
-# Up to 64 bytes, this kernel's code is SSE2.
-check "kernel=avx2 takes effect" forced avx2 avx2 ' vex' evex 65,100,200,999
+check "kernel=avx2 takes effect" forced avx2 avx2 ' vex' evex
 check "kernel=evex takes effect" forced evex avx512bw ' evex' zmm
-# Longer copies may use 32-byte loops.
-check "kernel=avx512 takes effect" forced avx512 avx512bw ' zmm' rep_movsb 20,100,200,256
+check "kernel=avx512 takes effect" forced avx512 avx512bw ' zmm' rep_movsb

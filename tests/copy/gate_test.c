@@ -1,7 +1,6 @@
 /* What another thread sees of a call, and does to it: single steps through the gates. */
 #include "ifunc/x86/kernels.h"
 #include "tests/copy/plans.h"
-#include "tests/copy/trace.h"
 
 enum { ROOM = 512 };
 
@@ -59,7 +58,7 @@ TEST(a_gate_may_open_at_any_point_of_a_call)
     enum { STEPS_TO_A_STORE = 30 };
     use_kernel(state);
     trace_between = open_gate_in_time;
-    for (size_t n = 1; n < ROOM; n = 2 * n + 1)
+    for (size_t n = 1; n < ROOM; n = 3 * n + 1)
         for (opening_step = 1; opening_step <= STEPS_TO_A_STORE; opening_step++)
             for (int plain = 0; plain < 2; plain++) {
                 shut_gates();
@@ -71,37 +70,62 @@ TEST(a_gate_may_open_at_any_point_of_a_call)
             }
 }
 
+/* The sizes are those of cliff.sh, which has no emulator for AVX-512. */
+TEST(calls_reach_the_kernel_whose_gate_is_open)
+{
+    static const size_t sizes[] = {65, 100, 200, 256};
+    use_kernel(state);
+    smartcopy_gate_open(kernel);
+    const size_t width = smartcopy_kernel_width(kernel);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const struct trace trace = trace_copy(plain_copy, target, source, sizes[i]);
+        assert_int_equal(trace.vex || trace.evex, width > 16);
+        assert_int_equal(trace.evex, kernel == KERNEL_EVEX || kernel == KERNEL_AVX512);
+        assert_int_equal(trace.zmm, width == 64);
+    }
+}
+
 static bool torn;
+static size_t word;
 
 static void look_for_half_a_word(size_t steps)
 {
     (void)steps;
-    for (size_t at = PAGE_BYTES - ROOM; at < PAGE_BYTES + ROOM; at += sizeof(uint64_t))
-        torn |= memcmp(target + at, target + at + 1, sizeof(uint64_t) - 1) != 0;
+    for (size_t at = PAGE_BYTES - ROOM; at < PAGE_BYTES + ROOM; at += word)
+        torn |= memcmp(target + at, target + at + 1, word - 1) != 0;
 }
 
-/* Each buffer lies in turn at the start of a page, inside it and at its end. */
-static bool tears_a_word(smartcopy_copy_fn *copy)
+/* Of the size of `word`, in calls of up to `longest` bytes, at both ends of a page. */
+static bool tears_a_word(smartcopy_copy_fn *copy, size_t longest)
 {
-    static const size_t places[] = {PAGE_BYTES, PAGE_BYTES + 72, PAGE_BYTES - 24};
     torn = false;
     trace_between = look_for_half_a_word;
-    for (size_t n = 0; n <= 320; n += sizeof(uint64_t))
-        for (size_t to = 0; to < COUNT_OF(places); to++)
-            for (size_t from = 0; from < COUNT_OF(places); from++)
-                trace_and_check(copy, target + places[to], source + places[from], n);
+    for (size_t n = word; n <= longest; n += word) {
+        trace_and_check(copy, target + PAGE_BYTES + 8, source, n);
+        trace_and_check(copy, target + PAGE_BYTES - 24, source + 3, n);
+    }
     return torn;
 }
 
-TEST(standing_in_for_libc_tears_no_aligned_word)
+static void *copy_bytewise(void *dst, const void *src, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        ((volatile uint8_t *)dst)[i] = ((const uint8_t *)src)[i];
+    return dst;
+}
+
+TEST(no_aligned_word_is_stored_in_pieces)
 {
     use_kernel(state);
     smartcopy_gate_open(kernel);
-    assert_false(tears_a_word(plain_copy));
     fill = plain_fill;
-    assert_false(tears_a_word(fill_with_ones));
-    /* The control: the linked copy does not promise it. */
-    assert_true(tears_a_word(smartcopy_sse2_memmove));
+    smartcopy_copy_fn *const copies[] = {plain_copy, KERNEL_PART(kernel, memmove)};
+    for (size_t i = 0; i < COUNT_OF(copies); i++)
+        for (word = 2; word <= 8; word *= 2)
+            assert_false(tears_a_word(copies[i], word < 8 ? 36 : 320));
+    word = 8;
+    assert_false(tears_a_word(fill_with_ones, 320));
+    assert_true(tears_a_word(copy_bytewise, 8));
 }
 
 TEST(plain_functions_serve_every_short_size)
@@ -127,7 +151,8 @@ int main(void)
     /* clang-format off */
     const struct CMUnitTest tests[] = {
         FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_call)
-        FOR_EACH_KERNEL(standing_in_for_libc_tears_no_aligned_word)
+        FOR_EACH_KERNEL(calls_reach_the_kernel_whose_gate_is_open)
+        FOR_EACH_KERNEL(no_aligned_word_is_stored_in_pieces)
         FOR_EACH_KERNEL(plain_functions_serve_every_short_size)
     };
     /* clang-format on */

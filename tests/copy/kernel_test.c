@@ -14,6 +14,7 @@ enum { ROOM = 64 << 10, MARGIN = 128 };
 static struct plan plan;
 static smartcopy_copy_fn *copy;
 static bool returns_end;
+static size_t stride; /* through the sizes of a sweep */
 
 /* Two areas of ROOM bytes with guard pages around each, and what they hold between copies. */
 static uint8_t *low, *high, *mapped;
@@ -53,6 +54,8 @@ static void use_kernel(void *const *state)
     plan = kernel_under_test(state);
     copy = copy_by_plan;
     returns_end = false;
+    /* That is avx2's code but for its returns, each of which may cost a signal here. */
+    stride = plan.kernel == KERNEL_AVX2RTM ? 31 : 1;
 }
 
 static int map_areas(void **state)
@@ -132,37 +135,17 @@ static void check_overlaps(size_t n)
 static void check_sizes(void (*check_size)(size_t))
 {
     static const size_t further[] = {PLAN_MIN_THRESHOLD, 2113, 4096, 8192, 16384, 24576};
-    for (size_t n = 0; n <= 1024; n++)
+    for (size_t n = 0; n <= 1024; n += stride)
         check_size(n);
     for (size_t i = 0; i < COUNT_OF(further); i++)
         for (size_t n = further[i] - 1; n <= further[i] + 1; n++)
             check_size(n);
 }
 
-TEST(copies_every_size_at_every_alignment)
-{
-    use_kernel(state);
-    check_sizes(check_every_alignment);
-}
-
-TEST(stays_inside_guard_pages)
-{
-    use_kernel(state);
-    check_sizes(check_beside_guards);
-    assert_null(copy(NULL, NULL, 0));
-    assert_ptr_equal(copy((void *)1, (void *)8, 0), (void *)1);
-}
-
-TEST(overlaps_both_ways)
-{
-    use_kernel(state);
-    check_sizes(check_overlaps);
-}
-
 static void check_random_plans(void)
 {
     uint64_t seed = 2;
-    for (int round = 0; round < 3000; round++) {
+    for (size_t round = 0; round < 3000; round += stride) {
         randomise_plan(&plan, &seed);
         plan.prefault_min = round % 50 ? PLAN_NEVER : PLAN_MIN_THRESHOLD;
         const size_t n = random_size(&plan, &seed);
@@ -170,12 +153,6 @@ static void check_random_plans(void)
         check(high + random_below(&seed, 8192), low + random_below(&seed, 8192), n);
         check(low + random_below(&seed, 8192), low + random_below(&seed, 8192), n);
     }
-}
-
-TEST(follows_any_plan)
-{
-    use_kernel(state);
-    check_random_plans();
 }
 
 /* The lanes' length steps with each 8 or 16 KiB, and what they leave takes every value in between.
@@ -192,27 +169,28 @@ static void check_every_length_of_lane(void)
     }
 }
 
-TEST(copies_every_length_of_lane)
+static void check_kernel(void)
 {
-    use_kernel(state);
-    check_every_length_of_lane();
-}
-
-TEST(fills_every_size_at_every_alignment_inside_guard_pages)
-{
-    use_kernel(state);
-    copy = fill_by_plan;
     check_sizes(check_every_alignment);
     check_sizes(check_beside_guards);
+    check_sizes(check_overlaps);
     assert_null(copy(NULL, NULL, 0));
+    assert_ptr_equal(copy((void *)1, (void *)8, 0), (void *)1);
+    check_random_plans();
+    check_every_length_of_lane();
 }
 
-TEST(fills_by_any_plan)
+TEST(copies_any_size_anywhere_by_any_plan)
+{
+    use_kernel(state);
+    check_kernel();
+}
+
+TEST(fills_any_size_anywhere_by_any_plan)
 {
     use_kernel(state);
     copy = fill_by_plan;
-    check_random_plans();
-    check_every_length_of_lane();
+    check_kernel();
 }
 
 static const uint8_t *middle;
@@ -273,6 +251,7 @@ static void check_every_way(size_t n)
 static void check_public(smartcopy_copy_fn *function)
 {
     copy = function;
+    stride = 1;
     returns_end = function == smartcopy_mempcpy;
     check_sizes(check_every_way);
     assert_null(copy(NULL, NULL, 0));
@@ -304,7 +283,7 @@ TEST(listed_kernels_can_be_called_and_no_others)
 
 TEST(mempcpy_past_the_cache_stops_at_the_end)
 {
-    const size_t n = (48 << 20) + 77; /* streamed by every default plan that streams at all */
+    const size_t n = (24 << 20) + 77; /* streamed by default, unless L3 has over 32 MiB */
     uint8_t *const src = malloc(2 * n + MARGIN), *const dst = src + n;
     assert_non_null(src);
     for (size_t i = 0; i < n; i += ROOM - 1)
@@ -320,13 +299,8 @@ int main(void)
 {
     /* clang-format off */
     const struct CMUnitTest tests[] = {
-        FOR_EACH_KERNEL(copies_every_size_at_every_alignment)
-        FOR_EACH_KERNEL(stays_inside_guard_pages)
-        FOR_EACH_KERNEL(overlaps_both_ways)
-        FOR_EACH_KERNEL(follows_any_plan)
-        FOR_EACH_KERNEL(copies_every_length_of_lane)
-        FOR_EACH_KERNEL(fills_every_size_at_every_alignment_inside_guard_pages)
-        FOR_EACH_KERNEL(fills_by_any_plan)
+        FOR_EACH_KERNEL(copies_any_size_anywhere_by_any_plan)
+        FOR_EACH_KERNEL(fills_any_size_anywhere_by_any_plan)
         FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits)
         cmocka_unit_test(public_functions_copy_and_return_the_right_pointer),
         cmocka_unit_test(listed_kernels_can_be_called_and_no_others),

@@ -6,11 +6,11 @@ EXTRA_DIST += tests/copy/gather.sh
 
 if CMOCKA
 copy_tests = tests/copy/cpu_test tests/copy/kernel_test tests/copy/stress_test tests/copy/gather_test
-tests_copy_kernel_test_SOURCES = tests/copy/kernel_test.c tests/copy/plans.h
+tests_copy_kernel_test_SOURCES = tests/copy/kernel_test.c tests/copy/plans.h tests/copy/trace.h
 if X86_64
 copy_tests += tests/copy/plan_test tests/copy/route_test tests/copy/gate_test
-tests_copy_route_test_SOURCES = tests/copy/route_test.c tests/copy/trace.h tests/copy/trace.c \
-	tests/copy/xtest.h
+tests_copy_route_test_SOURCES = tests/copy/route_test.c tests/copy/trace.c
+tests_copy_kernel_test_SOURCES += tests/copy/trace.c
 tests_copy_gate_test_SOURCES = tests/copy/gate_test.c tests/copy/plain_entries.S tests/copy/trace.c
 endif
 check_PROGRAMS += $(copy_tests)

@@ -2,11 +2,9 @@
 #include "ifunc/x86/entry.inc"
 
 	function plain_copy
-	mov %rdi, %rax
-	copy_by_any_kernel
+	by_any_kernel memmove
 	end plain_copy
 
 	function plain_fill
-	mov %rdi, %rax
-	fill_by_any_kernel
+	by_any_kernel memset
 	end plain_fill

@@ -3,12 +3,8 @@
 #define TESTS_COPY_PLANS_H
 
 #include "ifunc/arch.h"
-#include "ifunc/tunables.h"
+#include "tests/copy/trace.h"
 #include "tests/unit.h"
-
-#if X86_64
-#include "tests/copy/xtest.h"
-#endif
 
 #include <string.h>
 
@@ -22,15 +18,13 @@ static inline struct plan kernel_under_test(void *const *state)
 {
     struct cpu cpu;
     smartcopy_cpu_detect(&cpu);
-#if X86_64
-    emulate_xtest();
     cpu.features |= CPU_RTM;
-#endif
     enum kernel kernel = 0;
     while (strcmp(smartcopy_kernel_label(kernel), *state) != 0)
         kernel++;
     if (!smartcopy_kernel_runs_on(kernel, &cpu))
         SKIP("this CPU cannot run the %s kernel", (const char *)*state);
+    emulate_xtest();
     const struct tunables tunables = {.given[TUNABLE_KERNEL] = true,
                                       .value[TUNABLE_KERNEL] = kernel};
     struct plan plan = smartcopy_plan_make(&cpu, &tunables);

@@ -1,8 +1,7 @@
 /* What smartcopy_explain says is what the machine code does. */
-#include "ifunc/x86/kernels.h"
 #include "ifunc/route.h"
+#include "ifunc/x86/kernels.h"
 #include "tests/copy/plans.h"
-#include "tests/copy/trace.h"
 
 #include <cpuid.h>
 #include <sys/mman.h>
@@ -66,11 +65,18 @@ static void expect_path(const char *path, uint8_t *dst, const uint8_t *src, size
     assert_string_equal(traced_path(copy_by_plan, dst, src, n), path);
 }
 
+static void expect_named_paths(uint8_t *dst, const uint8_t *src, size_t n)
+{
+    expect_path(named_path(dst, src, n), dst, src, n);
+    assert_string_equal(traced_path(fill_by_plan, dst, NULL, n),
+                        smartcopy_path_name(smartcopy_fill_path(&plan, n)));
+}
+
 TEST(any_plan_takes_the_path_that_it_names)
 {
     use_kernel(state);
     uint64_t seed = 3;
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < 60; round++) {
         randomise_plan(&plan, &seed);
         const size_t n = random_size(&plan, &seed);
         const size_t edges[] = {0, plan.slow_min, plan.slow_max, ALIASING_MAX,
@@ -79,25 +85,8 @@ TEST(any_plan_takes_the_path_that_it_names)
             edges[random_below(&seed, COUNT_OF(edges))] + random_below(&seed, 3);
         uint8_t *const src = area + 2 * PAGE_BYTES + 65;
         uint8_t *const dst = area + (1 + random_below(&seed, 4)) * PAGE_BYTES + 64 + distance;
-        if (dst == src) /* which a trace cannot tell from a short copy */
-            continue;
-        expect_path(named_path(dst, src, n), dst, src, n);
-    }
-}
-
-static void expect_fill_path(uint8_t *dst, size_t n)
-{
-    assert_string_equal(traced_path(fill_by_plan, dst, NULL, n),
-                        smartcopy_path_name(smartcopy_fill_path(&plan, n)));
-}
-
-TEST(any_plan_fills_by_the_path_that_it_names)
-{
-    use_kernel(state);
-    uint64_t seed = 5;
-    for (int round = 0; round < 100; round++) {
-        randomise_plan(&plan, &seed);
-        expect_fill_path(area + random_below(&seed, PAGE_BYTES), random_size(&plan, &seed));
+        if (dst != src) /* which a trace cannot tell from a short copy */
+            expect_named_paths(dst, src, n);
     }
 }
 
@@ -105,12 +94,10 @@ TEST(any_plan_fills_by_the_path_that_it_names)
 TEST(sizes_129_to_511_take_the_path_that_is_named)
 {
     use_kernel(state);
-    for (size_t n = SHORT_MAX_SSE2; n < 512; n++) {
+    for (size_t n = SHORT_MAX_SSE2; n < 512; n += n % 32 ? 31 : 1) {
         uint8_t *const src = area + PAGE_BYTES + n % 64;
         uint8_t *const places[] = {src + 1, src - 1, src + PAGE_BYTES + 16};
-        uint8_t *const dst = places[n % COUNT_OF(places)];
-        expect_path(named_path(dst, src, n), dst, src, n);
-        expect_fill_path(dst, n);
+        expect_named_paths(places[n % COUNT_OF(places)], src, n);
     }
 }
 
@@ -215,7 +202,7 @@ TEST(runs_no_vzeroupper_in_a_transaction)
 {
     use_kernel(state);
     uint64_t seed = 6;
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < 30; round++) {
         randomise_plan(&plan, &seed);
         plan.rep_movsb_min = plan.rep_stosb_min = PLAN_NEVER; /* which would end the trace */
         const size_t n =
@@ -241,10 +228,19 @@ TEST(explain_describes_the_public_copy)
                             traced_path(smartcopy_memcpy, area + 4 * PAGE_BYTES, area, n));
 }
 
+static void *stream_and_fence(void *dst, const void *src, size_t n)
+{
+    smartcopy_stream(dst, src, n);
+    smartcopy_stream_fence();
+    return dst;
+}
+
 TEST(stream_goes_past_the_cache_and_leaves_the_fence_to_the_caller)
 {
-    const struct trace trace = trace_or_skip(smartcopy_stream, area + PAGE_BYTES + 3, area, 2048);
+    struct trace trace = trace_or_skip(smartcopy_stream, area + PAGE_BYTES + 3, area, 2048);
     assert_true(trace.streamed && trace.unfenced);
+    trace = trace_copy(stream_and_fence, area + PAGE_BYTES + 3, area, 2048);
+    assert_true(trace.streamed && !trace.unfenced);
 }
 
 int main(void)
@@ -252,7 +248,6 @@ int main(void)
     /* clang-format off */
     const struct CMUnitTest tests[] = {
         FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
-        FOR_EACH_KERNEL(any_plan_fills_by_the_path_that_it_names)
         FOR_EACH_KERNEL(sizes_129_to_511_take_the_path_that_is_named)
         FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
         FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)

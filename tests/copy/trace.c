@@ -1,15 +1,17 @@
 #include "tests/copy/trace.h"
 
-#include "tests/copy/xtest.h"
-
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
 
 enum { TRAP_FLAG = 0x100 };
 enum { OPCODE_STORE = 0x11, OPCODE_PREFETCH = 0x18, OPCODE_STREAM = 0x2b, OPCODE_FENCE = 0xae };
 enum { OPCODE_SYSCALL = 0x05, OPCODE_VZERO = 0x77 };
+
+/* qemu 7.2 enters one with a misaligned stack. */
+#define SIGNAL_HANDLER __attribute__((force_align_arg_pointer)) static
 
 void (*trace_between)(size_t steps);
 bool trace_in_transaction;
@@ -49,9 +51,35 @@ static int vector_opcode(const uint8_t *code)
     }
 }
 
-/* qemu 7.2 enters a signal handler with a misaligned stack. */
-__attribute__((force_align_arg_pointer)) static void on_step(int signal, siginfo_t *info,
-                                                             void *context)
+/* Steps over the next instruction if it is xtest, which clears the zero flag in a transaction. */
+static bool answer_xtest(greg_t *registers, bool in_transaction)
+{
+    enum { ZERO_FLAG = 0x40, LENGTH = 3 };
+    const uint8_t *const code = (const uint8_t *)registers[REG_RIP];
+    size_t padding = 0;
+    while (code[padding] == 0x2e)
+        padding++;
+    if (code[padding] != 0x0f || code[padding + 1] != 0x01 || code[padding + 2] != 0xd6)
+        return false;
+    registers[REG_RIP] += (greg_t)padding + LENGTH;
+    registers[REG_EFL] = (registers[REG_EFL] & ~ZERO_FLAG) | (in_transaction ? 0 : ZERO_FLAG);
+    return true;
+}
+
+SIGNAL_HANDLER void on_illegal(int signal, siginfo_t *info, void *context)
+{
+    (void)signal, (void)info;
+    if (!answer_xtest(((ucontext_t *)context)->uc_mcontext.gregs, false))
+        abort();
+}
+
+void emulate_xtest(void)
+{
+    const struct sigaction action = {.sa_sigaction = on_illegal, .sa_flags = SA_SIGINFO};
+    sigaction(SIGILL, &action, NULL);
+}
+
+SIGNAL_HANDLER void on_step(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info;
     greg_t *const registers = ((ucontext_t *)context)->uc_mcontext.gregs;

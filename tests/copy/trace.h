@@ -26,4 +26,8 @@ extern bool trace_in_transaction;
 
 struct trace trace_copy(smartcopy_copy_fn *copy, void *dst, const void *src, size_t n);
 
+/* Lets the avx2rtm kernel run on any CPU with AVX2, at a signal for each call, until the test ends.
+ * Weak, since trace.c is linked only where there are kernels. */
+__attribute__((weak)) void emulate_xtest(void);
+
 #endif
