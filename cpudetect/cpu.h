@@ -6,12 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined __x86_64__ && !defined __ILP32__
-#define X86_64 1
-#else
-#define X86_64 0
-#endif
-
 enum cpu_vendor {
     VENDOR_OTHER,
     VENDOR_INTEL,
@@ -30,6 +24,7 @@ enum cpu_uarch {
     UARCH_ZEN4,
     UARCH_ZEN5,
     UARCH_ZEN6,
+    UARCH_HYGON, /* its own designs; the first were Zen 1 */
     UARCH_CORE2,
     UARCH_NEHALEM,
     UARCH_SANDY_BRIDGE,

@@ -1,9 +1,7 @@
 #include "ifunc/plan.h"
 
-#include "ifunc/tunables.h"
-
 /* A size in the table may be one of these, which depend on the CPU's caches or on stream_min. */
-enum { L2_ALL = 1, L3_THIRD, L3_HALF, TO_STREAM };
+enum { L2_ALL = 1, L3_THIRD, L3_HALF, L3_MOST, TO_STREAM };
 
 #define NEVER PLAN_NEVER
 
@@ -14,26 +12,33 @@ struct defaults {
     uint32_t widest_loop, stream_lanes;
 };
 
-enum { ZEN3, ZEN4, ZEN5, SKYLAKE_SP, OTHER_FSRM, OTHER };
+enum { ZEN3, ZEN4, ZEN5, OTHER_AMD, SKYLAKE_SP, WITH_FSRM, NO_FSRM, OTHER_MAKER };
 
-/* Where a warm and a cold destination disagree, the method that saves more nanoseconds wins. */
+/* Where warm, cold and fresh destinations disagree, the method that saves more nanoseconds wins.
+ * Linux has just cleared a fresh page in the cache, and a store past the cache must evict that. */
 /* clang-format off */
 static const struct defaults table[] = {
     /* Measured. `rep movsb` and `rep stosb` at best tie with the loops, warm or cold. Prefetching
-     * gains 6% warm and loses 10% cold. Zen 2, measured warm, agrees. */
-    [ZEN3]       = {NEVER,   TO_STREAM, NEVER,  11 * KIB, L3_THIRD, NEVER,   L3_HALF, 32, 4},
-    /* Measured. As on Zen 3, but the loop in two lanes loses up to 15% cold. Streaming is 12%
-     * faster in two lanes than in four. Zen 4 splits a 64-byte move in two, and a loop of 32-byte
-     * ones is 6% faster. */
-    [ZEN4]       = {NEVER,   TO_STREAM, NEVER,  NEVER,    L3_THIRD, NEVER,   L3_HALF, 32, 2},
-    /* From probes on that CPU: `rep movsb` wins from 1 KiB into a cold destination, and from 32 KiB
-     * to 8 MiB into a warm one. Fills are as in glibc 2.36. */
-    [ZEN5]       = {2 * KIB, TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
+     * gains 6% warm and loses 10% cold. Streaming loses 9% fresh, so it starts where glibc's does.
+     * Zen 2, measured warm, agrees. */
+    [ZEN3]        = {NEVER,    TO_STREAM, NEVER,  11 * KIB, L3_MOST,  NEVER,   L3_MOST, 32, 4},
+    /* Measured, but for where streaming starts. The loop in two lanes loses up to 15% cold, and
+     * streaming is 12% faster in two than in four. Zen 4 splits a 64-byte move in two, and a loop
+     * of 32-byte ones is 6% faster. */
+    [ZEN4]        = {NEVER,    TO_STREAM, NEVER,  NEVER,    L3_MOST,  NEVER,   L3_MOST, 32, 2},
+    /* From probes on that CPU: `rep movsb` wins both warm and cold from 32 KiB to 8 MiB. Fills are
+     * as in the next row. */
+    [ZEN5]        = {32 * KIB, TO_STREAM, NEVER,  NEVER,    L3_THIRD, NEVER,   L3_MOST, 64, 4},
+    /* Not measured: the methods that glibc 2.44 takes there, from the same sizes. */
+    [OTHER_AMD]   = {NEVER,    TO_STREAM, NEVER,  NEVER,    L3_MOST,  NEVER,   L3_MOST, 64, 4},
     /* From probes on that CPU, in which non-temporal stores lose to prefetching at every size. */
-    [SKYLAKE_SP] = {8 * KIB, L2_ALL,    L2_ALL, NEVER,    NEVER,    2 * KIB, NEVER,   64, 4},
-    /* Not measured: the methods that glibc takes there, from about the same sizes. */
-    [OTHER_FSRM] = {2 * KIB, TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
-    [OTHER]      = {8 * KIB, TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
+    [SKYLAKE_SP]  = {8 * KIB,  L2_ALL,    L2_ALL, NEVER,    NEVER,    2 * KIB, NEVER,   64, 4},
+    /* The methods of glibc 2.44 again, for Hygon too. Measured on Ice Lake: copies gain by streaming
+     * sooner than glibc's, and fills stream twice as fast as `rep stosb`. */
+    [WITH_FSRM]   = {2 * KIB,  TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
+    [NO_FSRM]     = {8 * KIB,  TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, L3_HALF, 64, 4},
+    /* Nothing is known of these makers' streaming fills. */
+    [OTHER_MAKER] = {8 * KIB,  TO_STREAM, NEVER,  NEVER,    L3_THIRD, 2 * KIB, NEVER,   64, 4},
 };
 /* clang-format on */
 
@@ -50,7 +55,11 @@ static const struct defaults *defaults_of(const struct cpu *cpu)
     case UARCH_SKYLAKE_SP:
         return &table[SKYLAKE_SP];
     default:
-        return &table[CPU_HAS(cpu, CPU_FSRM) ? OTHER_FSRM : OTHER];
+        if (cpu->vendor == VENDOR_AMD)
+            return &table[OTHER_AMD];
+        if (cpu->vendor == VENDOR_OTHER)
+            return &table[OTHER_MAKER];
+        return &table[CPU_HAS(cpu, CPU_FSRM) ? WITH_FSRM : NO_FSRM];
     }
 }
 
@@ -71,6 +80,8 @@ static size_t in_bytes(size_t size, const struct cpu *cpu)
         return clamp(l3 / 3 / MIB, 4, 16) * MIB;
     case L3_HALF:
         return l3 / 2;
+    case L3_MOST:
+        return l3 / 4 * 3;
     default:
         return size;
     }
@@ -134,11 +145,9 @@ struct plan smartcopy_plan_make(const struct cpu *cpu, const struct tunables *tu
         .rep_stosb_min = CPU_HAS(cpu, CPU_ERMS)
                              ? threshold(tunables, TUNABLE_REP_STOSB_MIN, defaults->rep_stosb_min)
                              : PLAN_NEVER,
+        .fill_stream_min =
+            threshold(tunables, TUNABLE_FILL_STREAM_MIN, in_bytes(defaults->fill_stream_min, cpu)),
     };
-    /* By default `rep stosb` keeps the largest fills too. */
-    plan.fill_stream_min =
-        threshold(tunables, TUNABLE_FILL_STREAM_MIN,
-                  plan.rep_stosb_min == NEVER ? in_bytes(defaults->fill_stream_min, cpu) : NEVER);
     plan_rep_movsb(&plan, cpu, defaults, tunables);
     plan_slow_distances(&plan, cpu, tunables);
     return plan;

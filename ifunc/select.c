@@ -8,7 +8,16 @@ EARLY enum kernel smartcopy_kernel_select(const struct cpu *cpu, const char **re
         *reason = "there are kernels for x86-64 only";
         return KERNEL_LIBC;
     }
+    /* Hygon is not measured: both choices for it are those of glibc 2.44. */
+    if (cpu->vendor == VENDOR_HYGON && cpu->uarch == UARCH_ZEN1) {
+        *reason = "this CPU splits 32-byte moves in two";
+        return KERNEL_SSE2;
+    }
     if (smartcopy_kernel_runs_on(KERNEL_AVX512, cpu)) {
+        if (cpu->vendor == VENDOR_HYGON) {
+            *reason = "this CPU has AVX-512, but is reported faster with 256-bit code";
+            return KERNEL_EVEX;
+        }
         if (cpu->uarch == UARCH_SKYLAKE_SP || cpu->uarch == UARCH_ICE_LAKE) {
             *reason = "this CPU has AVX-512, but 512-bit code lowers its clock";
             return KERNEL_EVEX;

@@ -12,29 +12,22 @@ enum {
     WITH_AVX512 = WITH_AVX2 | CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW
 };
 
-#define AMD(uarch, family, model, features)                                                 \
-    {                                                                                       \
-        "AuthenticAMD", VENDOR_AMD, uarch, family, model, 0, features, 32 * KIB, 512 * KIB, \
-            32 * MIB                                                                        \
-    }
-#define INTEL(uarch, features)                                                          \
-    {                                                                                   \
-        "GenuineIntel", VENDOR_INTEL, uarch, 6, 0, 0, features, 32 * KIB, MIB, 24 * MIB \
+#define CPU(vendor, uarch, features)                                                   \
+    {                                                                                  \
+        "", VENDOR_##vendor, UARCH_##uarch, 0, 0, 0, features, 32 * KIB, MIB, 32 * MIB \
     }
 
-static const struct cpu zen3 = AMD(UARCH_ZEN3, 25, 33, WITH_AVX2 | CPU_FSRM);
-static const struct cpu zen4 = AMD(UARCH_ZEN4, 25, 17, WITH_AVX512 | CPU_FSRM);
-static const struct cpu zen5 = AMD(UARCH_ZEN5, 26, 2, WITH_AVX512 | CPU_FSRM);
-static const struct cpu future_amd = AMD(UARCH_UNKNOWN, 30, 0, WITH_AVX512 | CPU_FSRM);
-static const struct cpu masked_zen3 = AMD(UARCH_ZEN3, 25, 1, CPU_ERMS);
-static const struct cpu nehalem = INTEL(UARCH_NEHALEM, 0);
-static const struct cpu goldmont = INTEL(UARCH_ATOM, CPU_ERMS);
-static const struct cpu haswell = INTEL(UARCH_HASWELL, WITH_AVX2);
-static const struct cpu broadwell_ep = INTEL(UARCH_HASWELL, WITH_AVX2 | CPU_RTM);
-static const struct cpu masked_haswell = INTEL(UARCH_HASWELL, CPU_ERMS);
-static const struct cpu xeon_phi = INTEL(UARCH_UNKNOWN, WITH_AVX2 | CPU_AVX512F);
-static const struct cpu skylake_sp = INTEL(UARCH_SKYLAKE_SP, WITH_AVX512 | CPU_RTM);
-static const struct cpu sapphire_rapids = INTEL(UARCH_SAPPHIRE_RAPIDS, WITH_AVX512 | CPU_FSRM);
+static const struct cpu zen3 = CPU(AMD, ZEN3, WITH_AVX2 | CPU_FSRM);
+static const struct cpu zen5 = CPU(AMD, ZEN5, WITH_AVX512 | CPU_FSRM);
+static const struct cpu future_amd = CPU(AMD, UNKNOWN, WITH_AVX512 | CPU_FSRM);
+static const struct cpu nehalem = CPU(INTEL, NEHALEM, 0);
+static const struct cpu haswell = CPU(INTEL, HASWELL, WITH_AVX2);
+static const struct cpu zen4 = {.vendor_id = "AuthenticAMD",
+                                .vendor = VENDOR_AMD,
+                                .uarch = UARCH_ZEN4,
+                                .family = 25,
+                                .model = 17,
+                                .features = WITH_AVX512};
 
 static char ignored[256];
 
@@ -56,26 +49,47 @@ static bool uses_rep_movsb(struct plan plan, size_t n)
     return plan.rep_movsb_min <= n && n <= plan.rep_movsb_max;
 }
 
-TEST(each_cpu_gets_its_kernel_and_none_with_the_cliff_gets_rep_movsb)
+TEST(each_cpu_gets_its_kernel_and_methods)
 {
+    enum { NEW = WITH_AVX512 | CPU_FSRM };
     static const struct {
-        const struct cpu *cpu;
-        enum kernel kernel;
-        bool rep_movsb;
+        struct cpu cpu;
+        const char *choices; /* the kernel; copies of 64 KiB, 20 MiB and 64 MiB; the same fills */
     } cases[] = {
-        {&zen3, KERNEL_AVX2, false},          {&zen4, KERNEL_AVX512, false},
-        {&future_amd, KERNEL_AVX512, true},   {&masked_zen3, KERNEL_SSE2, false},
-        {&nehalem, KERNEL_SSE2, false},       {&goldmont, KERNEL_ERMS, true},
-        {&haswell, KERNEL_AVX2, true},        {&xeon_phi, KERNEL_AVX2, true},
-        {&skylake_sp, KERNEL_EVEX, true},     {&sapphire_rapids, KERNEL_AVX512, true},
-        {&masked_haswell, KERNEL_SSE2, true}, {&broadwell_ep, KERNEL_AVX2RTM, true},
-        {&zen5, KERNEL_AVX512, true},
+        {CPU(AMD, ZEN1, CPU_AVX2), "avx2; forward forward stream; forward forward stream"},
+        {CPU(AMD, ZEN3, WITH_AVX2), "avx2; lanes lanes stream; lanes lanes stream"},
+        {CPU(AMD, ZEN3, CPU_ERMS), "sse2; lanes lanes stream; lanes lanes stream"},
+        {CPU(AMD, ZEN4, NEW), "avx512; forward forward stream; forward forward stream"},
+        {CPU(AMD, ZEN5, NEW), "avx512; rep_movsb stream stream; forward forward stream"},
+        {CPU(AMD, ZEN6, NEW), "avx512; forward forward stream; forward forward stream"},
+        {CPU(AMD, UNKNOWN, NEW), "avx512; forward forward stream; forward forward stream"},
+        {CPU(HYGON, ZEN1, CPU_AVX2), "sse2; forward stream stream; forward stream stream"},
+        {CPU(HYGON, HYGON, CPU_AVX2), "avx2; forward stream stream; forward stream stream"},
+        {CPU(HYGON, HYGON, NEW), "evex; rep_movsb stream stream; rep_stosb stream stream"},
+        {CPU(INTEL, NEHALEM, 0), "sse2; forward stream stream; forward stream stream"},
+        {CPU(INTEL, ATOM, CPU_ERMS), "erms; rep_movsb stream stream; rep_stosb stream stream"},
+        {CPU(INTEL, HASWELL, CPU_ERMS), "sse2; rep_movsb stream stream; rep_stosb stream stream"},
+        {CPU(INTEL, HASWELL, WITH_AVX2 | CPU_RTM),
+         "avx2rtm; rep_movsb stream stream; rep_stosb stream stream"},
+        {CPU(INTEL, UNKNOWN, WITH_AVX2 | CPU_AVX512F),
+         "avx2; rep_movsb stream stream; rep_stosb stream stream"},
+        {CPU(INTEL, SKYLAKE_SP, WITH_AVX512 | CPU_RTM),
+         "evex; rep_movsb prefetch prefetch; rep_stosb rep_stosb rep_stosb"},
+        {CPU(INTEL, ICE_LAKE, NEW), "evex; rep_movsb stream stream; rep_stosb stream stream"},
+        {CPU(INTEL, SAPPHIRE_RAPIDS, NEW),
+         "avx512; rep_movsb stream stream; rep_stosb stream stream"},
+        {CPU(OTHER, UNKNOWN, WITH_AVX2),
+         "avx2; rep_movsb stream stream; rep_stosb rep_stosb rep_stosb"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct plan plan = plan_for(cases[i].cpu, NULL);
-        assert_int_equal(plan.kernel, cases[i].kernel);
-        assert_int_equal(uses_rep_movsb(plan, 64 * KIB), cases[i].rep_movsb);
-        assert_int_equal(plan.rep_movsb_min <= plan.rep_movsb_max, cases[i].rep_movsb);
+        const struct plan plan = plan_for(&cases[i].cpu, NULL);
+#define COPY(n) smartcopy_path_name(smartcopy_route(&plan, 64 * MIB, 0, n).path)
+#define FILL(n) smartcopy_path_name(smartcopy_fill_path(&plan, n))
+        char choices[128];
+        snprintf(choices, sizeof choices, "%s; %s %s %s; %s %s %s",
+                 smartcopy_kernel_label(plan.kernel), COPY(64 * KIB), COPY(20 * MIB),
+                 COPY(64 * MIB), FILL(64 * KIB), FILL(20 * MIB), FILL(64 * MIB));
+        assert_string_equal(choices, cases[i].choices);
     }
 }
 
@@ -90,38 +104,19 @@ TEST(tunables_widen_amds_window_but_cannot_narrow_it)
     assert_true(plan.slow_min == 2000 && plan.slow_max == 2031);
     plan = plan_for(&haswell, NULL);
     assert_true(plan.slow_min > plan.slow_max);
-}
-
-TEST(only_zen5_among_amds_has_no_guard)
-{
-    struct plan plan = plan_for(&zen5, NULL);
-    assert_true(uses_rep_movsb(plan, 2 * KIB) && uses_rep_movsb(plan, 8 * MIB));
+    plan = plan_for(&zen5, NULL);
     assert_true(plan.slow_min > plan.slow_max);
-    plan = plan_for(&future_amd, NULL);
-    assert_true(plan.slow_min == 1 && plan.slow_max == 127);
-}
-
-TEST(zen4_takes_the_plain_loop_until_it_streams)
-{
-    const struct plan plan = plan_for(&zen4, NULL);
-    for (size_t n = 2 * KIB; n < plan.stream_min; n *= 2) {
-        assert_int_equal(smartcopy_route(&plan, 64 * MIB, 0, n).path, PATH_FORWARD);
-        assert_int_equal(smartcopy_fill_path(&plan, n), PATH_FORWARD);
-    }
-    assert_int_equal(smartcopy_fill_path(&plan, 64 * MIB), PATH_STREAM);
 }
 
 TEST(fills_and_prefaulting_have_thresholds_of_their_own)
 {
     assert_int_equal(plan_for(&zen3, NULL).prefault_min, PLAN_NEVER);
-    assert_int_equal(plan_for(&nehalem, NULL).rep_stosb_min, PLAN_NEVER);
     const struct plan plan =
         plan_for(&zen3, "prefault_min=1M:rep_stosb_min=4K:fill_stream_min=never");
     assert_int_equal(plan.prefault_min, MIB);
     assert_int_equal(plan.rep_stosb_min, 4 * KIB);
     assert_int_equal(plan.fill_stream_min, PLAN_NEVER);
 
-    assert_int_equal(plan_for(&zen3, "rep_stosb_min=4K").fill_stream_min, PLAN_NEVER);
     const struct plan both = plan_for(&zen3, "rep_stosb_min=4K:fill_stream_min=8M");
     assert_int_equal(smartcopy_fill_path(&both, 8 * MIB - 1), PATH_REP_STOSB);
     assert_int_equal(smartcopy_fill_path(&both, 8 * MIB), PATH_STREAM);
@@ -129,12 +124,12 @@ TEST(fills_and_prefaulting_have_thresholds_of_their_own)
 
 TEST(absurd_caches_and_tunables_give_sane_thresholds)
 {
-    struct cpu cpu = sapphire_rapids;
+    struct cpu cpu = haswell;
     cpu.l1d = cpu.l2 = cpu.l3 = 0;
     assert_int_equal(plan_for(&cpu, NULL).stream_min, 4 * MIB);
     cpu.l1d = cpu.l2 = cpu.l3 = (uint64_t)1 << 40;
     assert_int_equal(plan_for(&cpu, NULL).stream_min, 16 * MIB);
-    assert_int_equal(plan_for(&cpu, "rep_stosb_min=never").fill_stream_min, 48 * MIB);
+    assert_int_equal(plan_for(&cpu, NULL).fill_stream_min, 48 * MIB);
 
     const struct plan plan =
         plan_for(&zen3, "rep_movsb_min=0:rep_movsb_max=1M:stream_min=1:prefetch_min=0");
@@ -154,6 +149,16 @@ TEST(a_line_works_as_people_type_it)
     assert_int_equal(plan.stream_min, PLAN_NEVER);
     assert_false(uses_rep_movsb(plan_for(&haswell, "rep_movsb_min=never"), 64 * KIB));
     assert_false(uses_rep_movsb(plan_for(&haswell, "rep_movsb_max=0"), 64 * KIB));
+}
+
+TEST(every_documented_kernel_can_be_named)
+{
+    static const char *const lines[] = {"kernel=sse2",    "kernel=erms", "kernel=avx2",
+                                        "kernel=avx2rtm", "kernel=evex", "kernel=avx512"};
+    const struct cpu cpu = CPU(INTEL, ICE_LAKE, WITH_AVX512 | CPU_RTM);
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        assert_string_equal(smartcopy_kernel_label(plan_for(&cpu, lines[i]).kernel),
+                            strchr(lines[i], '=') + 1);
 }
 
 TEST(a_bad_item_is_named_and_the_rest_holds)
@@ -218,13 +223,12 @@ TEST(sizes_parse_or_are_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_cpu_gets_its_kernel_and_none_with_the_cliff_gets_rep_movsb),
+        cmocka_unit_test(each_cpu_gets_its_kernel_and_methods),
         cmocka_unit_test(tunables_widen_amds_window_but_cannot_narrow_it),
-        cmocka_unit_test(only_zen5_among_amds_has_no_guard),
-        cmocka_unit_test(zen4_takes_the_plain_loop_until_it_streams),
         cmocka_unit_test(fills_and_prefaulting_have_thresholds_of_their_own),
         cmocka_unit_test(absurd_caches_and_tunables_give_sane_thresholds),
         cmocka_unit_test(a_line_works_as_people_type_it),
+        cmocka_unit_test(every_documented_kernel_can_be_named),
         cmocka_unit_test(a_bad_item_is_named_and_the_rest_holds),
         cmocka_unit_test(a_line_for_another_cpu_is_ignored_but_for_prefault_min),
         cmocka_unit_test(a_line_past_the_limit_is_ignored_whole),
