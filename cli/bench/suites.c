@@ -3,6 +3,7 @@
 #include "cli/host/host.h"
 #include "cli/race/calls.h"
 #include "cli/race/edge.h"
+#include "cli/race/gather.h"
 #include "cli/race/reads.h"
 #include "cli/race/ring.h"
 #include "cli/race/threads.h"
@@ -202,6 +203,14 @@ static void hot_set_rows(struct table *table, const struct request *request, siz
                  size_label(*hot_set).text);
 }
 
+static void gather_rows(struct table *table, const struct request *request, size_t size)
+{
+    (void)request;
+    for (const size_t *pool = SIZES(256 * KIB, 8 * MIB, 512 * MIB); *pool; pool++)
+        race_add(&table->race, &scattered_pieces, (struct task){size, .src_span = *pool},
+                 "1 B to %s, from %s", size_label(size).text, size_label(*pool).text);
+}
+
 /* clang-format off */
 const struct suite suites[] = {
     {"mix", "calls of mixed sizes, as programs make them",
@@ -298,6 +307,16 @@ const struct suite suites[] = {
      .turn.repeats = 1,
      .traits = SHOWS_REP | IN_NANOSECONDS,
      .options = OPTION_ROUTINES},
+
+    {"gather", "smartcopy_gather beside a loop of memcpy, and of 16-byte moves that overrun",
+     "One piece of many, at random places in a pool", "pieces and pool", gather_rows,
+     .sizes = SIZES(16, 64, 256, 1000),
+     .quick_sizes = SIZES(64),
+     .routines = ROUTINES({"gather", .run = run_gather}, {"memcpy", .run = run_memcpy_loop},
+                          {"overrun", .run = run_overrunning_loop}),
+     .turn.repeats = 1,
+     .traits = COPIES_ONLY | IN_NANOSECONDS,
+     .options = OPTION_SIZE},
 
     {0},
 };

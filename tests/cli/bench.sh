@@ -30,6 +30,8 @@ check "the default suites are mix, sizes, distances and read" gives --quick '
     and all(.tables[].rows[].results[]; .ns > 0 and .ns_q1 <= .ns and .ns <= .ns_q3)'
 check "threads" gives 'threads --size 5M' '
     (labels | length) == 5 and columns == [["parallel", "one_thread", "libc"]]'
+check "gather" gives 'gather --size 24' '
+    labels[0] == "1 B to 24 B, from 256 KiB" and columns == [["gather", "memcpy", "overrun"]]'
 check "distances" gives distances '
     .tables[0].rows | length == 16 and all(.label == (.dst_offset - .src_offset | tostring))'
 check "read" gives 'read --size 4K' '
@@ -87,6 +89,7 @@ done <<'END'
 --peer peers.so:forward move            | does not copy between buffers that overlap
 --peer peers.so:forward --memset        | crashes when it is called as memset
 --peer peers.so:half_fill --memset      | peers.so:half_fill does not fill
+gather --size 1M                        | pieces of at most 64 KiB
 --sizes one.csv --sizes bad.csv         | bad.csv: line 3
 END
 
