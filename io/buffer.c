@@ -1,142 +1,133 @@
-/* The memory behind a buffer: a block from malloc or a mapping, with a header before the data. Only
- * a mapping asks for huge pages: on malloc's heap the request would outlive the buffer. */
+/* A small block of our own is malloc's. A large one is the only block of an arena that lives at its
+ * start. That gives it huge pages, growth with no copy, and the process's cache, from which a loop
+ * that reads and frees gets warm memory. */
 #include "io/buffer.h"
 
+#include "arena/internal.h"
 #include "base/pages.h"
-#include "base/poison.h"
 #include "io/place.h"
+#include "io/tools.h"
 
 #include <smartcopy/io.h>
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
-enum {
-    /* From here up, rounding to whole huge pages adds half at most. */
-    MAPPED_MIN = 2 * HUGE_PAGE_BYTES,
-    /* A growing buffer is mapped early, because mremap needs no second copy of the data. */
-    GROWING_MAPPED_MIN = 1 << 20,
-    /* Below this glibc's malloc hands freed blocks out again, which beats even fresh huge pages.
-     * But it first faults in a block page by page, which costs what about ten mappings lose
-     * (measured on Zen 3). So only a program that has freed this many is taken to be in a loop. */
-    RECYCLED_MAX = 32 << 20,
-    FREES_BEFORE_RECYCLING = 8,
-    /* After the data, so that there is always something to poison. */
-    RED_ZONE_BYTES = 16,
+/* From here up, rounding to whole huge pages adds half at most. */
+enum { PRIVATE_ARENA_MIN = 2 * HUGE_PAGE_BYTES };
+
+/* Just before the data of a buffer that has no owner. */
+struct io_header {
+    char *block;
+    bool in_private_arena;
 };
 
-static atomic_uint recyclable_frees;
-
-struct block {
-    char *start;
-    size_t length;
-    bool mapped;
-};
-
-static struct block *header_of(void *buffer)
+/* The bytes at the start of a block that the data must leave free. */
+static size_t head_bytes(const struct buffer *buffer, bool in_private_arena)
 {
-    return (struct block *)buffer - 1;
+    if (buffer->owner)
+        return 0;
+    return sizeof(struct io_header) + (in_private_arena ? sizeof(smartcopy_arena) : 0);
 }
 
-static uintptr_t after_header(struct block block)
+static char *realloc_in_heap(char *block, size_t length)
 {
-    return (uintptr_t)block.start + sizeof block;
+    char *const resized = realloc(block, length);
+    if (resized)
+        return resized;
+    smartcopy_arena_cache_release();
+    return realloc(block, length);
 }
 
-static void mark_range(const char *from, const char *to, enum access access)
+static char *realloc_in_arena(smartcopy_arena *arena, char *block, size_t length, size_t new_length)
 {
-    if (smartcopy_poison_enabled() && from < to)
-        smartcopy_poison_set((uintptr_t)from, (uintptr_t)to, access);
+    char *const resized = smartcopy_arena_realloc(arena, block, length, new_length, IO_ALIGN);
+    if (resized)
+        smartcopy_arena_expect_dense(arena, resized, new_length);
+    return resized;
 }
 
-void smartcopy_io_poison(const char *from, const char *to)
+static char *move_to_private_arena(struct buffer *buffer, size_t length)
 {
-    mark_range(from, to, ACCESS_NONE);
+    char *const block = realloc_in_arena(&buffer->private_arena, NULL, 0, length);
+    if (block && buffer->block) {
+        smartcopy_checked_copy(block, buffer->block, buffer->length);
+        free(buffer->block);
+    }
+    buffer->in_private_arena = block != NULL;
+    return block;
 }
 
-/* ASan would remember the poison beyond the mapping's life. */
-static void unpoison(struct block block)
+/* As realloc: the bytes keep their distance from the block's start. */
+static bool resize_block(struct buffer *buffer, size_t length, bool in_private_arena)
 {
-    mark_range(block.start, block.start + block.length, ACCESS_DEFINED);
+    char *block = buffer->block;
+    if (buffer->owner)
+        block = realloc_in_arena(buffer->owner, block, buffer->length, length);
+    else if (buffer->in_private_arena)
+        block = realloc_in_arena(&buffer->private_arena, block, buffer->length, length);
+    else if (in_private_arena)
+        block = move_to_private_arena(buffer, length);
+    else
+        block = realloc_in_heap(block, length);
+    if (!block)
+        return false;
+    buffer->block = block;
+    buffer->length = length;
+    return true;
 }
 
-static bool program_recycles(void)
+bool smartcopy_buffer_resize(struct buffer *buffer, size_t keep, size_t size)
 {
-    return atomic_load_explicit(&recyclable_frees, memory_order_relaxed) >= FREES_BEFORE_RECYCLING;
+    const bool in_private_arena = buffer->in_private_arena || size >= PRIVATE_ARENA_MIN;
+    const size_t head = head_bytes(buffer, in_private_arena);
+    const size_t old_start = (uintptr_t)buffer->data - (uintptr_t)buffer->block;
+
+    /* Most blocks of an arena are placed as they come, and the slack would dwarf a short one. */
+    const bool tries_without_slack = buffer->owner && !buffer->block && size < PAGE_BYTES;
+    if (tries_without_slack && !resize_block(buffer, size, false))
+        return false;
+    if (!(tries_without_slack && io_is_clear((uintptr_t)buffer->block, buffer->file_offset)) &&
+        !resize_block(buffer, smartcopy_arena_size_(head + SMARTCOPY_IO_SLACK, size, 1),
+                      in_private_arena))
+        return false;
+
+    const size_t start = head + io_padding((uintptr_t)buffer->block + head, buffer->file_offset);
+    if (keep && start != old_start)
+        smartcopy_checked_copy(buffer->block + start, buffer->block + old_start, keep);
+    buffer->data = buffer->block + start;
+    buffer->size = size;
+    return true;
 }
 
-static bool is_better_mapped(size_t size)
+void *smartcopy_buffer_hand_over(struct buffer *buffer, size_t size)
 {
-    return size >= (program_recycles() ? RECYCLED_MAX : MAPPED_MIN);
-}
-
-/* For the header, `slack` and `size`; SIZE_MAX, which nobody grants, on overflow. */
-static size_t length_for(size_t size, size_t slack)
-{
-    return size > PTRDIFF_MAX ? SIZE_MAX : sizeof(struct block) + slack + size + RED_ZONE_BYTES;
-}
-
-/* `start` is NULL on failure. */
-static struct block block_new(size_t length, bool mapped)
-{
-    if (!mapped)
-        return (struct block){malloc(length), length, false};
-    length = smartcopy_pages_length(length);
-    return (struct block){smartcopy_pages_map(length), length, true};
-}
-
-static void *buffer_in(struct block block, size_t padding, size_t size)
-{
-    if (!block.start)
-        return NULL;
-    char *const buffer = block.start + sizeof block + padding;
-    *header_of(buffer) = block;
-    smartcopy_io_poison(buffer + size, block.start + block.length);
-    return buffer;
-}
-
-static void *placed_buffer(size_t size, uint64_t file_offset, bool mapped)
-{
-    const struct block block = block_new(length_for(size, SMARTCOPY_IO_SLACK), mapped);
-    return buffer_in(block, io_padding(after_header(block), file_offset), size);
+    char *const end = buffer->data + size;
+    tell_tools(end, (size_t)(buffer->block + buffer->length - end), ACCESS_NONE);
+    if (buffer->in_private_arena)
+        *(smartcopy_arena *)buffer->block = buffer->private_arena;
+    if (!buffer->owner)
+        ((struct io_header *)buffer->data)[-1] =
+            (struct io_header){buffer->block, buffer->in_private_arena};
+    return buffer->data;
 }
 
 void *smartcopy_io_alloc(size_t size, uint64_t file_offset)
 {
-    return placed_buffer(size, file_offset, is_better_mapped(size));
+    struct buffer buffer = {.file_offset = file_offset};
+    if (!smartcopy_buffer_resize(&buffer, 0, size))
+        return NULL;
+    return smartcopy_buffer_hand_over(&buffer, size);
 }
 
 void *smartcopy_io_alloc_direct(size_t size)
 {
     const size_t page = smartcopy_page_size();
-    const struct block block = block_new(length_for(size, page), is_better_mapped(size));
-    return buffer_in(block, padding_to(after_header(block), page), size);
-}
-
-/* Pages move whole, so the buffer keeps its place within one. */
-static void *remap(void *buffer, size_t size)
-{
-    struct block block = *header_of(buffer);
-    const size_t padding = (uintptr_t)buffer - after_header(block);
-    const size_t length = smartcopy_pages_length(length_for(size, padding));
-    unpoison(block);
-    block.start = smartcopy_pages_remap(block.start, block.length, length);
-    block.length = length;
-    return buffer_in(block, padding, size);
-}
-
-void *smartcopy_io_resize(void *buffer, size_t used, size_t size, uint64_t file_offset)
-{
-    const bool mapped = size >= GROWING_MAPPED_MIN;
-    if (mapped && header_of(buffer)->mapped)
-        return remap(buffer, size);
-    void *const resized = placed_buffer(size, file_offset, mapped);
-    if (resized) {
-        smartcopy_memcpy(resized, buffer, used);
-        smartcopy_io_free(buffer);
-    }
-    return resized;
+    struct buffer buffer = {0};
+    if (!smartcopy_buffer_resize(&buffer, 0, smartcopy_arena_size_(page, size, 1)))
+        return NULL;
+    buffer.data += padding_to((uintptr_t)buffer.data, page);
+    return smartcopy_buffer_hand_over(&buffer, size);
 }
 
 void smartcopy_io_free(void *buffer)
@@ -144,14 +135,12 @@ void smartcopy_io_free(void *buffer)
     if (!buffer)
         return;
     const int error = errno;
-    const struct block block = *header_of(buffer);
-    if (block.mapped) {
-        if (block.length > MAPPED_MIN && block.length <= RECYCLED_MAX && !program_recycles())
-            atomic_fetch_add_explicit(&recyclable_frees, 1, memory_order_relaxed);
-        unpoison(block);
-        smartcopy_pages_unmap(block.start, block.length);
+    const struct io_header header = ((struct io_header *)buffer)[-1];
+    if (header.in_private_arena) {
+        smartcopy_arena arena = *(smartcopy_arena *)header.block;
+        smartcopy_arena_destroy(&arena);
     } else {
-        free(block.start);
+        free(header.block);
     }
     errno = error;
 }

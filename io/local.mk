@@ -1,6 +1,6 @@
 pkginclude_HEADERS += include/smartcopy/io.h
 libcore_la_SOURCES += io/place.h io/place.c io/buffer.h io/buffer.c io/source.h io/source.c \
-	io/store.h io/store.c io/read.c
+	io/tools.h io/read.c
 dist_man_MANS += man/smartcopy-io.3
 
 if CMOCKA

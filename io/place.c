@@ -1,7 +1,7 @@
 #include "io/place.h"
 
 #include "arena/internal.h"
-#include "io/buffer.h"
+#include "io/tools.h"
 
 #include <smartcopy/io.h>
 
@@ -28,6 +28,6 @@ void *smartcopy_io_alloc_in(smartcopy_arena *arena, size_t size, uint64_t file_o
         return NULL;
     smartcopy_arena_expect_dense(arena, storage, capacity);
     char *const buffer = storage + io_padding((uintptr_t)storage, file_offset);
-    smartcopy_io_poison(buffer + size, storage + capacity);
+    tell_tools(buffer + size, (size_t)(storage + capacity - buffer) - size, ACCESS_NONE);
     return buffer;
 }

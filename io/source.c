@@ -1,8 +1,7 @@
-#include "config.h"
-
 #include "io/source.h"
 
-#include "base/bytes.h"
+#include "base/pages.h"
+#include "io/tools.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,120 +11,235 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A device does not tell how long its records are. A packet from /dev/net/tun, with its headers, is
- * a little over 64 KiB at most. */
-#define DEVICE_STEP (128 * KIB)
-
-/* For a function with a buffer on its stack at a cancellation point. ASan does not see a thread's
- * cancellation skip the frame, and would take the poison that is left there for an error. */
-#define CANCELLABLE __attribute__((no_sanitize("address")))
-
-/* Whether a pipe holds packets is the writer's choice, which the reader cannot see. No packet is
- * cut by a read that has room for all that the pipe can hold. */
-static size_t pipe_step(int fd)
-{
-    const int capacity = fcntl(fd, F_GETPIPE_SZ);
-    return capacity > 0 ? (size_t)capacity : DEVICE_STEP;
-}
+enum {
+    /* For files in /proc/sys, Linux allocates and clears as much as each read asks for. */
+    SHORT_STEP = 16 << 10,
+    /* The most that a pipe holds without privilege, and sixteen times a network device's packet. */
+    LONG_STEP = 1 << 20,
+    /* The largest block of any Linux file system or disk. */
+    DIRECT_ALIGN = 64 << 10,
+};
 
 static enum source_kind socket_kind(int fd)
 {
     int type = SOCK_STREAM;
-    (void)getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
-    return type == SOCK_STREAM      ? SOURCE_STREAM
+    socklen_t length = sizeof type;
+    tell_tools(&length, sizeof length, ACCESS_DEFINED);
+    (void)getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &length);
+    return type == SOCK_STREAM      ? SOURCE_BYTES
            : type == SOCK_SEQPACKET ? SOURCE_PACKETS
                                     : SOURCE_DATAGRAMS;
 }
 
-static bool has_records(const struct source *source)
+static bool has_flag(int fd, int flag)
 {
-    return source->kind == SOURCE_DATAGRAMS || source->kind == SOURCE_PACKETS;
+    const int flags = fcntl(fd, F_GETFL);
+    return flags >= 0 && flags & flag;
 }
 
-bool smartcopy_source_inspect(struct source *source)
+/* A text file in /sys claims one page, whatever it holds. */
+uint64_t smartcopy_source_stated_size(const struct stat *status, off_t start)
 {
-    const int fd = source->fd;
+    if (!S_ISREG(status->st_mode) || status->st_size <= start ||
+        (status->st_blocks == 0 && status->st_size == (off_t)smartcopy_page_size()))
+        return 0;
+    return (uint64_t)(status->st_size - start);
+}
+
+bool smartcopy_source_inspect(struct source *source, int fd, bool just_opened)
+{
     struct stat status;
     if (fstat(fd, &status) != 0)
         return false;
-    source->step = 1;
-    if (S_ISREG(status.st_mode) && status.st_size > source->position) {
-        source->kind = SOURCE_FILE;
-        source->expected = (uint64_t)(status.st_size - source->position);
-        return true;
-    }
-    if (S_ISREG(status.st_mode)) {
-        source->kind = SOURCE_GENERATED;
-        source->step = PAGE_BYTES;
-    } else if (S_ISSOCK(status.st_mode)) {
+    const mode_t mode = status.st_mode;
+    const off_t position = just_opened ? 0 : lseek(fd, 0, SEEK_CUR);
+    *source = (struct source){.fd = fd, .start = position < 0 ? 0 : position, .step = LONG_STEP};
+    source->stated = smartcopy_source_stated_size(&status, source->start);
+
+    if ((S_ISREG(mode) || S_ISBLK(mode)) && !just_opened && has_flag(fd, O_DIRECT)) {
+        source->kind = SOURCE_DIRECT;
+    } else if (S_ISREG(mode)) {
+        source->kind = source->stated ? SOURCE_BYTES : SOURCE_GENERATED;
+        source->step = SHORT_STEP;
+    } else if (S_ISSOCK(mode)) {
         source->kind = socket_kind(fd);
+    } else if (S_ISFIFO(mode)) {
+        /* No packet is cut by a read that has room for all that the pipe can hold. */
+        const int capacity = fcntl(fd, F_GETPIPE_SZ);
+        source->kind = SOURCE_PIPE;
+        source->step = capacity > LONG_STEP ? (size_t)capacity : LONG_STEP;
     } else {
-        source->kind = SOURCE_STREAM;
-        source->step = S_ISFIFO(status.st_mode) ? pipe_step(fd) : DEVICE_STEP;
+        source->kind = SOURCE_DEVICE;
     }
-    /* A step's worth of data, and the step that finds the end. */
-    source->expected = 2 * (uint64_t)larger(source->step, PAGE_BYTES);
     return true;
 }
 
-CANCELLABLE static bool has_byte_at(int fd, off_t offset)
+CANCELLABLE static bool has_byte_at(int fd, off_t position)
 {
-    char byte;
-    return pread(fd, &byte, 1, offset) == 1;
+    char probe;
+    return pread(fd, &probe, 1, position) == 1;
 }
 
 bool smartcopy_source_exceeds(const struct source *source, size_t limit)
 {
-    return source->kind == SOURCE_FILE && source->expected > larger(limit, PAGE_BYTES) &&
-           has_byte_at(source->fd, source->position + (off_t)limit);
+    return source->stated > limit &&
+           (source->kind == SOURCE_DIRECT || has_byte_at(source->fd, source->start + (off_t)limit));
 }
 
-CANCELLABLE ssize_t smartcopy_source_room(const struct source *source)
+/* The events that came, or -1. */
+CANCELLABLE static int await_events(int fd, short events, int milliseconds)
 {
-    if (!has_records(source))
+    struct pollfd wanted = {.fd = fd, .events = events};
+    tell_tools(&wanted, sizeof wanted, ACCESS_DEFINED);
+    return poll(&wanted, 1, milliseconds) < 0 ? -1 : wanted.revents;
+}
+
+typedef ssize_t attempt_fn(int fd, void *buffer, size_t count);
+
+/* Repeats an attempt until it ends as it would on a blocking descriptor. On one that does block,
+ * EAGAIN is the caller's own time-out. */
+static ssize_t persist(attempt_fn *attempt, int fd, void *buffer, size_t count)
+{
+    for (int events = 0;;) {
+        const ssize_t got = attempt(fd, buffer, count);
+        if (got >= 0 || errno != EAGAIN || !has_flag(fd, O_NONBLOCK))
+            return got;
+        if (events & (POLLHUP | POLLRDHUP))
+            return 0;
+        if (events) /* Some devices are always reported ready: do not spin on those. */
+            (void)poll(NULL, 0, 1);
+        if ((events = await_events(fd, POLLIN | POLLRDHUP, -1)) < 0)
+            return -1;
+    }
+}
+
+/* With MSG_TRUNC the answer is the record's whole length. */
+static ssize_t peek_record(int fd, void *buffer, size_t count)
+{
+    return recv(fd, buffer, count, MSG_PEEK | MSG_TRUNC);
+}
+
+/* Where a protocol ignores or refuses the peek, a record may be cut, and that is reported. */
+CANCELLABLE static ssize_t count_for_record(const struct source *source)
+{
+    char probe;
+    const ssize_t length = persist(peek_record, source->fd, &probe, 1);
+    if (length < 0 && errno != EOPNOTSUPP)
+        return -1;
+    return length > (ssize_t)source->step ? length : (ssize_t)source->step;
+}
+
+ssize_t smartcopy_source_next_count(const struct source *source, size_t spare, size_t too_many)
+{
+    switch (source->kind) {
+    case SOURCE_BYTES:
+        return (ssize_t)smaller(spare ? spare : source->step, too_many);
+    case SOURCE_PIPE:
+        return (ssize_t)smaller(source->step, too_many);
+    case SOURCE_DATAGRAMS:
+    case SOURCE_PACKETS:
+        return count_for_record(source);
+    default:
         return (ssize_t)source->step;
-    /* With MSG_TRUNC the answer is the record's whole length. Where a protocol ignores or
-     * refuses that flag, a record may be cut, and is then reported. */
-    char byte;
-    const ssize_t length = recv(source->fd, &byte, 1, MSG_PEEK | MSG_TRUNC);
-    return length < 0 && errno != EOPNOTSUPP ? -1 : length > PAGE_BYTES ? length : PAGE_BYTES;
+    }
 }
 
-/* read gives 0 for an empty record too. A connection ends when it is shut down and drained.
- * Datagrams have no end, so an empty one stands for it, unless another is waiting. */
-CANCELLABLE static bool records_have_ended(const struct source *source)
+static ssize_t fail_to_read(int error)
 {
-    char byte;
-    if (source->kind == SOURCE_DATAGRAMS)
-        return recv(source->fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0;
-    struct pollfd shut_down = {.fd = source->fd, .events = POLLRDHUP};
-    int waiting = 0;
-    return poll(&shut_down, 1, 0) > 0 && (ioctl(source->fd, FIONREAD, &waiting) != 0 || !waiting);
-}
-
-CANCELLABLE static ssize_t read_record(const struct source *source, void *buffer, size_t room)
-{
-    struct msghdr message = {.msg_iov = &(struct iovec){buffer, room}, .msg_iovlen = 1};
-    const ssize_t got = recvmsg(source->fd, &message, 0);
-    if (got >= 0 && message.msg_flags & MSG_TRUNC)
-        errno = EMSGSIZE;
-    else if (got == 0 && !records_have_ended(source))
-        errno = EINTR;
-    else
-        return got;
+    errno = error;
     return -1;
 }
 
-ssize_t smartcopy_source_read(const struct source *source, void *buffer, size_t room)
+CANCELLABLE static ssize_t read_record(int fd, void *buffer, size_t count)
 {
-    return has_records(source) ? read_record(source, buffer, room) : read(source->fd, buffer, room);
+    struct msghdr message = {.msg_iov = &(struct iovec){buffer, count}, .msg_iovlen = 1};
+    const ssize_t got = recvmsg(fd, &message, 0);
+    return got >= 0 && message.msg_flags & MSG_TRUNC ? fail_to_read(EMSGSIZE) : got;
 }
 
-bool smartcopy_source_restart(struct source *source)
+/* Datagrams have no end, so an empty one stands for it, unless another is waiting. */
+static ssize_t read_datagram(int fd, void *buffer, size_t count)
 {
-    if (source->kind != SOURCE_GENERATED || !has_byte_at(source->fd, source->position) ||
-        lseek(source->fd, source->position, SEEK_SET) != source->position)
+    const ssize_t got = read_record(fd, buffer, count);
+    const bool goes_on = got == 0 && recv(fd, buffer, 1, MSG_PEEK | MSG_DONTWAIT) >= 0;
+    return goes_on ? fail_to_read(EINTR) : got;
+}
+
+/* An empty record reads as 0 too. A connection ends when it is shut down and drained. */
+CANCELLABLE static ssize_t read_packet(int fd, void *buffer, size_t count)
+{
+    const ssize_t got = read_record(fd, buffer, count);
+    int waiting = 0;
+    const bool goes_on = got == 0 && (await_events(fd, POLLRDHUP, 0) <= 0 ||
+                                      (ioctl(fd, FIONREAD, &waiting) == 0 && waiting));
+    return goes_on ? fail_to_read(EINTR) : got;
+}
+
+/* That is how the master of a pseudo-terminal ends. */
+static bool terminal_has_hung_up(int fd)
+{
+    const int events = await_events(fd, POLLIN, 0);
+    return events > 0 && events & POLLHUP && isatty(fd);
+}
+
+/* A device does not tell whether it cut a record. One that fills so long a read either did, or is
+ * like /dev/zero or a disk, and those can seek. */
+static ssize_t read_device(int fd, void *buffer, size_t count)
+{
+    const ssize_t got = read(fd, buffer, count);
+    if (got < 0 && errno == EIO)
+        return terminal_has_hung_up(fd) ? 0 : fail_to_read(EIO);
+    return got == (ssize_t)count && lseek(fd, 0, SEEK_CUR) < 0 ? fail_to_read(EMSGSIZE) : got;
+}
+
+/* Reads from the block boundary before the position. Turning O_DIRECT off for a while would be
+ * simpler, but other threads and processes share the flag. */
+static ssize_t read_direct(int fd, void *buffer, size_t count)
+{
+    const off_t position = lseek(fd, 0, SEEK_CUR);
+    const ssize_t skipped = (ssize_t)(position % DIRECT_ALIGN);
+    const ssize_t got = position < 0 ? -1 : pread(fd, buffer, count, position - skipped);
+    if (got <= skipped)
+        return got < 0 ? -1 : 0;
+    if (skipped)
+        smartcopy_checked_copy(buffer, (char *)buffer + skipped, (size_t)(got - skipped));
+    return lseek(fd, got - skipped, SEEK_CUR) < 0 ? -1 : got - skipped;
+}
+
+static attempt_fn *attempt_for(enum source_kind kind)
+{
+    switch (kind) {
+    case SOURCE_DIRECT:
+        return read_direct;
+    case SOURCE_DEVICE:
+        return read_device;
+    case SOURCE_DATAGRAMS:
+        return read_datagram;
+    case SOURCE_PACKETS:
+        return read_packet;
+    default:
+        return read;
+    }
+}
+
+ssize_t smartcopy_source_read(struct source *source, void *buffer, size_t count)
+{
+    const ssize_t got = persist(attempt_for(source->kind), source->fd, buffer, count);
+    source->reads += got > 0;
+    if (got < 0 && errno == EINVAL && source->kind == SOURCE_BYTES && source->stated) {
+        source->kind = SOURCE_GENERATED; /* it states a size, and yet wants whole steps */
+        return fail_to_read(EINTR);
+    }
+    return got;
+}
+
+bool smartcopy_source_restart(struct source *source, size_t total)
+{
+    if (source->kind != SOURCE_GENERATED || source->reads != 1 || total != source->step ||
+        !has_byte_at(source->fd, source->start) ||
+        lseek(source->fd, source->start, SEEK_SET) != source->start)
         return false;
     source->step *= 4;
+    source->reads = 0;
     return true;
 }

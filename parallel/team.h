@@ -5,10 +5,6 @@
 #include "base/bytes.h"
 
 #include <stdbool.h>
-#include <string.h>
-
-#define smartcopy_checked_copy(dst, src, n) \
-    (smartcopy_heap_checked() && (n) ? memmove(dst, src, n) : (smartcopy_memmove)(dst, src, n))
 
 /* A part is a huge page of the destination, or one page table: no two threads fault in the same. */
 enum { TEAM_PART_BYTES = HUGE_PAGE_BYTES };

@@ -1,5 +1,6 @@
-/* Buffers placed so that Linux's own copy in read and write is fast. See smartcopy-io(3).
- * Every function is thread-safe, and fails by returning NULL with errno set and nothing leaked. */
+/* File readers, and buffers placed so that Linux's own copy in read and write is fast. See
+ * smartcopy-io(3). Every function is thread-safe. A failure returns NULL or -1, sets errno and
+ * leaks nothing. */
 #ifndef SMARTCOPY_IO_H
 #define SMARTCOPY_IO_H
 
@@ -16,6 +17,9 @@
 /* The zero bytes after what a reader returns. They end a string, and a SIMD parser may load them.
  */
 #define SMARTCOPY_IO_PADDING 64
+
+/* The most that smartcopy_read_file takes from a source that states no size: 1 GiB. */
+#define SMARTCOPY_IO_UNSIZED_MAX 0x40000000
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,12 +46,13 @@ SMARTCOPY_API void *smartcopy_io_alloc_in(smartcopy_arena *arena, size_t size,
 
 /* All of a file, whatever size it claims, followed by padding that *size does not count. `size` may
  * be NULL, and is set only on success. Release the result with smartcopy_io_free. Fails as open and
- * read do, or with ENOMEM. A cancellation point, at which nothing leaks. */
+ * read do, with ENOMEM, with EFBIG past SMARTCOPY_IO_UNSIZED_MAX, or with EMSGSIZE if a record was
+ * cut. A cancellation point, at which nothing leaks. */
 SMARTCOPY_API void *smartcopy_read_file(const char *path, size_t *size);
 
-/* The same from the position of `fd`, which stays open, to its end. Fails with EFBIG if that is
- * more than `limit` bytes; SIZE_MAX sets no limit. Fails with EMSGSIZE if a socket's record was
- * cut. A failure may have consumed input. */
+/* The same from the position of `fd`, which stays open, to its end. It waits for that even if `fd`
+ * is non-blocking. Fails with EFBIG if there are more than `limit` bytes; SIZE_MAX sets no limit.
+ * A failure does not put back what it has read. */
 SMARTCOPY_API void *smartcopy_read_fd(int fd, size_t limit, size_t *size);
 
 /* The same two into a block of `arena`, which owns the result. A failure leaves no block there. */

@@ -55,21 +55,6 @@ static inline struct mapping mapping_at(const void *address)
     return found;
 }
 
-/* In all the mappings that are marked by MADV_HUGEPAGE. */
-static inline size_t bytes_wanting_huge_pages(void)
-{
-    FILE *const smaps = fopen("/proc/self/smaps", "re");
-    size_t size = 0, sum = 0;
-    for (char line[512]; smaps && fgets(line, sizeof line, smaps);)
-        if (strncmp(line, "Size:", 5) == 0)
-            size = strtoul(line + 5, NULL, 10) * KIB;
-        else if (strstr(line, "VmFlags:") && strstr(line, " hg"))
-            sum += size;
-    if (smaps)
-        fclose(smaps);
-    return sum;
-}
-
 /* The size of the address space. */
 static inline size_t mapped_bytes(void)
 {

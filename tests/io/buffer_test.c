@@ -5,6 +5,7 @@
 #include <smartcopy/io.h>
 
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const size_t sizes[] = {
@@ -98,6 +99,8 @@ static bool wants_huge_pages(const char *buffer, size_t size)
 
 static void need_huge_page_marks(void)
 {
+    if (smartcopy_heap_checked())
+        SKIP("a tool has replaced malloc");
     char *const area = mmap(NULL, 4 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(area, 4 * MIB, MADV_HUGEPAGE);
     const bool marked = wants_huge_pages(area, 4 * MIB);
@@ -106,39 +109,46 @@ static void need_huge_page_marks(void)
         SKIP("MADV_HUGEPAGE has no effect here");
 }
 
-/* Runs first, since it counts on how many buffers have been freed. */
-TEST(a_request_for_huge_pages_ends_with_its_buffer_and_a_loop_goes_over_to_malloc)
+TEST(every_kind_of_large_buffer_asks_for_huge_pages_however_many_came_before)
 {
     need_huge_page_marks();
-    void *volatile large = malloc(31 * MIB); /* from now on glibc has such sizes on its heap */
-    free(large);
-    const size_t before = bytes_wanting_huge_pages();
+    const int fd = memfd_create("file", 0);
+    assert_int_equal(ftruncate(fd, 6 * MIB), 0);
     for (int round = 0; round < 12; round++) {
-        char *const buffer = smartcopy_io_alloc(30 * MIB, 0);
-        assert_int_equal(wants_huge_pages(buffer, 30 * MIB), round < 8);
-        smartcopy_io_free(buffer);
-        assert_int_equal(bytes_wanting_huge_pages(), before);
+        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+        lseek(fd, 0, SEEK_SET);
+        char *const buffers[] = {smartcopy_io_alloc(6 * MIB, 0), smartcopy_io_alloc_direct(6 * MIB),
+                                 smartcopy_io_alloc_in(&arena, 6 * MIB, 0),
+                                 smartcopy_read_fd_in(&arena, fd, SIZE_MAX, NULL)};
+        for (size_t i = 0; i < COUNT_OF(buffers); i++)
+            assert_true(wants_huge_pages(buffers[i], 6 * MIB));
+        smartcopy_io_free(buffers[0]);
+        smartcopy_io_free(buffers[1]);
+        smartcopy_arena_destroy(&arena);
     }
+    close(fd);
 }
 
-TEST(every_kind_of_large_buffer_asks_for_huge_pages)
+TEST(the_cache_is_emptied_before_a_buffer_is_refused)
 {
-    need_huge_page_marks();
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *const placed = smartcopy_io_alloc(64 * MIB, 0);
-    char *const direct = smartcopy_io_alloc_direct(64 * MIB);
-    assert_true(wants_huge_pages(placed, 64 * MIB));
-    assert_true(wants_huge_pages(direct, 64 * MIB));
-    if (!smartcopy_heap_checked()) { /* or the arena takes all its chunks from malloc */
-        assert_true(wants_huge_pages(smartcopy_io_alloc_in(&arena, 64 * MIB, 0), 64 * MIB));
-        const int fd = memfd_create("file", 0);
-        assert_int_equal(ftruncate(fd, 8 * MIB), 0);
-        assert_true(wants_huge_pages(smartcopy_read_fd_in(&arena, fd, SIZE_MAX, NULL), 8 * MIB));
-        close(fd);
+    if (smartcopy_heap_checked())
+        SKIP("a tool has replaced malloc");
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+    for (size_t size = 3 * MIB; size <= 12 * MIB; size *= 4) {
+        smartcopy_arena_cache_release();
+        smartcopy_arena_cache_limit(64 * MIB);
+        char *cached[5];
+        for (size_t i = 0; i < COUNT_OF(cached); i++)
+            cached[i] = smartcopy_io_alloc(5 * MIB, 0);
+        for (size_t i = 0; i < COUNT_OF(cached); i++)
+            smartcopy_io_free(cached[i]);
+        setrlimit(RLIMIT_AS, &(struct rlimit){mapped_bytes() + MIB, before.rlim_max});
+        char *const buffer = smartcopy_io_alloc(size, 0);
+        setrlimit(RLIMIT_AS, &before);
+        assert_non_null(buffer);
+        smartcopy_io_free(buffer);
     }
-    smartcopy_io_free(placed);
-    smartcopy_io_free(direct);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(freeing_takes_null_and_keeps_errno)
@@ -153,15 +163,14 @@ TEST(freeing_takes_null_and_keeps_errno)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(
-            a_request_for_huge_pages_ends_with_its_buffer_and_a_loop_goes_over_to_malloc),
         cmocka_unit_test(a_buffer_is_clear_of_the_cliff_at_every_file_offset),
         cmocka_unit_test(a_buffer_of_any_size_is_placed_and_usable),
         cmocka_unit_test(a_direct_buffer_starts_on_a_page),
         cmocka_unit_test(an_impossible_size_is_refused),
         cmocka_unit_test(the_first_place_in_the_callers_storage_is_found_and_must_fit),
         cmocka_unit_test(an_arena_gives_placed_buffers_that_do_not_overlap),
-        cmocka_unit_test(every_kind_of_large_buffer_asks_for_huge_pages),
+        cmocka_unit_test(every_kind_of_large_buffer_asks_for_huge_pages_however_many_came_before),
+        cmocka_unit_test(the_cache_is_emptied_before_a_buffer_is_refused),
         cmocka_unit_test(freeing_takes_null_and_keeps_errno),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,15 +1,14 @@
 /* smartcopy_read_fd when the file or the system does something awkward in the middle. This program
- * supplies read and madvise itself, to choose the moment. */
+ * supplies read itself, to choose the moment. */
 #undef _FORTIFY_SOURCE /* it would define read too */
-#include "config.h"
 
+#include "base/poison.h"
+#include "tests/base/memory.h"
 #include "tests/io/placed.h"
 
 #include <smartcopy/io.h>
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,11 +17,13 @@ static struct faults {
     off_t new_size;  /* of the file, just before the first read */
     size_t fail_at;  /* reads fail with EIO once this many bytes have come, unless it is 0 */
     bool skip_bytes; /* reads only move the position, so that gigabytes cost no memory */
-    bool refuse_advice;
-    bool one_read; /* only a read at position 0 gives anything, as with some files in /proc/sys */
+    bool endless;    /* reads claim to have filled their room */
+    size_t record;   /* the source holds one record of this length, and cuts it to fit */
+    bool one_read;   /* only a read at position 0 gives anything, as with some files in /proc/sys */
+    size_t grain;    /* other sizes of read than multiples of this are refused */
 } faults;
 
-static size_t bytes_read, bytes_advised;
+static size_t bytes_read;
 
 ssize_t read(int fd, void *buffer, size_t count)
 {
@@ -31,6 +32,17 @@ ssize_t read(int fd, void *buffer, size_t count)
     if (faults.fail_at && bytes_read >= faults.fail_at) {
         errno = EIO;
         return -1;
+    }
+    if (faults.grain && count % faults.grain) {
+        errno = EINVAL;
+        return -1;
+    }
+    if (faults.endless || faults.record) {
+        const size_t claimed = faults.endless ? count
+                               : bytes_read   ? 0
+                                              : smaller(count, faults.record);
+        bytes_read += claimed;
+        return (ssize_t)claimed;
     }
     if (faults.one_read && lseek(fd, 0, SEEK_CUR) > 0)
         return 0;
@@ -44,22 +56,13 @@ ssize_t read(int fd, void *buffer, size_t count)
     return got;
 }
 
-int madvise(void *start, size_t length, int advice)
-{
-    bytes_advised += advice == MADV_HUGEPAGE ? length : 0;
-    if (!faults.refuse_advice)
-        return (int)syscall(SYS_madvise, start, length, advice);
-    errno = EINVAL;
-    return -1;
-}
-
 /* Reads a file of zeros that starts with 'a' and ends with 'z'. */
 static char *read_with(struct faults wanted, uint64_t file_size, size_t limit, size_t *size)
 {
     const int fd = memfd_create("faults", 0);
     assert_int_equal(pwrite(fd, "a", 1, 0) + pwrite(fd, "z", 1, (off_t)file_size - 1), 2);
     faults = wanted;
-    bytes_read = bytes_advised = 0;
+    bytes_read = 0;
     char *const data = smartcopy_read_fd(fd, limit, size);
     faults = (struct faults){0};
     close(fd);
@@ -101,6 +104,15 @@ TEST(a_file_that_grows_past_the_limit_is_refused)
                  EFBIG);
 }
 
+TEST(a_file_that_states_a_size_and_takes_only_whole_records_is_read)
+{
+    size_t size = 0;
+    char *const data = read_with((struct faults){.grain = 8}, 100000, SIZE_MAX, &size);
+    assert_int_equal(size, 100000);
+    assert_true(data && data[0] == 'a' && data[size - 1] == 'z');
+    smartcopy_io_free(data);
+}
+
 TEST(a_file_over_4_gib_is_read_whole)
 {
     const uint64_t file_size = ((uint64_t)4 << 30) + 5 * MIB;
@@ -114,21 +126,35 @@ TEST(a_file_over_4_gib_is_read_whole)
     smartcopy_io_free(data);
 }
 
-TEST(large_buffers_ask_for_huge_pages_and_work_without)
+TEST(a_path_that_states_no_size_is_read_up_to_the_stated_limit)
 {
-    for (size_t file_size = 8 * MIB; file_size <= 32 * MIB; file_size *= 4) {
-        char *const data =
-            read_with((struct faults){.refuse_advice = true}, file_size, SIZE_MAX, NULL);
-        assert_non_null(data);
-        assert_true(bytes_advised >= file_size - 2 * MIB);
-        assert_int_equal(data[file_size - 1], 'z');
-        smartcopy_io_free(data);
+    faults = (struct faults){.endless = true};
+    bytes_read = 0;
+    assert_fails(smartcopy_read_file("/dev/zero", NULL), EFBIG);
+    faults = (struct faults){0};
+    assert_in_range(bytes_read, GIB + 1, GIB + MIB);
+}
+
+TEST(a_record_of_a_device_arrives_whole_or_is_reported_as_cut)
+{
+    static const size_t lengths[] = {1, 200000, MIB - 1, MIB + 1};
+    const int fd = posix_openpt(O_RDWR | O_NOCTTY); /* a device that cannot seek */
+    if (fd < 0)
+        SKIP("there are no pseudo-terminals");
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        faults = (struct faults){.record = lengths[i]};
+        bytes_read = 0;
+        size_t size = 0;
+        smartcopy_io_free(smartcopy_read_fd(fd, SIZE_MAX, &size));
+        faults = (struct faults){0};
+        assert_true(lengths[i] < MIB ? size == lengths[i] : size == 0 && errno == EMSGSIZE);
     }
+    close(fd);
 }
 
 TEST(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole)
 {
-    static const off_t file_sizes[] = {100, 8191, 8192, 8193, 16384, 200000};
+    static const off_t file_sizes[] = {100, 16383, 16384, 16385, 65536, 200000};
     for (size_t i = 0; i < COUNT_OF(file_sizes); i++) {
         const int fd = memfd_create("empty until it is read", 0);
         faults = (struct faults){.resize = true, .new_size = file_sizes[i], .one_read = true};
@@ -141,20 +167,14 @@ TEST(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole)
     }
 }
 
-static size_t mapped_bytes(void)
-{
-    char *const text = smartcopy_read_file("/proc/self/statm", NULL);
-    assert_non_null(text);
-    const size_t pages = strtoul(text, NULL, 10);
-    smartcopy_io_free(text);
-    return pages * (size_t)sysconf(_SC_PAGESIZE);
-}
-
 TEST(a_read_error_is_reported_and_the_buffer_released)
 {
+    smartcopy_arena_cache_release();
     const size_t before = mapped_bytes();
     assert_fails(read_with((struct faults){.fail_at = 1}, 32 * MIB, SIZE_MAX, NULL), EIO);
-    assert_true(mapped_bytes() < before + 32 * MIB);
+    smartcopy_arena_cache_release();
+    assert_true(smartcopy_heap_checked() /* which finds leaks itself */ ||
+                mapped_bytes() < before + 16 * MIB);
 }
 
 int main(void)
@@ -163,8 +183,10 @@ int main(void)
         cmocka_unit_test(a_file_that_grows_is_read_to_its_new_end),
         cmocka_unit_test(a_file_that_shrinks_is_read_to_its_new_end),
         cmocka_unit_test(a_file_that_grows_past_the_limit_is_refused),
+        cmocka_unit_test(a_file_that_states_a_size_and_takes_only_whole_records_is_read),
         cmocka_unit_test(a_file_over_4_gib_is_read_whole),
-        cmocka_unit_test(large_buffers_ask_for_huge_pages_and_work_without),
+        cmocka_unit_test(a_path_that_states_no_size_is_read_up_to_the_stated_limit),
+        cmocka_unit_test(a_record_of_a_device_arrives_whole_or_is_reported_as_cut),
         cmocka_unit_test(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole),
         cmocka_unit_test(a_read_error_is_reported_and_the_buffer_released),
     };

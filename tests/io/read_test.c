@@ -1,6 +1,4 @@
-#include "config.h"
-
-#include "tests/base/memory.h"
+#include "base/poison.h"
 #include "tests/io/placed.h"
 
 #include <smartcopy/io.h>
@@ -12,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -121,13 +120,6 @@ TEST(a_file_far_over_the_limit_is_refused_unread)
     close(fd);
 }
 
-TEST(endless_input_stops_at_the_limit)
-{
-    const int fd = open("/dev/zero", O_RDONLY);
-    assert_fails(smartcopy_read_fd(fd, 3 * MIB, NULL), EFBIG);
-    close(fd);
-}
-
 TEST(a_proc_file_that_claims_no_size_is_read)
 {
     char *const text = smartcopy_read_file("/proc/self/smaps", NULL);
@@ -202,17 +194,21 @@ TEST(files_and_pipes_are_read_into_an_arena_side_by_side)
     smartcopy_arena_destroy(&arena);
 }
 
-TEST(a_block_that_grows_between_reads_takes_linear_memory)
+TEST(short_inputs_keep_little_of_an_arena)
 {
-    enum { STEPS = 2000, STEP = 64 };
+    enum { ROUNDS = 100, MOST_EACH = 300 };
     smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    void *list = NULL;
-    for (size_t i = 0; i < STEPS; i++) {
-        assert_non_null(list = smartcopy_arena_realloc(&arena, list, i * STEP, (i + 1) * STEP, 1));
-        assert_non_null(smartcopy_read_file_in(&arena, "/proc/version", NULL));
-        assert_fails(smartcopy_read_file_in(&arena, "/", NULL), EISDIR);
+    for (int round = 0; round < ROUNDS; round++) {
+        int ends[2];
+        assert_int_equal(round % 2 ? pipe(ends) : socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+        assert_int_equal(write(ends[1], content, 10), 10);
+        close(ends[1]);
+        assert_content(smartcopy_read_fd_in(&arena, ends[0], SIZE_MAX, NULL), 10, 0, 10);
+        close(ends[0]);
+        assert_non_null(smartcopy_read_file_in(&arena, "/dev/null", NULL));
+        assert_non_null(smartcopy_read_file_in(&arena, "/proc/sys/kernel/ostype", NULL));
     }
-    assert_in_range(smartcopy_arena_bytes_used(&arena), 1, 8 * MIB); /* all copies are 122 MiB */
+    assert_in_range(smartcopy_arena_bytes_used(&arena), 1, 3 * ROUNDS * MOST_EACH);
     smartcopy_arena_destroy(&arena);
 }
 
@@ -227,9 +223,66 @@ TEST(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds)
     assert_fails(smartcopy_read_file_in(&arena, "/dev/zero", NULL), ENOMEM);
     assert_fails(smartcopy_read_file_in(&arena, "/", NULL), EISDIR);
     assert_int_equal(smartcopy_arena_bytes_used(&arena), used);
+    assert_true(smartcopy_arena_bytes_held(&arena) < MIB);
     assert_string_equal(earlier, "earlier");
     close(fd);
     smartcopy_arena_destroy(&arena);
+}
+
+static jmp_buf way_out;
+
+static int leave_by_longjmp(void *context __attribute__((unused)),
+                            smartcopy_arena *arena __attribute__((unused)),
+                            size_t size __attribute__((unused)))
+{
+    longjmp(way_out, 1);
+}
+
+static int lowest_free_fd(void)
+{
+    const int fd = file_of(0);
+    close(fd);
+    return fd;
+}
+
+/* A cancellation handler that was left registered would crash the pthread_exit. */
+static void *overflow_an_arena(void *path)
+{
+    static smartcopy_arena arena;
+    smartcopy_arena_init(
+        &arena, &(smartcopy_arena_options){.limit = 64 * KIB, .out_of_memory = leave_by_longjmp});
+    if (!setjmp(way_out))
+        return smartcopy_read_file_in(&arena, path, NULL);
+    pthread_exit(&arena);
+}
+
+TEST(a_handler_that_leaves_a_reader_leaks_no_descriptor)
+{
+    const int fds[] = {file_of(MIB), open("/dev/zero", O_RDONLY)}, next_fd = lowest_free_fd();
+    for (size_t i = 0; i < COUNT_OF(fds); i++) {
+        char path[32];
+        snprintf(path, sizeof path, "/proc/self/fd/%d", fds[i]);
+        pthread_t thread;
+        void *arena = NULL;
+        assert_int_equal(pthread_create(&thread, NULL, overflow_an_arena, path), 0);
+        pthread_join(thread, &arena);
+        assert_non_null(arena);
+        assert_int_equal(fcntl(next_fd, F_GETFD) == -1, i == 0); /* a device waits for the arena */
+        smartcopy_arena_destroy(arena);
+        assert_int_equal(fcntl(next_fd, F_GETFD), -1);
+    }
+    close(fds[0]);
+    close(fds[1]);
+}
+
+TEST(an_arena_with_a_handler_closes_nothing_for_a_read_that_has_ended)
+{
+    smartcopy_arena arena;
+    smartcopy_arena_init(&arena, &(smartcopy_arena_options){.out_of_memory = leave_by_longjmp});
+    assert_non_null(smartcopy_read_file_in(&arena, "/proc/version", NULL));
+    const int same_number = file_of(0);
+    smartcopy_arena_destroy(&arena);
+    assert_int_equal(close(same_number), 0);
 }
 
 struct blocked_read {
@@ -249,8 +302,7 @@ static void cancel_a_reader(smartcopy_arena *arena)
 {
     int ends[2];
     assert_int_equal(pipe(ends), 0);
-    const int next_fd = file_of(0);
-    close(next_fd);
+    const int next_fd = lowest_free_fd();
     struct blocked_read job = {.arena = arena};
     snprintf(job.path, sizeof job.path, "/proc/self/fd/%d", ends[0]);
     pthread_t thread;
@@ -268,9 +320,11 @@ static void cancel_a_reader(smartcopy_arena *arena)
 
 TEST(a_cancelled_reader_leaves_neither_descriptor_nor_memory)
 {
-    const size_t before = bytes_wanting_huge_pages();
+    smartcopy_arena_cache_limit(64 * MIB);
+    smartcopy_arena_cache_release();
     cancel_a_reader(NULL);
-    assert_true(bytes_wanting_huge_pages() < before + 8 * MIB);
+    assert_true(smartcopy_heap_checked() /* which finds leaks itself */ ||
+                smartcopy_arena_cache_release() >= 4 * MIB);
     smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     cancel_a_reader(&arena);
     assert_int_equal(smartcopy_arena_bytes_used(&arena), 0);
@@ -292,14 +346,15 @@ int main(void)
         cmocka_unit_test(a_descriptor_is_read_from_its_position),
         cmocka_unit_test(the_limit_is_exact),
         cmocka_unit_test(a_file_far_over_the_limit_is_refused_unread),
-        cmocka_unit_test(endless_input_stops_at_the_limit),
         cmocka_unit_test(a_proc_file_that_claims_no_size_is_read),
         cmocka_unit_test(a_sys_file_that_claims_more_than_the_limit_is_read),
         cmocka_unit_test(short_and_interrupted_reads_lose_nothing),
         cmocka_unit_test(a_failure_names_its_cause_and_leaves_no_descriptor),
         cmocka_unit_test(files_and_pipes_are_read_into_an_arena_side_by_side),
-        cmocka_unit_test(a_block_that_grows_between_reads_takes_linear_memory),
+        cmocka_unit_test(short_inputs_keep_little_of_an_arena),
         cmocka_unit_test(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds),
+        cmocka_unit_test(a_handler_that_leaves_a_reader_leaks_no_descriptor),
+        cmocka_unit_test(an_arena_with_a_handler_closes_nothing_for_a_read_that_has_ended),
         cmocka_unit_test(a_cancelled_reader_leaves_neither_descriptor_nor_memory),
     };
     return cmocka_run_group_tests(tests, fill_content, reap_writers);

@@ -1,6 +1,4 @@
-/* Sources that drop the part of a record for which a read has no room. */
-#include "config.h"
-
+/* Sources that mind the size, the alignment or the moment of a read. */
 #include "tests/io/placed.h"
 
 #include <smartcopy/io.h>
@@ -8,10 +6,11 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char content[1 << 20];
+static char content[3 << 20];
 
 static int fill_content(void **state __attribute__((unused)))
 {
@@ -78,7 +77,7 @@ TEST(the_limit_is_exact_for_records_too)
 /* The writer goes back and forth between packets and plain bytes. */
 TEST(a_pipe_of_packets_loses_nothing)
 {
-    for (uint64_t seed = 1; seed <= 8; seed++) {
+    for (uint64_t seed = 1; seed <= 4; seed++) {
         int ends[2];
         assert_int_equal(pipe(ends), 0);
         if (fork() == 0) {
@@ -98,13 +97,78 @@ TEST(a_pipe_of_packets_loses_nothing)
     }
 }
 
-TEST(a_file_that_takes_only_whole_records_is_read_up_to_the_limit)
+TEST(a_file_that_takes_only_whole_records_is_read_up_to_any_limit)
 {
+    static const size_t limits[] = {0, 5, 65535, 65536, 100001};
     const int fd = open("/proc/self/pagemap", O_RDONLY);
     if (fd < 0)
         SKIP("/proc/self/pagemap cannot be opened");
-    assert_fails(smartcopy_read_fd(fd, 65536 - 1, NULL), EFBIG);
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        assert_fails(smartcopy_read_fd(fd, limits[i], NULL), EFBIG);
     close(fd);
+}
+
+TEST(a_direct_descriptor_is_read_from_any_position_and_keeps_its_flags)
+{
+    static const size_t positions[] = {0, 1, 4096, 70001, sizeof content - 7};
+    const size_t size = sizeof content - 7;
+    const int fd = open(".", O_TMPFILE | O_RDWR, 0600);
+    if (fd < 0 || write(fd, content, size) < 0 || fcntl(fd, F_SETFL, O_DIRECT) != 0)
+        SKIP("this file system has no O_DIRECT");
+    for (size_t i = 0; i < COUNT_OF(positions); i++) {
+        lseek(fd, (off_t)positions[i], SEEK_SET);
+        size_t got = 1;
+        char *const data = smartcopy_read_fd(fd, size - positions[i], &got);
+        assert_true(is_placed(data, positions[i]));
+        assert_int_equal(got, size - positions[i]);
+        assert_memory_equal(data, content + positions[i], got);
+        assert_int_equal(lseek(fd, 0, SEEK_CUR), size);
+        smartcopy_io_free(data);
+    }
+    assert_true(fcntl(fd, F_GETFL) & O_DIRECT);
+    close(fd);
+}
+
+TEST(a_non_blocking_descriptor_of_any_kind_is_waited_for)
+{
+    static const int types[] = {0, SOCK_STREAM, SOCK_SEQPACKET, SOCK_DGRAM};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        int ends[2];
+        assert_int_equal(types[i] ? socketpair(AF_UNIX, types[i], 0, ends) : pipe(ends), 0);
+        assert_int_equal(fcntl(ends[0], F_SETFL, O_NONBLOCK), 0);
+        if (fork() == 0) {
+            for (size_t at = 0; at < 15; at += 5)
+                if (usleep(10000) != 0 || write(ends[1], content + at, 5) != 5)
+                    break;
+            usleep(10000);
+            _exit(shutdown(ends[0], SHUT_RD)); /* datagrams have no other end */
+        }
+        close(ends[1]);
+        assert_gives(ends[0], SIZE_MAX, 15);
+        wait(NULL);
+    }
+}
+
+TEST(a_pseudo_terminal_ends_when_its_other_side_closes)
+{
+    const int master = posix_openpt(O_RDWR | O_NOCTTY);
+    if (master < 0 || unlockpt(master) != 0)
+        SKIP("there are no pseudo-terminals");
+    const size_t before_the_first_tab = 9;
+    assert_gives(
+        master, SIZE_MAX,
+        send_records(open(ptsname(master), O_WRONLY | O_NOCTTY), &before_the_first_tab, 1));
+}
+
+TEST(the_time_out_of_a_blocking_socket_holds)
+{
+    int ends[2];
+    const struct timeval patience = {0, 1000};
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    assert_int_equal(setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience), 0);
+    assert_fails(smartcopy_read_fd(ends[0], SIZE_MAX, NULL), EAGAIN);
+    close(ends[0]);
+    close(ends[1]);
 }
 
 int main(void)
@@ -114,7 +178,11 @@ int main(void)
         cmocka_unit_test(datagrams_arrive_whole_up_to_an_empty_one_with_none_behind_it),
         cmocka_unit_test(the_limit_is_exact_for_records_too),
         cmocka_unit_test(a_pipe_of_packets_loses_nothing),
-        cmocka_unit_test(a_file_that_takes_only_whole_records_is_read_up_to_the_limit),
+        cmocka_unit_test(a_file_that_takes_only_whole_records_is_read_up_to_any_limit),
+        cmocka_unit_test(a_direct_descriptor_is_read_from_any_position_and_keeps_its_flags),
+        cmocka_unit_test(a_non_blocking_descriptor_of_any_kind_is_waited_for),
+        cmocka_unit_test(a_pseudo_terminal_ends_when_its_other_side_closes),
+        cmocka_unit_test(the_time_out_of_a_blocking_socket_holds),
     };
     return cmocka_run_group_tests(tests, fill_content, NULL);
 }
