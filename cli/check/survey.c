@@ -76,10 +76,10 @@ const struct sweep *survey_find(const struct survey *survey, enum role role)
 
 bool malloc_is_on_cliff(const struct survey *survey, const struct sweep *reads)
 {
-    if (!reads->on_cliff[survey->malloc_offset] || reads->cut_short)
+    if (!reads->row_count || reads->cut_short)
         return false;
     const struct samples *const longest = &reads->rows[reads->row_count - 1];
-    return !longest->noisy && longest->grade[survey->malloc_offset] != GRADE_USUAL;
+    return !longest->noisy && longest->grade[survey->malloc_offset] == GRADE_CLIFF;
 }
 
 enum verdict routine_verdict(const struct survey *survey, const struct sweep *sweep)

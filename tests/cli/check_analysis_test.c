@@ -98,7 +98,7 @@ static double ordinary_costs(size_t size, unsigned distance)
 /* As under the io preload. */
 static double cliff_in_short_reads(size_t size, unsigned distance)
 {
-    const double slowdown = size < 16 * KIB ? 3 : 1.6;
+    const double slowdown = size < 16 * KIB ? 4 : 2.1;
     return (200 + (double)size / 16) * (cliff_window_holds(distance) ? slowdown : 1);
 }
 
