@@ -23,13 +23,15 @@ static char *source_of(const struct task *task)
     return list->in_one_buffer ? task->buffers->dst : task->buffers->src;
 }
 
-#define MAKE_CALLS(expression)                                    \
-    while (repeats--)                                             \
-        for (const struct call *call = first; call < end; call++) \
-    expression
+/* Aligned, since a loop that straddles two cache lines adds a cycle to each call on a Zen 3. */
+#define MAKE_CALLS(expression)                                              \
+    __asm__ volatile(".p2align 6");                                         \
+    for (const struct call *call = first; repeats; repeats--, call = first) \
+        do                                                                  \
+            (expression);                                                   \
+    while (++call < end)
 
-/* Aligned, so that an edit elsewhere does not move the loops and with them the figures. */
-__attribute__((aligned(64))) void run_calls(void *job, size_t repeats)
+void run_calls(void *job, size_t repeats)
 {
     const struct task *const task = ((const struct job *)job)->task;
     const struct routine routine = ((const struct job *)job)->routine;

@@ -31,7 +31,7 @@ struct call {
     size_t size, src, dst; /* the last two count from the start of the buffers */
 };
 
-/* A task's state. The task tells the number of calls. */
+/* A task's state. The task tells the number of calls, which is above 0. */
 struct call_list {
     bool in_one_buffer; /* the destination's */
     struct call calls[];
