@@ -1,5 +1,5 @@
 /* What a program's copies look like: the file that `smartcopy profile` saves and `smartcopy bench
- * --sizes` replays. docs/profile.md describes the format. */
+ * --sizes` replays. smartcopy(1) describes the format. */
 #ifndef CLI_RACE_HISTOGRAM_H
 #define CLI_RACE_HISTOGRAM_H
 
