@@ -9,6 +9,9 @@
 
 static const double MAX_SECONDS = 8.5, TURN_SECONDS = 100e-6;
 
+/* Between a read that the io preload steers, measured at 2.0 on Zen 3, and the published 2.7. */
+static const float LONG_READ_SLOWDOWN = 2.25F;
+
 /* The size of the published slow read. It is never touched, so it costs no memory. */
 static unsigned malloc_page_offset(void)
 {
@@ -76,10 +79,10 @@ const struct sweep *survey_find(const struct survey *survey, enum role role)
 
 bool malloc_is_on_cliff(const struct survey *survey, const struct sweep *reads)
 {
-    if (!reads->row_count || reads->cut_short)
+    if (!reads->on_cliff[survey->malloc_offset] || reads->cut_short)
         return false;
     const struct samples *const longest = &reads->rows[reads->row_count - 1];
-    return !longest->noisy && longest->grade[survey->malloc_offset] == GRADE_CLIFF;
+    return !longest->noisy && longest->slowdown[survey->malloc_offset] >= LONG_READ_SLOWDOWN;
 }
 
 enum verdict routine_verdict(const struct survey *survey, const struct sweep *sweep)

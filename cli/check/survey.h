@@ -19,7 +19,7 @@ struct survey survey_take(const struct routine *peers, size_t peer_count);
 /* NULL when no routine had that role. */
 const struct sweep *survey_find(const struct survey *survey, enum role role);
 
-/* Whether a large block from malloc starts where even the longest read timed is on the cliff.
+/* Whether a large block from malloc starts in a window that slows even the longest read timed.
  * Such a block is filled by long reads, and the io preload leaves short ones alone. */
 bool malloc_is_on_cliff(const struct survey *survey, const struct sweep *reads);
 
