@@ -125,22 +125,31 @@ static void sort_preloads(void)
     }
 }
 
+static void search_first(const char *folder)
+{
+    environment_remove(&library_path, folder);
+    environment_prepend(&library_path, folder);
+}
+
+/* A 32-bit child's loader would complain of our files, so it is led to empty ones. That costs every
+ * child a system call, and is done only on a machine that has such a loader. */
 static void add_preload_from(const char *home, const char *file_name)
 {
-    char *const twin = xasprintf("%s/x86_64/%s", home, file_name);
-    char *const folder = xasprintf("%s%s", home, access(twin, R_OK) ? "" : "/" PLATFORM_FOLDER);
-    char *const path = xasprintf("%s/%s", folder, file_name);
-    /* LD_PRELOAD has no way to quote a space, but the loader searches for a bare name. */
+    char *const empties = xasprintf("%s/i686", home);
+    const bool with_empties = access("/lib/ld-linux.so.2", F_OK) == 0 && access(empties, F_OK) == 0;
+    char *const path =
+        xasprintf("%s/%s%s", home, with_empties ? PLATFORM_FOLDER "/" : "", file_name);
+    /* LD_PRELOAD has no way to quote a space, but the loader searches for a bare name, and passes
+     * over files that are not for its machine. */
     const bool by_search = strpbrk(path, preloads.separators);
-    if (by_search) {
-        environment_remove(&library_path, folder);
-        environment_prepend(&library_path, folder);
-    }
+    if (by_search && with_empties)
+        search_first(empties);
+    if (by_search)
+        search_first(home);
     append_preload(by_search ? file_name : path);
     sort_preloads();
     free(path);
-    free(folder);
-    free(twin);
+    free(empties);
 }
 
 char *environment_add_preload(const char *file_name)

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -59,13 +60,44 @@ static bool trials_pass_in_a_child(enum fix fix)
     return child > 0 && waitpid((pid_t)child, &status, __WALL) == child && status == 0;
 }
 
+static long filters_in(const char *status_file)
+{
+    return filters_count(open(status_file, O_RDONLY | O_CLOEXEC));
+}
+
+static bool io_was_tried_under(long filters)
+{
+    const char *const tried = getenv(FILTERS_VARIABLE);
+    return tried && filters != FILTERS_UNKNOWN && filters_number(tried, '\0') == filters;
+}
+
+/* A parent with our filters has forked under them. One that we cannot see has put us in a
+ * container. */
+bool sandbox_may_forbid_trials(void)
+{
+    const long filters = filters_in(FILTERS_FILE);
+    if (!filters || filters == FILTERS_UNKNOWN || io_was_tried_under(filters))
+        return false;
+    int parent = -1;
+    FILE *const status = fopen(FILTERS_FILE, "re"); /* getppid is one more call to be killed for */
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (strncmp(line, "PPid:", strlen("PPid:")) == 0)
+            parent = (int)strtol(line + strlen("PPid:"), NULL, 10);
+    if (status)
+        fclose(status);
+    char *const path = xasprintf("/proc/%d/status", parent);
+    const bool may_forbid = parent && filters_in(path) != filters;
+    free(path);
+    return may_forbid;
+}
+
 const char *sandbox_objection(enum fix fix)
 {
     bool adds_calls = false;
     for (size_t i = 0; i < COUNT_OF(trials); i++)
         adds_calls |= trials[i].fix == fix;
-    const long filters = adds_calls ? filters_count(open(FILTERS_FILE, O_RDONLY | O_CLOEXEC)) : 0;
-    if (!filters)
+    const long filters = adds_calls ? filters_in(FILTERS_FILE) : 0;
+    if (!filters || (fix == FIX_IO && io_was_tried_under(filters)))
         return NULL;
     if (fix == FIX_IO && filters == FILTERS_UNKNOWN)
         return FILTERS_FILE " does not tell which seccomp filters are in force";

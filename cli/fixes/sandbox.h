@@ -8,4 +8,8 @@
  * io preload the result through our environment: see preload/io/filters.h. */
 const char *sandbox_objection(enum fix fix);
 
+/* Whether starting that child is itself a risk, as under a filter that a service manager has made
+ * for this program alone. */
+bool sandbox_may_forbid_trials(void);
+
 #endif

@@ -1,6 +1,7 @@
 /* smartcopy run: execs a program with the fixes that this machine needs. */
 #include "cli/command.h"
 #include "cli/fixes/apply.h"
+#include "cli/fixes/sandbox.h"
 #include "cli/host/host.h"
 #include "cli/run/foresee.h"
 #include "cli/run/variables.h"
@@ -20,7 +21,7 @@ static const char help[] =
     "  --memcpy            faster memcpy, memmove and memset (default: on)\n"
     "  --tunable           keep copies inside glibc off the rep movsb cliff\n"
     "                      (default: on where the CPU has the cliff)\n"
-    "  --io                keep large reads of files off the cliff (default: likewise)\n"
+    "  --io                keep large reads of files off the cliff (default: on for Zen 3 and 4)\n"
     "  --huge-heap         put glibc's malloc on huge pages (default: off; a sparse heap grows)\n"
     "  --prefault          fewer page faults in large copies, fills and file reads (default: off)\n"
     "  --no-memcpy, --no-tunable, --no-io, --no-huge-heap, --no-prefault\n"
@@ -89,13 +90,16 @@ struct outcomes {
 };
 
 /* A preload that the program merely ignores is set all the same, for its children. */
-static struct verdict apply(enum fix fix, const struct program *program)
+static struct verdict apply(enum fix fix, bool is_forced, const struct program *program)
 {
-    const char *const rejection = program ? program_rejects_preloads(program) : NULL;
-    if (!rejection || !fix_facts[fix].preload)
+    const char *const rejection =
+        program && fix_facts[fix].preload ? program_rejects_preloads(program) : NULL;
+    if (!rejection && (fix != FIX_IO || is_forced || !sandbox_may_forbid_trials()))
         return fix_apply(fix, &host_get()->cpu);
     fix_withdraw(fix);
-    return verdict_of(STATE_OFF, "%s %s", program->path, rejection);
+    return rejection ? verdict_of(STATE_OFF, "%s %s", program->path, rejection)
+                     : verdict_of(STATE_OFF, "a seccomp filter might forbid the system calls that "
+                                             "it adds; --io tries them in a child first");
 }
 
 static void apply_all(struct outcomes *outcomes, const struct request *request,
@@ -113,7 +117,7 @@ static void apply_all(struct outcomes *outcomes, const struct request *request,
         outcomes->decisions[fix] = decision;
         outcomes->is_applied[fix] = applies;
         outcomes->verdicts[fix] =
-            applies ? apply(fix, program)
+            applies ? apply(fix, request->choices[fix] == CHOICE_ON, program)
                     : verdict_of(STATE_OFF, "the %s is off", fix_facts[fix].title);
     }
     if (program)

@@ -25,27 +25,22 @@ static bool is_reported(size_t i)
     return strcmp(value, before[i]) != 0 || (*value && lists[i] != &library_path);
 }
 
-/* Docker's --env-file would keep quotes, so the loader's $PLATFORM gets none. If a shell takes it
- * for an unset variable, the path still leads to the 64-bit preload. */
-static bool needs_quotes(const char *value)
-{
-    for (; (value = strpbrk(value, " \t\r\n\"'\\$`;&|<>()~#")); value++)
-        if (strncmp(value, PLATFORM_FOLDER "/", strlen(PLATFORM_FOLDER "/")) != 0)
-            return true;
-    return false;
-}
-
-/* As both systemd and a shell read it. */
+/* As systemd, Docker and a shell all read it. Those do not agree on how to quote the loader's
+ * $PLATFORM, and without it the path leads to the 64-bit preload. */
 static void put_plain(const char *value)
 {
-    if (!needs_quotes(value)) {
-        fputs(value, stdout);
-        return;
+    static const char platform[] = PLATFORM_FOLDER "/libsmartcopy-";
+    char *const text = xasprintf("%s", value);
+    for (char *found; (found = strstr(text, platform));) {
+        const char *const name = found + strlen(PLATFORM_FOLDER "/");
+        memmove(found, name, strlen(name) + 1);
     }
-    putchar('"');
-    for (; *value; value++)
-        printf("%s%c", strchr("\"\\$`", *value) ? "\\" : "", *value);
-    putchar('"');
+    const char *const quote = strpbrk(text, " \t\r\n\"'\\$`;&|<>()~#") ? "\"" : "";
+    fputs(quote, stdout);
+    for (const char *c = text; *c; c++)
+        printf("%s%c", strchr("\"\\$`", *c) ? "\\" : "", *c);
+    fputs(quote, stdout);
+    free(text);
 }
 
 static void print_variable(const struct list *list, enum form form)

@@ -1,15 +1,12 @@
 #include "preload/io/aside.h"
 
 #include "base/note.h"
-#include "preload/common/libc.h"
 #include "preload/common/next.h"
+#include "preload/common/seccomp.h"
 #include "preload/io/filters.h"
 
 #include <fcntl.h>
-#include <linux/seccomp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 
 __attribute__((used)) uint8_t aside_reasons = ASIDE_UNFIT;
 NOTE(NOTE_STEPPED_ASIDE, aside_reasons);
@@ -18,16 +15,16 @@ NOTE(NOTE_STEPPED_ASIDE, aside_reasons);
 static unsigned entered;
 
 DEFINE_NEXT(open);
-DEFINE_NEXT(prctl);
-DEFINE_NEXT(syscall);
 
 /* Another library, or the program, may want to see each read as it was made. */
 static bool has_rival(void)
 {
     static const struct next reads[] = {
-        {.name = "read"},        {.name = "__read_chk"},     {.name = "pread"},
-        {.name = "__pread_chk"}, {.name = "pread64"},        {.name = "__pread64_chk"},
-        {.name = "fread"},       {.name = "fread_unlocked"}, {.name = "__fread_chk"},
+        {.name = "read"},           {.name = "__read_chk"},
+        {.name = "pread"},          {.name = "__pread_chk"},
+        {.name = "pread64"},        {.name = "__pread64_chk"},
+        {.name = "fread"},          {.name = "__fread_chk"},
+        {.name = "fread_unlocked"}, {.name = "__fread_unlocked_chk"},
     };
     for (size_t i = 0; i < sizeof reads / sizeof *reads; i++) {
         struct next first = reads[i], behind = reads[i];
@@ -71,51 +68,13 @@ void aside_leave(void)
     __atomic_sub_fetch(&entered, 1, __ATOMIC_SEQ_CST);
 }
 
-/* For a second or two at most: a thread that a fork or a longjmp took away never leaves. */
-EARLY static void wait_for_other_threads(void)
+/* The wait is for a second or two at most: a thread that a fork or a longjmp took away never
+ * leaves. */
+EARLY void before_filter(bool in_all_threads)
 {
     enum { MAX_PAUSES = 1 << 26 };
-    for (int i = 0; i < MAX_PAUSES && __atomic_load_n(&entered, __ATOMIC_SEQ_CST); i++)
+    __atomic_fetch_or(&aside_reasons, ASIDE_FILTERED, __ATOMIC_SEQ_CST);
+    for (int i = 0; in_all_threads && i < MAX_PAUSES && __atomic_load_n(&entered, __ATOMIC_SEQ_CST);
+         i++)
         __builtin_ia32_pause();
-}
-
-/* To ask Linux about a new filter could be a call that it forbids. So we watch the two functions
- * through which one is installed. */
-EARLY static void notice(long number, int operation, long flags)
-{
-    const bool by_seccomp = number == SYS_seccomp && (operation == SECCOMP_SET_MODE_STRICT ||
-                                                      operation == SECCOMP_SET_MODE_FILTER);
-    if (by_seccomp || (number == SYS_prctl && operation == PR_SET_SECCOMP))
-        __atomic_fetch_or(&aside_reasons, ASIDE_FILTERED, __ATOMIC_SEQ_CST);
-    if (by_seccomp && ((unsigned long)flags & SECCOMP_FILTER_FLAG_TSYNC))
-        wait_for_other_threads();
-}
-
-/* Like libc, these take every argument that there could be. They must keep the `...`: a function
- * may write to a named parameter's place on the stack, where a caller may have its own data. */
-
-STAND_IN int prctl(int option, ...)
-{
-    va_list list;
-    va_start(list, option);
-    const long a = va_arg(list, long), b = va_arg(list, long), c = va_arg(list, long),
-               d = va_arg(list, long);
-    va_end(list);
-    notice(SYS_prctl, option, 0);
-    __typeof__(&prctl) const next = NEXT(prctl);
-    return next ? next(option, a, b, c, d)
-                : (int)libc_result(raw_syscall(SYS_prctl, option, a, b, c, d, 0));
-}
-
-STAND_IN long syscall(long number, ...)
-{
-    va_list list;
-    va_start(list, number);
-    const long a = va_arg(list, long), b = va_arg(list, long), c = va_arg(list, long),
-               d = va_arg(list, long), e = va_arg(list, long), f = va_arg(list, long);
-    va_end(list);
-    notice(number, (int)a, b);
-    __typeof__(&syscall) const next = NEXT(syscall);
-    return next ? next(number, a, b, c, d, e, f)
-                : libc_result(raw_syscall(number, a, b, c, d, e, f));
 }

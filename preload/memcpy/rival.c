@@ -3,6 +3,7 @@
 #include "base/note.h"
 #include "preload/common/libc.h"
 #include "preload/common/next.h"
+#include "preload/common/seccomp.h"
 
 /* clang-format off */
 #define EACH_NAME(X) \
@@ -45,4 +46,10 @@ __attribute__((used)) EARLY any_fn *smartcopy_rival(struct next *next)
     if (!__atomic_load_n(&is_settled, __ATOMIC_ACQUIRE))
         settle();
     return __atomic_load_n(&smartcopy_passes_on, __ATOMIC_RELAXED) ? next_known(next) : NULL;
+}
+
+/* Copies add no system call, unless the user has asked for prefaulting. */
+EARLY void before_filter(bool in_all_threads)
+{
+    (void)in_all_threads;
 }

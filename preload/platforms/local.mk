@@ -1,6 +1,6 @@
-# `smartcopy run` names each preload as FOLDER/$PLATFORM/FILE, and glibc's loader fills in its name
-# for the CPU. The 64-bit names hold links to the preloads. A 32-bit loader would complain of those files
-# in every program, so it finds empty ones.
+# Where 32-bit programs can run, `smartcopy run` names each preload as FOLDER/$PLATFORM/FILE, and
+# glibc's loader fills in its name for the CPU. The 64-bit names hold links to the preloads. A 32-bit
+# loader would complain of those files in every program, so it finds empty ones.
 PLATFORMS_64 = x86_64 haswell xeon_phi
 empty_library = preload/platforms/empty.so
 
