@@ -39,7 +39,8 @@ static char *in_environment(const struct glibc_setting *setting)
 static struct verdict apply_settings(const struct glibc_setting *settings)
 {
     struct verdict verdict = VERDICT_ON;
-    for (const struct glibc_setting *setting = settings; setting->name; setting++) {
+    for (const struct glibc_setting *setting = settings; setting->name && verdict.state == STATE_ON;
+         setting++) {
         const struct item ours = item_of(setting);
         char *const theirs = in_environment(setting);
         if (!theirs) {

@@ -1,7 +1,6 @@
 #include "cli/fixes/fix.h"
 
 #include "cli/fixes/huge-heap.h"
-#include "cli/host/glibc.h"
 
 #include <stdio.h>
 
@@ -63,6 +62,10 @@ struct decision request_decide(const struct request *request, enum fix fix, cons
         return (struct decision){false, "forced off"};
     if (fix_facts[fix].by_default == DEFAULT_OFF)
         return (struct decision){false, "not asked for"};
+    /* Without ERMS, as on Zen 2, Linux's copy is at worst twice as slow, and a move costs as much.
+     */
+    if (fix == FIX_IO && cpu_has_cliff(cpu) && !CPU_HAS(cpu, CPU_ERMS))
+        return (struct decision){false, "Linux does not use rep movsb on this CPU"};
     if (cpu_has_cliff(cpu))
         return (struct decision){true, "this CPU has the rep movsb cliff"};
     if (fix_facts[fix].by_default == DEFAULT_ON && cpu->vendor != VENDOR_NO_CPUID)

@@ -2,7 +2,7 @@
 #ifndef CLI_FIXES_HUGE_HEAP_H
 #define CLI_FIXES_HUGE_HEAP_H
 
-#include "cli/fixes/fix.h"
+#include "cli/host/glibc.h"
 
 /* The first is what makes the fix: a glibc without it gets no huge pages. */
 static const struct glibc_setting huge_heap_settings[] = {

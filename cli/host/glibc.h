@@ -8,6 +8,12 @@
 /* glibc gives no copy below this tunable's value to `rep movsb`. */
 #define GLIBC_THRESHOLD_TUNABLE "glibc.cpu.x86_rep_movsb_threshold"
 
+struct glibc_setting {
+    const char *name; /* in GLIBC_TUNABLES; NULL ends a table */
+    uint64_t value;
+    const char *variable; /* an older way for the user to set it, or NULL */
+};
+
 struct glibc {
     unsigned minor;   /* 36 for glibc 2.36; 0 when not known */
     bool has_tunable; /* it came with 2.32, and distributions have backported it */

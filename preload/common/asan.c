@@ -8,7 +8,8 @@
 
 #include <link.h>
 
-extern __attribute__((weak, visibility("default"))) void __asan_init(void);
+/* Not its initialiser, by which tools would take us for instrumented code. */
+extern __attribute__((weak, visibility("default"))) void __asan_describe_address(void *address);
 extern __attribute__((visibility("hidden"))) const Elf64_Ehdr __ehdr_start;
 
 DEFINE_NEXT(dl_iterate_phdr);
@@ -33,6 +34,6 @@ STAND_IN int dl_iterate_phdr(visit_fn *visit, void *data)
     __typeof__(&dl_iterate_phdr) const next = NEXT(dl_iterate_phdr);
     if (!next)
         return 0;
-    return __asan_init ? next(visit_without_our_name, &(struct visitor){visit, data})
-                       : next(visit, data);
+    return __asan_describe_address ? next(visit_without_our_name, &(struct visitor){visit, data})
+                                   : next(visit, data);
 }

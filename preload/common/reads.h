@@ -27,6 +27,18 @@ DEFINE_NEXT(pread);
 DEFINE_NEXT(pread64);
 DEFINE_NEXT(fread);
 DEFINE_NEXT(fread_unlocked);
+DEFINE_NEXT(__read_chk);
+DEFINE_NEXT(__pread_chk);
+DEFINE_NEXT(__pread64_chk);
+DEFINE_NEXT(__fread_chk);
+DEFINE_NEXT(__fread_unlocked_chk);
+
+/* A _chk form becomes the plain call, unless another library behind us would notice that. */
+EARLY static inline bool stays_checked(struct next *checked, struct next *plain)
+{
+    return next_find(checked) && next_find(plain) &&
+           (checked->origin == ORIGIN_FOREIGN || plain->origin == ORIGIN_FOREIGN);
+}
 
 EARLY static inline ssize_t pass_read(int fd, void *buffer, size_t size)
 {
@@ -67,6 +79,8 @@ STAND_IN ssize_t read(int fd, void *buffer, size_t size)
 
 STAND_IN ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room)
 {
+    if (stays_checked(&next___read_chk, &next_read))
+        return NEXT(__read_chk)(fd, buffer, size, room);
     check_room(size, room);
     return on_read(fd, buffer, size);
 }
@@ -78,6 +92,8 @@ STAND_IN ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 
 STAND_IN ssize_t __pread_chk(int fd, void *buffer, size_t size, off_t offset, size_t room)
 {
+    if (stays_checked(&next___pread_chk, &next_pread))
+        return NEXT(__pread_chk)(fd, buffer, size, offset, room);
     check_room(size, room);
     return on_pread(fd, buffer, size, offset, &next_pread);
 }
@@ -89,6 +105,8 @@ STAND_IN ssize_t pread64(int fd, void *buffer, size_t size, off_t offset)
 
 STAND_IN ssize_t __pread64_chk(int fd, void *buffer, size_t size, off_t offset, size_t room)
 {
+    if (stays_checked(&next___pread64_chk, &next_pread64))
+        return NEXT(__pread64_chk)(fd, buffer, size, offset, room);
     check_room(size, room);
     return on_pread(fd, buffer, size, offset, &next_pread64);
 }
@@ -105,6 +123,8 @@ STAND_IN size_t fread_unlocked(void *data, size_t size, size_t count, FILE *stre
 
 STAND_IN size_t __fread_chk(void *data, size_t room, size_t size, size_t count, FILE *stream)
 {
+    if (stays_checked(&next___fread_chk, &next_fread))
+        return NEXT(__fread_chk)(data, room, size, count, stream);
     check_room_for_items(size, count, room);
     return on_fread(data, size, count, stream, true);
 }
@@ -112,6 +132,8 @@ STAND_IN size_t __fread_chk(void *data, size_t room, size_t size, size_t count, 
 STAND_IN size_t __fread_unlocked_chk(void *data, size_t room, size_t size, size_t count,
                                      FILE *stream)
 {
+    if (stays_checked(&next___fread_unlocked_chk, &next_fread_unlocked))
+        return NEXT(__fread_unlocked_chk)(data, room, size, count, stream);
     check_room_for_items(size, count, room);
     return on_fread(data, size, count, stream, false);
 }

@@ -82,18 +82,19 @@ static bool is_in_range(const char *buffer, size_t size, off_t from)
            size <= (size_t)(INT64_MAX - from);
 }
 
-/* Measured on Zen 4. From distance 16 its cliff slows only data that comes from memory, and data in
- * the CPU's cache would lose a quarter by the move. That is likely to be a small file, or a piece
- * that was just read. */
-static bool is_fast_already(size_t distance, off_t from, size_t size, off_t file_size)
+static bool is_zen4;
+
+__attribute__((constructor)) static void identify_cpu(void)
 {
-    enum { MILD_DISTANCE = 16, CACHE_BYTES = 8 << 20 };
-    static _Atomic off_t last_from = -1;
-    if (distance < MILD_DISTANCE || smartcopy_cpu_identify()->uarch != UARCH_ZEN4)
-        return false;
-    return file_size < CACHE_BYTES ||
-           (atomic_exchange_explicit(&last_from, from, memory_order_relaxed) == from &&
-            size < CACHE_BYTES);
+    is_zen4 = smartcopy_cpu_identify()->uarch == UARCH_ZEN4;
+}
+
+/* Measured on Zen 4. From distance 16 its cliff slows only data that comes from memory, and data in
+ * the CPU's cache loses a quarter by the move. */
+static off_t least_that_gains(size_t distance)
+{
+    enum { MILD_DISTANCE = 16, BEYOND_CACHE = 8 << 20 };
+    return is_zen4 && distance >= MILD_DISTANCE ? BEYOND_CACHE : STEER_MIN;
 }
 
 static ssize_t try_to_steer(int fd, char *buffer, size_t size, off_t offset)
@@ -103,10 +104,11 @@ static ssize_t try_to_steer(int fd, char *buffer, size_t size, off_t offset)
         return NOT_STEERED;
     const off_t from =
         offset == CURRENT_OFFSET ? raw_syscall(SYS_lseek, fd, 0, SEEK_CUR, 0, 0, 0) : offset;
-    if (from < 0 || file_size - from < STEER_MIN || !is_in_range(buffer, size, from))
+    if (from < 0 || !is_in_range(buffer, size, from))
         return NOT_STEERED;
     const size_t distance = distance_between((uintptr_t)buffer, (uint64_t)from);
-    if (!cliff_window_holds(distance) || is_fast_already(distance, from, size, file_size))
+    const off_t least = least_that_gains(distance);
+    if (!cliff_window_holds(distance) || (off_t)size < least || file_size - from < least)
         return NOT_STEERED;
 
     /* A handler must not find the bytes out of place. It would not have run before the end of a

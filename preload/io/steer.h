@@ -7,7 +7,8 @@
 
 #include <sys/types.h>
 
-/* Measured on Zen 4: a shorter read gains too little for the system calls that we add. */
+/* Measured on Zen 3: half of this still gains in every case, and a quarter barely. The margin is
+ * for machines whose system calls cost more. */
 enum { STEER_MIN = 64 << 10 };
 
 /* In place of an offset: wherever the descriptor stands. */
