@@ -2,6 +2,6 @@ smartcopy_SOURCES += cli/run/foresee.c cli/run/foresee.h cli/run/run.c cli/run/v
 	cli/run/variables.h
 
 if PRELOADS
-TESTS += tests/cli/run.sh tests/cli/run-reach.sh
+TESTS += tests/cli/run.sh tests/cli/reach.sh
 endif
-EXTRA_DIST += tests/cli/run.sh tests/cli/run-reach.sh
+EXTRA_DIST += tests/cli/run.sh tests/cli/reach.sh

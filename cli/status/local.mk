@@ -3,6 +3,7 @@ smartcopy_SOURCES += cli/status/objects.c cli/status/objects.h cli/status/observ
 	cli/status/tunable.c cli/status/tunable.h
 
 if PRELOADS
-TESTS += tests/cli/status.sh tests/cli/services.sh
+TESTS += tests/cli/status.sh
 endif
-EXTRA_DIST += tests/cli/status.sh tests/cli/services.sh tests/cli/live.sh
+# services.sh is slow, and runs in .ci/programs.
+EXTRA_DIST += tests/cli/status.sh tests/cli/services.sh tests/cli/live.sh tests/cli/idle.c

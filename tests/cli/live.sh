@@ -12,11 +12,13 @@ fixes=(--memcpy --tunable --io)
 run=("$SMARTCOPY" run "${fixes[@]}")
 as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
+read -ra cc <<<"$CC"
+
 # await COMMAND...: for up to a minute.
 await() {
-    for _ in {1..1200}; do
+    for _ in {1..6000}; do
         "$@" && return
-        sleep 0.05
+        sleep 0.01
     done
     fail "gave up waiting for: $*"
 }
@@ -33,21 +35,28 @@ need_tracing() {
         skip "only root may read another process's memory here"
 }
 
+# build NAME COMPILER [ARG...]: a program from idle.c.
+build() {
+    "$2" -w -D_GNU_SOURCE "$SRCDIR/tests/cli/idle.c" "${@:3}" -pthread -o "$1" ||
+        skip "'${*:2}' does not work here"
+}
+
+# start COMMAND...: leaves its id in $pid, once it is ready, and its warnings in ./warnings.
+start() {
+    need_tracing
+    [[ -x idle ]] || build idle "${cc[@]}"
+    : >ready
+    "$@" >ready 2>warnings &
+    pid=$!
+    end_with_test $pid
+    await test -s ready
+}
+
 need_another_user() {
     ((EUID == 0)) || skip "only root can become another user"
     need setpriv
     chmod a+rx .
     "${as_nobody[@]}" test -x "$PWD" || skip "another user cannot enter $PWD"
-}
-
-# Leaves a copy of the command that anyone can run in $copy.
-copy_the_build() {
-    mkdir -p "$1/.libs"
-    cp "$SMARTCOPY" "$1"
-    cp "$LIBS"/libsmartcopy-*.so "$1/.libs"
-    chmod -R a+rX "$1"
-    # shellcheck disable=SC2034
-    copy=$PWD/$1/smartcopy
 }
 
 # status_is EXIT_STATUS PID [OPTION...]: leaves the JSON in $out.

@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# smartcopy run: what it puts in the environment. run-reach.sh has its warnings.
+# smartcopy run: what it puts in the environment. reach.sh has its verdicts.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
 unset LD_PRELOAD LD_LIBRARY_PATH GLIBC_TUNABLES SMARTCOPY_TUNABLES
-memcpy=$(realpath -m "$MEMCPY_PRELOAD") malloc=$(realpath -m "$MALLOC_PRELOAD")
-io=$(realpath -m "$LIBS/libsmartcopy-io.so") prefault=$(realpath -m "$LIBS/libsmartcopy-prefault.so")
+folder=$(realpath "$LIBS")
+[[ ! -e /lib/ld-linux.so.2 ]] || folder+=/\$PLATFORM
+memcpy=$folder/libsmartcopy-memcpy.so io=$folder/libsmartcopy-io.so
+prefault=$folder/libsmartcopy-prefault.so
 tunable=glibc.cpu.x86_rep_movsb_threshold=0x40000000
-all=(--memcpy --malloc --tunable --no-io)
+all=(--memcpy --tunable --no-io)
 # shellcheck disable=SC2016 # for the inner shell
 show=(sh -c 'echo "${LD_PRELOAD-unset} ${GLIBC_TUNABLES-unset}"')
 
@@ -28,7 +30,7 @@ chooses_by_cpu() {
     local intel=(qemu-x86_64 -cpu Haswell "$SMARTCOPY" run)
     gives "$io:$memcpy $tunable" "${zen3[@]}"
     gives "$io:$memcpy $tunable" "${zen3[@]}" --only-if-affected
-    gives "$io:$memcpy $tunable" "${zen2[@]}" --only-if-affected
+    gives "$memcpy $tunable" "${zen2[@]}" --only-if-affected
     gives "$memcpy unset" "${zen1[@]}"
     gives "$memcpy unset" "${intel[@]}"
     gives "unset unset" "${intel[@]}" --only-if-affected "${all[@]}"
@@ -37,15 +39,13 @@ chooses_by_cpu() {
 }
 
 flags_force_each_fix() {
-    gives "$malloc $tunable" "$SMARTCOPY" run "${all[@]}" --no-memcpy
-    gives "$memcpy $tunable" "$SMARTCOPY" run "${all[@]}" --no-malloc
-    gives "$malloc:$memcpy unset" "$SMARTCOPY" run "${all[@]}" --no-tunable
-    gives "unset unset" "$SMARTCOPY" run --no-memcpy --no-io --no-tunable
-    gives "$prefault:$io:$malloc:$memcpy $tunable" "$SMARTCOPY" run --prefault "${all[@]}" --io
+    gives "unset $tunable" "$SMARTCOPY" run "${all[@]}" --no-memcpy
+    gives "$memcpy unset" "$SMARTCOPY" run "${all[@]}" --no-tunable --huge-heap --no-huge-heap
+    gives "$prefault:$io:$memcpy $tunable" "$SMARTCOPY" run --prefault "${all[@]}" --io
 }
 
 keeps_what_the_user_set() {
-    gives "$malloc:$memcpy:libm.so.6 libdl.so.2 $tunable:glibc.malloc.arena_max=1" \
+    gives "libm.so.6 libdl.so.2:$memcpy $tunable:glibc.malloc.arena_max=1" \
         env LD_PRELOAD='libm.so.6 libdl.so.2' GLIBC_TUNABLES=glibc.malloc.arena_max=1 \
         "$SMARTCOPY" run "${all[@]}"
 }
@@ -59,16 +59,54 @@ keeps_the_users_threshold_and_warns() {
 
 nests() {
     local outer=(env LD_PRELOAD=libm.so.6 "$SMARTCOPY" run "${all[@]}" "$SMARTCOPY" run "${all[@]}")
-    gives "$malloc:$memcpy:libm.so.6 $tunable" "${outer[@]}"
-    gives "$memcpy:libm.so.6 unset" "${outer[@]}" --no-malloc --no-tunable
+    gives "libm.so.6:$memcpy $tunable" "${outer[@]}"
+    gives "libm.so.6 unset" "${outer[@]}" --no-memcpy --no-tunable
+    outer=("$SMARTCOPY" run --prefault --no-io "$SMARTCOPY" run --io --no-tunable)
+    gives "$prefault:$io:$memcpy unset" "${outer[@]}"
+    gives "$io:$memcpy unset" "${outer[@]}" --no-prefault
+    exits 0 "${outer[@]}" --explain
+    matches "$out" 'read prefault +on +the environment has it already'
 }
 
-an_inner_run_keeps_the_order_and_tells_what_it_inherits() {
-    local outer=("$SMARTCOPY" run --prefault --malloc "$SMARTCOPY" run --io --no-tunable)
-    gives "$prefault:$io:$malloc:$memcpy unset" "${outer[@]}"
-    gives "$io:$malloc:$memcpy unset" "${outer[@]}" --no-prefault
-    exits 0 "${outer[@]}" --explain
-    matches "$out" 'malloc preload +on +the environment has it already'
+# heap_has "NAME..." VARIABLE=VALUE [OPTION...]: the settings of malloc that --huge-heap leaves.
+heap_has() {
+    exits 0 env "$2" "$SMARTCOPY" run --no-tunable --huge-heap "${@:3}" env
+    equal "$(sed -n 's/^GLIBC_TUNABLES=//p' <<<"$out" | tr : '\n' |
+        sed -E 's/glibc.malloc.//; s/=0x.*//' | sort | xargs)" "$1"
+}
+
+huge_heap_yields_to_the_user() {
+    local ours="hugetlb=1 mmap_threshold top_pad trim_threshold" inner=("$SMARTCOPY" run --no-tunable)
+    heap_has "$ours" A=1 "${inner[@]}" --huge-heap
+    heap_has "" A=1 "${inner[@]}" --no-huge-heap
+    heap_has "${ours/top_pad/top_pad=9}" GLIBC_TUNABLES=glibc.malloc.top_pad=9
+    heap_has top_pad=9 GLIBC_TUNABLES=glibc.malloc.top_pad=9 "${inner[@]}" --no-huge-heap
+    heap_has "${ours/top_pad /}" MALLOC_TOP_PAD_=9
+    heap_has hugetlb=0 GLIBC_TUNABLES=glibc.malloc.hugetlb=0
+    matches "$err" "huge heap will miss: .*hugetlb=0, which stays"
+    exits 0 "$SMARTCOPY" run --huge-heap --print-env=plain
+    matches "$out" 'GLIBC_TUNABLES=[^ ]*glibc.malloc.hugetlb=1'
+}
+
+# The warning is of a prefault_min that stays. SIGPIPE, SIGXFSZ or a wait would stop the program.
+starts_whatever_stderr_is() {
+    local warns=(env SMARTCOPY_TUNABLES=prefault_min=never timeout 60 "$SMARTCOPY" run --prefault
+        grep '^Sig[BI]' /proc/self/status)
+    local bare
+    bare=$(timeout 60 "${warns[@]: -3}")
+    equal "$("${warns[@]}" 2>warning)" "$bare"
+    matches "$(<warning)" "will miss"
+    equal "$("${warns[@]}" 2>&-)" "$bare"
+    equal "$("${warns[@]}" 2>/dev/full)" "$bare"
+    equal "$(ulimit -f 0 && "${warns[@]}" 2>warning)" "$bare"
+    mkfifo pipe
+    # shellcheck disable=SC2094 # both ends are meant
+    exec 7<>pipe 8>pipe
+    dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null || true
+    equal "$("${warns[@]}" 2>&8)" "$bare"
+    dd of=/dev/null if=pipe bs=4096 iflag=nonblock 2>/dev/null || true
+    exec 7<&-
+    equal "$("${warns[@]}" 2>&8)" "$bare"
 }
 
 # tunables_become BEFORE AFTER OPTION...: AFTER is a regular expression.
@@ -138,13 +176,13 @@ print_env_is_for_a_shell() {
     local odd="a'b\$(touch injected)=1"
     exits 0 env GLIBC_TUNABLES="$odd" "$SMARTCOPY" run "${all[@]}" --print-env touch ran
     matches "$out" '# Right for this CPU only: '
-    equal "$(eval "$out" && "${show[@]}")" "$malloc:$memcpy $tunable:$odd"
+    equal "$(eval "$out" && "${show[@]}")" "$memcpy $tunable:$odd"
     [[ ! -e injected && ! -e ran ]]
 }
 
 plain_env_quotes_only_where_it_must() {
     exits 0 "$SMARTCOPY" run "${all[@]}" --print-env=plain
-    equal "$(grep -v '^#' <<<"$out")" "LD_PRELOAD=$malloc:$memcpy"$'\n'"GLIBC_TUNABLES=$tunable"
+    equal "$(grep -v '^#' <<<"$out")" "LD_PRELOAD=$(realpath "$MEMCPY_PRELOAD")"$'\n'"GLIBC_TUNABLES=$tunable"
     local odd=$'a\'"\\ `touch injected`$(touch injected)\n=1'
     exits 0 env GLIBC_TUNABLES="$odd" "$SMARTCOPY" run --tunable --print-env=plain
     equal "$(eval "$out" && echo "$GLIBC_TUNABLES")" "$tunable:$odd"
@@ -155,9 +193,9 @@ plain_env_quotes_only_where_it_must() {
 
 json_has_fixes_and_variables() {
     need jq
-    exits 0 "$SMARTCOPY" run "${all[@]}" --no-malloc --json sh
-    equal "$(jq -r '[.fixes[].status, .environment[]] | join(" ")' <<<"$out")" \
-        "reaches off reaches off off off $memcpy $tunable"
+    exits 0 "$SMARTCOPY" run "${all[@]}" --json sh
+    equal "$(jq -r '[(.fixes | keys_unsorted[]), .fixes[].status, .environment[]] | join(" ")' <<<"$out")" \
+        "memcpy tunable io prefault prefault_reads huge_heap reaches reaches off off off off $memcpy $tunable"
 }
 
 # install_and_move NAME: leaves the moved command in $moved.
@@ -172,7 +210,6 @@ works_from_a_moved_prefix() {
     exits 0 "$moved" run "${all[@]}" cat /proc/self/maps
     equal "$err" ""
     matches "$out" "/$1/[^ ]*/libsmartcopy-memcpy.so"
-    matches "$out" "/$1/[^ ]*/libsmartcopy-malloc.so"
 }
 
 warns_of_an_unusable_prefix() {
@@ -187,7 +224,7 @@ leaves_out_a_preload_on_a_noexec_mount() {
     unshare -rm true || skip "a mount namespace cannot be made here"
     install_and_move noexec
     local folder
-    folder=$(dirname "$(find "$PWD/noexec" -name libsmartcopy-memcpy.so)")
+    folder=$(dirname "$(find "$PWD/noexec" -name libsmartcopy-memcpy.so -type f ! -path '*/i686/*')")
     # shellcheck disable=SC2016 # for the inner shell
     local run=(unshare -rm sh -c 'mount --bind -o noexec "$0" "$0" && exec "$@"' "$folder" "$moved" run)
     exits 0 "${run[@]}" --explain sh
@@ -206,11 +243,11 @@ warns_of_a_missing_preload() {
 
 check_preloaded "one build chooses rightly as Zen 3, 2 and 1, and Intel" chooses_by_cpu
 check_preloaded "flags force each fix on or off, and the last wins" flags_force_each_fix
-check_preloaded "the user's preloads and tunables are kept" keeps_what_the_user_set
+check_preloaded "the user's preloads come first, and their tunables are kept" keeps_what_the_user_set
 check_preloaded "the user's own threshold stays, with a warning" keeps_the_users_threshold_and_warns
 check_preloaded "a nested run adds nothing twice, and can turn a fix off" nests
-check_preloaded "an inner run keeps the preloads' order, and tells what it inherits" \
-    an_inner_run_keeps_the_order_and_tells_what_it_inherits
+check_preloaded "--huge-heap yields to the user's own settings" huge_heap_yields_to_the_user
+check_preloaded "a warning that cannot be written stops nothing" starts_whatever_stderr_is
 check_preloaded "--prefault keeps the user's own tunables" prefault_keeps_the_users_tunables
 check_preloaded "glibc obeys the tunable" glibc_obeys_the_tunable
 check_preloaded "the program gets our process, arguments, files and signals" becomes_the_program

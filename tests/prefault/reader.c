@@ -1,11 +1,11 @@
-/* Usage: reader CALL FILE OFFSET. Asks for 64 MiB from FILE, into fresh memory. Prints the bytes
+/* Usage: reader CALL FILE OFFSET. Asks for 8 MiB from FILE, into fresh memory. Prints the bytes
  * that came, errno, a sum of them, and the KiB that became resident. */
 #include "tests/base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-enum { SIZE = 64 << 20 };
+enum { SIZE = 8 << 20 };
 
 /* With a size that the compiler knows, so that a fortified build calls the _chk forms. */
 static _Alignas(PAGE_BYTES) char buffer[SIZE];

@@ -1,4 +1,4 @@
-/* Every function that the io preload stands in for, behind one signature. */
+/* Every function that the io preload stands in for, and recv, behind one signature. */
 #ifndef TESTS_PRELOAD_CALLS_H
 #define TESTS_PRELOAD_CALLS_H
 

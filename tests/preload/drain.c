@@ -11,7 +11,7 @@ enum { FD = 9 };
 
 int main(int argc, char **argv)
 {
-    static char memory[MIB + PAGE] __attribute__((aligned(PAGE)));
+    static char memory[8 * MIB + PAGE] __attribute__((aligned(PAGE)));
     REQUIRE(argc >= 6);
     struct call call = {.fd = FD, .buffer = memory + strtoul(argv[3], NULL, 0), .item = 1};
     call.size = strtoul(argv[4], NULL, 0);
@@ -19,7 +19,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (strcmp(argv[1], functions[i].name) == 0)
             call.function = &functions[i];
-    REQUIRE(call.function && call.size <= MIB);
+    REQUIRE(call.function && call.size <= 8 * MIB);
 
     int ends[2];
     const char *const refill = strchr(argv[2], ':');

@@ -4,27 +4,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-enum { SIZE = 5 * MIB };
-
-static void allocate(void)
-{
-    for (size_t size = 25; size < SIZE; size *= 20) {
-        char *block = calloc(1, size);
-        REQUIRE(block && !block[0] && !block[size - 1] && malloc_usable_size(block) >= size);
-        memset(block, 7, size);
-        REQUIRE((block = realloc(block, 2 * size)) && block[size - 1] == 7);
-        free(block);
-        REQUIRE(posix_memalign((void **)&block, PAGE, size) == 0 && (uintptr_t)block % PAGE == 0);
-        free(block);
-    }
-}
+enum { SIZE = 2 * MIB };
 
 static void transfer(const char *data, char *copy)
 {
@@ -63,8 +48,7 @@ int main(void)
         memmove(memory + 16, memcpy(memory, data, size), size);
         REQUIRE(memcmp(memory + 16, data, size) == 0);
     }
-    allocate();
-    transfer(data, memory + 16);
+    transfer(data, memory + 8);
     printf("%d\n", count_preloads());
     return 0;
 }

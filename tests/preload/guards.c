@@ -1,17 +1,11 @@
 /* What a program may do around a large read. io.sh runs each case bare and under the io preload. */
-#include "case.h"
+#include "jail.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
-#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -20,14 +14,14 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 
-enum { PIECE = 64 * KIB, PIECES = 128, ROUNDS = 30 };
+enum { PIECE = 64 * KIB, PIECES = 64, ROUNDS = 12 };
 
 /* Each word holds its own index. */
 static uint32_t words[PIECES * PIECE / 4];
-static char memory[2 * PIECE + PAGE] __attribute__((aligned(PAGE)));
-static char *const buffer = memory + 16;
+static char memory[sizeof words + PAGE] __attribute__((aligned(PAGE)));
+static char *const buffer = memory + 8;
 static int file, ends[2];
-static FILE *stream;
+static FILE *stream, *file_stream;
 
 static bool holds_start(const char *data, size_t size)
 {
@@ -46,34 +40,11 @@ static void await(pid_t child)
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
 
-static void full_pipe(void)
-{
-    int pipe_ends[2];
-    REQUIRE(pipe2(pipe_ends, O_NONBLOCK) == 0);
-    const ssize_t held = write(pipe_ends[1], words, sizeof words);
-    REQUIRE(held > 0 && fcntl(pipe_ends[0], F_SETFL, 0) == 0);
-    REQUIRE(read(pipe_ends[0], buffer, 2 * PIECE) == held && holds_start(buffer, (size_t)held));
-}
-
-static void wait_all(void)
-{
-    const pid_t child = fork();
-    if (!child) {
-        for (size_t sent = 0; sent < PIECE; sent += 1000, usleep(100))
-            REQUIRE(write(ends[1], (char *)words + sent, 1000) == 1000);
-        _exit(0);
-    }
-    REQUIRE(recv(ends[0], buffer, PIECE, MSG_WAITALL) == PIECE && holds_start(buffer, PIECE));
-    await(child);
-}
-
-/* Blocks in read, recv or fread. Each has a size of its own, or the preload would back off. */
+/* Blocks in read or fread. */
 static void *block(void *round)
 {
-    const size_t size = PIECE - (uintptr_t)round;
-    const long got = (uintptr_t)round % 3 == 0   ? read(ends[0], buffer, size)
-                     : (uintptr_t)round % 3 == 1 ? recv(ends[0], buffer, size, 0)
-                                                 : (long)fread(buffer, 1, size, stream) - 1;
+    const long got = (uintptr_t)round % 2 ? read(ends[0], buffer, PIECE)
+                                          : (long)fread(buffer, 1, PIECE, stream) - 1;
     REQUIRE(got == -1 && errno == EINTR && buffer[0] == 0 && buffer[PAGE] == 0);
     return NULL;
 }
@@ -112,13 +83,53 @@ static void jumped_out_of(void)
     pthread_exit(NULL);
 }
 
+/* A read of a file is not interrupted, so a handler finds none of the data or all of it. */
+static void jumped_out_of_file(void)
+{
+    enum { SIZE = sizeof words };
+    signal_often();
+    for (volatile int round = 0; round < ROUNDS; round++) {
+        memset(buffer, 0, SIZE);
+        if (!sigsetjmp(escape, true))
+            for (may_escape = true;;)
+                REQUIRE(pread(file, buffer, SIZE, 0) == SIZE);
+        REQUIRE(holds_start(buffer, SIZE) || (!*buffer && !memcmp(buffer, buffer + 1, SIZE - 1)));
+    }
+}
+
+static void mask_is_kept(void)
+{
+    sigset_t mask;
+    sigemptyset(&mask);
+    sigaddset(&mask, SIGUSR1);
+    REQUIRE(sigprocmask(SIG_SETMASK, &mask, NULL) == 0 && raise(SIGUSR1) == 0);
+    read_file_again();
+    REQUIRE(sigprocmask(SIG_SETMASK, NULL, &mask) == 0);
+    REQUIRE(sigismember(&mask, SIGUSR1) && !sigismember(&mask, SIGUSR2));
+}
+
+static void *read_for_ever(void *unused)
+{
+    for (;;)
+        REQUIRE(pread(file, buffer, sizeof words, 0) == sizeof words);
+    return unused;
+}
+
+static void cancelled_on_file(void)
+{
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, read_for_ever, NULL) == 0);
+    alarm(60);
+    REQUIRE(pthread_cancel(thread) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 static void cancelled(void)
 {
     for (uintptr_t round = 0; round < ROUNDS; round++) {
         pthread_t thread;
         void *result;
         REQUIRE(pthread_create(&thread, NULL, block, (void *)round) == 0);
-        usleep(round % 2 * 1000);
+        usleep((unsigned)round % 3 * 500);
         REQUIRE(pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0);
         REQUIRE(result == PTHREAD_CANCELED && ftrylockfile(stream) == 0);
         funlockfile(stream);
@@ -162,9 +173,8 @@ static void shared_offset(void)
 
 static void read_every_way(void)
 {
-    REQUIRE(write(ends[1], words, 2 * PIECE) == 2 * PIECE);
     REQUIRE(read(file, buffer, PIECE) == PIECE && pread(file, buffer, PIECE, 0) == PIECE);
-    REQUIRE(recv(ends[0], buffer, PIECE, 0) == PIECE && fread(buffer, 1, PIECE, stream) == PIECE);
+    REQUIRE(fread(buffer, 1, PIECE, file_stream) == PIECE);
 }
 
 static void small_stack(void)
@@ -178,41 +188,6 @@ static void small_stack(void)
     makecontext(&there, read_every_way, 0);
     swapcontext(&here, &there);
     REQUIRE(strspn(stack, "\x5a") >= sizeof stack - 1536);
-}
-
-static void unmapped(void)
-{
-    char *const gone = mmap(NULL, 2 * PIECE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    REQUIRE(write(ends[1], words, 1000) == 1000);
-    REQUIRE(read(file, gone + 16, PIECE) == -1 && errno == EFAULT && !lseek(file, 0, SEEK_CUR));
-    REQUIRE(pread(file, gone + 16, PIECE, 0) == -1 && errno == EFAULT);
-    REQUIRE(recv(ends[0], gone + 16, PIECE, 0) == -1 && errno == EFAULT);
-    /* Only the part that the data reaches need be there. */
-    REQUIRE(mprotect(gone, PAGE, PROT_READ | PROT_WRITE) == 0);
-    REQUIRE(read(ends[0], gone + 16, PIECE) == 1000 && holds_start(gone + 16, 1000));
-}
-
-/* Which buffers O_DIRECT takes depends on the disk, so this prints what happened. */
-static void direct(void)
-{
-    fcntl(file, F_SETFL, O_DIRECT);
-    for (size_t offset = 0; offset <= 16; offset += 4) {
-        errno = 0;
-        const ssize_t got = read(file, memory + offset, PIECE);
-        const ssize_t got_at = pread(file, memory + offset, PIECE, 0);
-        printf("%zd %zd %d %d\n", got, got_at, errno, holds_start(memory + offset, PIECE));
-    }
-}
-
-/* A program that follows a file would be woken by its own read. */
-static void watched(void)
-{
-    char path[32], event[PAGE];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    const int watcher = inotify_init1(IN_NONBLOCK);
-    REQUIRE(inotify_add_watch(watcher, path, IN_ACCESS) >= 0 && lseek(file, 0, SEEK_END) > 0);
-    REQUIRE(read(file, buffer, PIECE) == 0 && pread(file, buffer, PIECE, sizeof words) == 0);
-    REQUIRE(read(watcher, event, sizeof event) == -1 && errno == EAGAIN);
 }
 
 /* The sixth argument comes on the stack, and fork returns twice. */
@@ -230,60 +205,93 @@ static void raw_calls(void)
     REQUIRE(strcmp(name, "renamed") == 0 && prctl(-1) == -1 && errno == EINVAL);
 }
 
-#define ALLOW(call) \
-    BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
-
-/* Allows the calls that this makes and no other: brk, say, but not mmap. */
-static void filtered(bool by_prctl)
+/* Allows the calls that this makes, and no other. */
+static const struct sock_fprog *tight_filter(void)
 {
-    struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-                                  ALLOW(read),
-                                  ALLOW(pread64),
-                                  ALLOW(recvfrom),
-                                  ALLOW(write),
-                                  ALLOW(brk),
-                                  ALLOW(exit_group),
-                                  BPF_STMT(BPF_RET, SECCOMP_RET_TRAP)};
-    const struct sock_fprog filter = {COUNT_OF(rules), rules};
+    static const unsigned calls[] = {SYS_read, SYS_pread64, SYS_write, SYS_exit_group};
     read_every_way();
-    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0);
-    REQUIRE((by_prctl ? prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter)
-                      : syscall(SYS_seccomp, (long)SECCOMP_SET_MODE_FILTER, 0L, &filter)) == 0);
+    return jail_of(true, calls, COUNT_OF(calls));
+}
+
+static long past_libc(long number, long a, long b, long c)
+{
+    register long d __asm__("r10") = 0, e __asm__("r8") = 0;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(d), "r"(e)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static void allow_filters_unseen(void)
+{
+    REQUIRE(past_libc(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1, 0) == 0);
+}
+
+static void read_under(bool is_filtered)
+{
+    REQUIRE(is_filtered);
     read_every_way();
-    for (int i = 0; i < ROUNDS; i++) {
-        static void *volatile blocks[ROUNDS];
-        REQUIRE((blocks[i] = malloc(PIECE + 100)) && blocks[i]);
-    }
     _exit(0);
 }
 
 static void filtered_by_prctl(void)
 {
-    filtered(true);
+    allow_filters_unseen();
+    read_under(prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, tight_filter()) == 0);
 }
 
 static void filtered_by_syscall(void)
 {
-    filtered(false);
+    allow_filters_unseen();
+    read_under(syscall(SYS_seccomp, (long)SECCOMP_SET_MODE_FILTER, 0L, tight_filter()) == 0);
 }
+
+static void filtered_by_assembly(void)
+{
+    const long filter = (long)tight_filter();
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0);
+    read_under(past_libc(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
+}
+
+/* The filter arrives while the other thread is in a read. */
+static void filtered_by_another_thread(void)
+{
+    const struct sock_fprog *const filter = tight_filter();
+    volatile const char *const last = buffer + sizeof words - PIECE;
+    pthread_t thread;
+    allow_filters_unseen();
+    REQUIRE(pthread_create(&thread, NULL, read_for_ever, NULL) == 0);
+    while (!(last[0] | last[1] | last[2] | last[3]))
+        continue;
+    REQUIRE(syscall(SYS_seccomp, (long)SECCOMP_SET_MODE_FILTER, (long)SECCOMP_FILTER_FLAG_TSYNC,
+                    filter) == 0);
+    for (int i = 0; i < ROUNDS; i++)
+        REQUIRE(pread(file, buffer, sizeof words, 0) == sizeof words);
+    _exit(0);
+}
+
+/* clang-format off */
+#define CASE(name) {#name, name}
+/* clang-format on */
 
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        {"full_pipe", full_pipe},
-        {"wait_all", wait_all},
-        {"interrupted", interrupted},
-        {"jumped_out_of", jumped_out_of},
-        {"cancelled", cancelled},
-        {"forked", forked},
-        {"shared_offset", shared_offset},
-        {"small_stack", small_stack},
-        {"unmapped", unmapped},
-        {"direct", direct},
-        {"watched", watched},
-        {"raw_calls", raw_calls},
-        {"filtered_by_prctl", filtered_by_prctl},
-        {"filtered_by_syscall", filtered_by_syscall},
+        CASE(interrupted),
+        CASE(jumped_out_of),
+        CASE(jumped_out_of_file),
+        CASE(mask_is_kept),
+        CASE(cancelled),
+        CASE(cancelled_on_file),
+        CASE(forked),
+        CASE(shared_offset),
+        CASE(small_stack),
+        CASE(raw_calls),
+        CASE(filtered_by_prctl),
+        CASE(filtered_by_syscall),
+        CASE(filtered_by_assembly),
+        CASE(filtered_by_another_thread),
     };
     for (uint32_t i = 0; i < COUNT_OF(words); i++)
         words[i] = i;
@@ -291,5 +299,6 @@ int main(int argc, char **argv)
     REQUIRE((file = mkstemp(name)) >= 0 && unlink(name) == 0);
     REQUIRE(pwrite(file, words, sizeof words, 0) == sizeof words);
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && (stream = fdopen(ends[0], "r")));
+    REQUIRE((file_stream = fdopen(file, "r")));
     return run_case(cases, COUNT_OF(cases), argc, argv);
 }

@@ -42,29 +42,29 @@ loads() {
     done
 }
 
+all_load() {
+    local preload
+    for preload in "${preloads[@]}"; do
+        loads "$1" "$preload" 1
+    done
+    loads "$1" "$all" ${#preloads[@]}
+}
+
 runs_as_a_child() {
     build "$1" everyday
-    exits 0 "$SMARTCOPY" run --memcpy --io --malloc --prefault --tunable -- sh -c "./everyday.$1"
-    equal "$out$err" 4
+    exits 0 "$SMARTCOPY" run --memcpy --io --prefault --tunable -- sh -c "./everyday.$1"
+    matches "$out$err" "^$2\$"
     exits 0 "$SMARTCOPY" profile --output report -- sh -c "./everyday.$1 2>errors"
-    equal "$out$(<errors)" 1
+    equal "$(<errors)" ""
 }
 
 # The io preload looks into FILE, and must find glibc's functions in libpthread too.
 the_io_preload_works() {
     need_strace
     build "$1" twins -pthread -ldl
-    exits 0 env LD_PRELOAD="$IO_PRELOAD" "./twins.$1" 1 200
-    build "$1" guards -pthread
-    exits 0 strace -f -o log -e trace=readv -E LD_PRELOAD="$IO_PRELOAD" "./guards.$1" shared_offset
+    exits 0 env LD_PRELOAD="$IO_PRELOAD:$MEMCPY_PRELOAD" "./twins.$1" 1 60
+    exits 0 strace -o log -e trace=readv -E LD_PRELOAD="$IO_PRELOAD" "./twins.$1" 1 100
     grep -q 'readv(' log
-}
-
-the_malloc_preload_works() {
-    ulimit -c 0
-    build "$1" heap -pthread -ldl
-    exits 0 env LD_PRELOAD="$MALLOC_PRELOAD" "./heap.$1" placement
-    exits 134 env LD_PRELOAD="$MALLOC_PRELOAD" MALLOC_CHECK_=2 "./heap.$1" overrun
 }
 
 for preload in "${preloads[@]}"; do
@@ -72,14 +72,11 @@ for preload in "${preloads[@]}"; do
         asks_no_more_than_glibc_2_17 "$preload"
 done
 for libc in 2.17 2.28 musl; do
-    under="under ${libc/#2/glibc 2}"
-    for preload in "${preloads[@]}"; do
-        check_preloaded "${preload##*/} loads $under" loads $libc "$preload" 1
-    done
-    check_preloaded "all load together $under" loads $libc "$all" ${#preloads[@]}
-    check_preloaded "a child of run or of profile runs $under" runs_as_a_child $libc
-    [[ $libc != musl ]] || continue
-    check_preloaded "the io preload steers reads and matches libc $under" the_io_preload_works $libc
-    check_preloaded "the malloc preload moves blocks, unless they are checked, $under" \
-        the_malloc_preload_works $libc
+    check_preloaded "they load, alone and together, under ${libc/#2/glibc 2}" all_load $libc
 done
+for libc in 2.17 2.28; do
+    check_preloaded "a child of run or of profile runs under glibc $libc" runs_as_a_child $libc 3
+    check_preloaded "the io preload steers reads and matches glibc $libc" the_io_preload_works $libc
+done
+# musl's loader does not expand $PLATFORM, and passes over a preload that it cannot find.
+check_preloaded "a child of run or of profile runs under musl" runs_as_a_child musl '[03]'

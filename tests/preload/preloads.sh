@@ -22,13 +22,19 @@ need_working() {
     "$1" --version || skip "$1 does not run here"
 }
 
-need_library() {
-    [[ $(LD_PRELOAD=$1 env true 2>&1) != *"cannot be preloaded"* ]] || skip "$1 is not installed"
-}
-
 need_strace() {
     need strace
     strace -o /dev/null true || skip "strace cannot trace here"
+}
+
+# copy_the_build FOLDER: leaves a copy of the command that anyone can run in $copy.
+copy_the_build() {
+    mkdir -p "$1/.libs"
+    cp "$SMARTCOPY" "$1"
+    cp -a "$LIBS"/{libsmartcopy-*.so,x86_64,haswell,xeon_phi,i686} "$1/.libs"
+    chmod -R a+rX "$1"
+    # shellcheck disable=SC2034
+    copy=$PWD/$1/smartcopy
 }
 
 # As check, for a test that needs the preloads.

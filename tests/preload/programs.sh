@@ -25,7 +25,7 @@ work_git() {
 }
 
 work_gcc() {
-    "$@" gcc -O2 -D_GNU_SOURCE "$SRCDIR/tests/preload/reader.c" -o reader && cksum reader
+    "$@" gcc -O2 -D_GNU_SOURCE "$SRCDIR/tests/preload/everyday.c" -o everyday && cksum everyday
 }
 
 work_xz() {
@@ -45,47 +45,6 @@ data = bytearray(open("../numbers", "rb").read())
 for _ in range(3): data += data[7:]
 text = json.dumps(data[:999999].decode().split()).encode()
 print(hashlib.sha256(zlib.decompress(zlib.compress(text, 1)) + data).hexdigest())'
-}
-
-# Frees one allocator's block through another handle on libc, and reads to page + 16.
-work_ctypes() {
-    "$@" /usr/bin/python3 -c 'import ctypes, mmap, socket, zlib
-ours, libc = ctypes.CDLL(None), ctypes.CDLL("libc.so.6")
-for maker in ours, libc:
-    maker.malloc.restype = ctypes.c_void_p
-    libc.free(ctypes.c_void_p(maker.malloc(200000)))
-view = memoryview(mmap.mmap(-1, 1 << 20))[16:]
-print(open("../numbers", "rb", 0).readinto(view), zlib.crc32(view))
-a, b = socket.socketpair(type=socket.SOCK_DGRAM)
-a.send(view[7:50000])
-print(b.recv_into(view, 30000), zlib.crc32(view))'
-}
-
-work_python_tests() {
-    "$@" /usr/bin/python3 -c 'import io, re, unittest
-from test import test_file, test_fileio, test_io, test_socket
-def cases(suite):
-    return [c for s in suite for c in cases(s)] if isinstance(suite, unittest.TestSuite) else [suite]
-wanted = r"[.](C\w+FileTests|CBufferedR\w+|Basic(TC|UD)PTest|BufferIOTest)[.](?!.*thread)"
-tests = unittest.TestSuite(
-    case for module in (test_file, test_fileio, test_io, test_socket)
-    for case in cases(unittest.defaultTestLoader.loadTestsFromModule(module))
-    if re.search(wanted, case.id()))
-result = unittest.TextTestRunner(io.StringIO()).run(tests)
-print(result.testsRun, result.errors, result.failures)
-exit(result.testsRun < 100 or not result.wasSuccessful())'
-}
-
-# PHP loads curl with RTLD_DEEPBIND, so curl frees with libc what libc allocated through a preload.
-work_php() {
-    # shellcheck disable=SC2016 # for PHP
-    "$@" php -r '$curl = curl_init("file://" . realpath("../numbers"));
-        curl_setopt($curl, CURLOPT_RETURNTRANSFER, true);
-        foreach ([70000, 200000, 70000] as $size)
-            curl_setopt($curl, CURLOPT_USERAGENT, str_repeat("x", $size));
-        $text = curl_exec($curl);
-        echo md5($text), "\n";
-        exit($text === file_get_contents("../numbers") ? 0 : 1);'
 }
 
 # serve COMMAND...: starts a server that listens on ./socket, and leaves its process ID in $server.
@@ -169,27 +128,15 @@ bound_to() {
     grep -hE "normal symbol .($2)'" "$1".loader.* | sed -E 's|.* to ([^[]*/)?([^/[]+) \[.*|\2|' | sort -u
 }
 
-# behaves PROGRAM STATUS: also with the malloc preload, and with every symbol bound at the start.
+# behaves PROGRAM STATUS: also with every symbol bound at the start.
 behaves() {
     need_working "$1"
     is_unchanged "$@"
-    record "$1" all env LD_PRELOAD="$IO_PRELOAD:$MALLOC_PRELOAD:$MEMCPY_PRELOAD" LD_BIND_NOW=1 \
+    record "$1" all env LD_PRELOAD="$IO_PRELOAD:$MEMCPY_PRELOAD" LD_BIND_NOW=1 \
         LD_DEBUG=bindings LD_DEBUG_OUTPUT="$PWD/$1.loader"
     diff "$1.bare" "$1.all"
     equal "$(bound_to "$1" '(__)?mem(cpy|move|pcpy|set)(_chk)?')" libsmartcopy-memcpy.so
-    equal "$(bound_to "$1" '(__)?([pf]?read(64|_unlocked)?|recv)(_chk)?')" libsmartcopy-io.so
-}
-
-python_behaves() {
-    need /usr/bin/python3
-    /usr/bin/python3 -c "import $2" || skip "Python's $2 is not installed"
-    is_unchanged "$1" 0
-}
-
-php_behaves() {
-    need php
-    [[ $(php -m) == *curl* ]] || skip "PHP's curl is not installed"
-    is_unchanged php 0
+    equal "$(bound_to "$1" '(__)?([pf]?read(64|_unlocked)?)(_chk)?')" libsmartcopy-io.so
 }
 
 nginx_behaves() {
@@ -229,6 +176,3 @@ for program in git gcc sqlite3 python3 curl node rustc redis-server; do
 done
 check_preloaded "java behaves the same" java_behaves
 check_preloaded "nginx behaves the same" nginx_behaves
-check_preloaded "PHP with curl behaves the same" php_behaves
-check_preloaded "Python with ctypes behaves the same" python_behaves ctypes ctypes
-check_preloaded "Python's own I/O tests pass the same" python_behaves python_tests test.test_io

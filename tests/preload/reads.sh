@@ -1,122 +1,70 @@
 #!/usr/bin/env bash
-# strace shows where large reads land, and which system calls the io preload adds.
+# strace shows which reads the io preload steers, where they land, and which system calls it adds.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
 drain=$BUILDDIR/tests/preload/drain
-truncate -s 64M file
-$CC "$SRCDIR/tests/preload/reader.c" -o reader
-
-# plain_reads [STRACE OPTION...] COMMAND...: sets $offsets to the page offset of each buffer into
-# which a plain call read 32 KiB or more. Every source here starts on a page.
-plain_reads() {
-    need_strace
-    exits 0 strace -o log -e trace=read,pread64,recvfrom -e raw=all "$@"
-    local line
-    offsets=()
-    while read -r line; do
-        [[ $line =~ ^[a-z0-9]+\([0-9a-fx]+,\ (0x[0-9a-f]+),.*=\ (0x[0-9a-f]+)$ ]] || continue
-        ((BASH_REMATCH[2] < 32768)) || offsets+=($((BASH_REMATCH[1] % 4096)))
-    done <log
-}
-
-count_in_window() {
-    local offset count=0
-    for offset in "${offsets[@]}"; do
-        ((offset < 1 || offset > 31)) || count=$((count + 1))
-    done
-    echo $count
-}
-
-# strace prints the addresses in a vector only for a call that failed, so we have it fail one.
-the_largest_piece_is_clear() {
-    strace -o log -e trace=readv,preadv -e inject=readv,preadv:error=EINVAL:when=1 \
-        -E LD_PRELOAD="$IO_PRELOAD" "$@" >/dev/null 2>&1 || true
-    matches "$(<log)" 'iov_len=([0-9]+)\}, [^}]*=([0-9]+)\}, \{iov_base=(0x[0-9a-f]+), iov_len=[0-9]{5}'
-    local distance=$(((BASH_REMATCH[3] - BASH_REMATCH[1] - BASH_REMATCH[2]) % 4096))
-    ((distance > 127)) || fail "the distance is $distance"
-}
-
-leaves_the_window() {
-    plain_reads "$@"
-    (($(count_in_window))) || fail "without the preload it reads to page + ${offsets[*]}"
-    local bare=$out
-    plain_reads -E LD_PRELOAD="$IO_PRELOAD" "$@"
-    equal "$(count_in_window) $out" "0 $bare"
-    [[ ${2-} == *recv* ]] || the_largest_piece_is_clear "$@"
-}
-
-both_preloads_move_it() {
-    leaves_the_window "$@"
-    plain_reads -E LD_PRELOAD="$MALLOC_PRELOAD" "$@"
-    ((${#offsets[@]} && offsets[-1] >= 256 && offsets[-1] <= 3840)) ||
-        fail "with the malloc preload it reads to page + ${offsets[*]}"
-}
-
-rust_reads() {
-    need_working rustc
-    rustc - -o rust-reader <<<'fn main() { std::fs::read("file").unwrap(); }'
-    both_preloads_move_it ./rust-reader
-}
-
-# Where these read to without the preload depends on their version.
-interpreter_reads() {
-    need_working "$1"
-    plain_reads -E LD_PRELOAD="$IO_PRELOAD" "$@"
-    equal "$(count_in_window)" 0
-}
+truncate -s 16M file
+truncate -s 65535 small
+truncate -s 100000 short
 
 # calls EXPECTED DRAIN_ARGUMENT...: the system calls from the opening of the source to the end, with
 # their counts, but for drain's own.
 calls() {
     need_strace
     exits 0 strace -o log -E LD_PRELOAD="$IO_PRELOAD" "$drain" "${@:2}"
-    equal "$(sed -En '1,/^dup2/d; s/^(newfstatat|statx)/fstat/; s/^(\w+)\(9,.*/\1/p' log | grep -v fcntl |
-        sort | uniq -c | xargs)" "$1"
-    lacks "$(sed '1,/^dup2/d' log | grep -Ev '^(\w+\(9,|write|brk|getrandom|\w*fstat\w*\(1,|exit)')" '\('
+    equal "$(sed -En '1,/^dup2/d; /^(write|brk|getrandom|(new)?fstat(at)?|exit_group)\(/d; s/^(\w+)\(.*/\1/p' log |
+        sed 1d | sort | uniq -c | xargs)" "$1"
 }
 
-# On FUSE or NFS each fstat could be a round trip. Like those, tmpfs lies on no disk.
-asks_no_server() {
+# strace prints the addresses in a vector only for a call that failed, so we have it fail one.
+lands_clear_of_the_window() {
     need_strace
-    local file
-    file=$(mktemp -p /dev/shm)
-    truncate -s 1M "$file"
-    exec 8<"$file"
-    rm "$file"
-    exits 0 strace -o log -E LD_PRELOAD="$IO_PRELOAD" "$@" "$drain" read /dev/fd/8 16 65536 9
-    equal "$(grep -c '^statx(9.*AT_STATX_DONT_SYNC' log) $(grep -c '^readv(9' log)" "8 9"
+    exits 0 strace -o log -e trace=readv -e inject=readv:error=EINVAL -E LD_PRELOAD="$IO_PRELOAD" \
+        "$drain" read file "$1" 65536 1
+    matches "$(<log)" 'iov_len=([0-9]+)\}, [^}]*=([0-9]+)\}, \{iov_base=(0x[0-9a-f]+), iov_len=[0-9]{5}'
+    local distance=$(((BASH_REMATCH[3] - BASH_REMATCH[1] - BASH_REMATCH[2]) % 4096))
+    ((distance > 127)) || fail "the distance is $distance"
 }
 
-for call in read __read_chk pread pread64 __pread_chk __pread64_chk fread fread_unlocked \
-    __fread_chk __fread_unlocked_chk; do
-    check_preloaded "$call from a file leaves the window" leaves_the_window "$drain" $call file 16 524288 9
-done
-for source in read:pipe fread:pipe read:socket recv:socket __recv_chk:socket; do
-    check_preloaded "${source/:/ from a } leaves the window" \
-        leaves_the_window "$drain" "${source%:*}" "${source#*:}:32768" 16 32768 9
-done
-for how in malloc calloc realloc fread; do
-    check_preloaded "a C program's 64 MiB leave the window: $how" both_preloads_move_it ./reader $how file
-done
-check_preloaded "Rust's fs::read leaves the window" rust_reads
-check_preloaded "Node's readFileSync is clear of it" interpreter_reads node -e 'fs.readFileSync("file")'
-check_preloaded "Python's read is clear of it" interpreter_reads python3 -c 'open("file", "rb").read()'
+# steers_on CPU COUNT PAGE_OFFSET SIZE: of two reads.
+steers_on() {
+    need_qemu
+    exits 0 qemu-x86_64 -strace -cpu "$1" -E LD_PRELOAD="$IO_PRELOAD" "$drain" read file "$3" "$4" 2
+    equal "$(grep -c ' readv(9' <<<"$err" || true)" "$2"
+}
 
-check_preloaded "a read just below the window costs no system call" calls "9 read" read file 0 65536 9
-check_preloaded "nor one just above it" calls "9 read" read file 32 65536 9
-check_preloaded "nor a small one" calls "9 read" read file 16 16383 9
-check_preloaded "a read from a file adds fstat and lseek" calls "9 fstat 9 lseek 9 readv" read file 1 16384 9
-check_preloaded "a pread adds fstat" calls "9 fstat 9 preadv" pread file 31 65536 9
-check_preloaded "so does a read from a pipe" calls "9 fstat 9 readv" read pipe:20000 16 65536 9
-check_preloaded "a recv adds nothing" calls "9 recvmsg" recv socket:20000 16 65536 9
-check_preloaded "a device is read plainly, and soon left alone" calls "5 fstat 100 read" read /dev/zero 16 16384 100
-check_preloaded "a file in /proc is read plainly" calls "1 fstat 1 read" read /proc/self/maps 16 65536 1
-check_preloaded "a socket that gives little is soon left alone" \
-    calls "5 fstat 95 read 5 readv" read socket:100 16 65536 100
-check_preloaded "one that gives much is looked at again after a MiB" \
-    calls "6 fstat 10 read" read /dev/zero 16 524288 10
-check_preloaded "a file on no disk is looked at without asking its server" asks_no_server
-check_preloaded "it is still steered where statx is refused" asks_no_server -e inject=statx:error=EPERM
+looks="3 fcntl 1 fstatfs" held="9 rt_sigprocmask 3 statx"
+for call in read __read_chk fread fread_unlocked __fread_chk __fread_unlocked_chk; do
+    check_preloaded "$call from a file is steered" calls "$looks 3 lseek 3 readv $held" $call file 8 98304 3
+done
+for call in pread pread64 __pread_chk __pread64_chk; do
+    check_preloaded "$call from a file is steered" calls "$looks 3 preadv $held" $call file 8 98304 3
+done
+for offset in 1 15; do
+    check_preloaded "a read to page + $offset lands clear of the window" lands_clear_of_the_window $offset
+done
+
+while IFS='|' read -r behaviour arguments expected; do
+    # shellcheck disable=SC2086 # a list of words
+    check_preloaded "${behaviour%%  *}" calls "${expected# }" $arguments
+done <<'END'
+a read just below the window costs no system call  | read file 0 65536 3           | 3 read
+nor one just above it                              | read file 32 65536 3          | 3 read
+nor a small one                                    | read file 8 65535 3           | 3 read
+nor a recv                                         | recv socket:70000 8 70000 3   | 3 recvfrom
+a small file is read plainly                       | pread small 8 65536 1         | 1 fcntl 1 fstatfs 1 pread64 1 statx
+so is the end of a large one                       | pread short 8 65536 2         | 2 fcntl 1 fstatfs 1 pread64 1 preadv 3 rt_sigprocmask 2 statx
+a pipe                                             | read pipe:65536 8 65536 3     | 3 read 3 statx
+a file in /proc                                    | read /proc/version 8 65536 1  | 1 fstatfs 1 read 1 statx
+a socket is soon left alone                        | read socket:100 8 65536 100   | 100 read 8 statx
+and so is a device                                 | read /dev/zero 8 65536 100    | 100 read 8 statx
+END
+
+zen3=EPYC-Milan zen4=EPYC-Milan,model=17
+check_preloaded "Zen 3 steers the whole window" steers_on $zen3 2 31 65536
+check_preloaded "Zen 4 steers its steep half" steers_on $zen4 2 15 65536
+check_preloaded "but not what may be in its cache, in the other half" steers_on $zen4 0 16 4194304
+check_preloaded "only what cannot be" steers_on $zen4 2 16 8388608

@@ -1,6 +1,8 @@
 /* `twins SEED TRIALS`, under the io preload. Each trial makes two descriptors with the same
- * contents, and reads one through the preload and the other through libc itself. Nothing may
- * differ. Several threads do so at once, under a hail of signals whose handler reads too. */
+ * contents, and makes the same calls on one through the preload and on the other through libc
+ * itself. Nothing may differ: the count, errno, any byte of memory, the offset, the stream's state
+ * or the inotify events. Several threads do so at once, under a hail of signals whose handler reads
+ * too. */
 #include "calls.h"
 
 #include <errno.h>
@@ -11,23 +13,32 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 
-enum { THREADS = 3, STEPS = 8, READ_MAX = 160 * KIB, NOISE_SIZE = 512 * KIB, UNTOUCHED = 0xa5 };
+enum { THREADS = 3, STEPS = 8, STEER_MIN = 64 * KIB, READ_MAX = 160 * KIB, NOISE_SIZE = 512 * KIB };
+enum { MEMORY_SIZE = READ_MAX + 3 * PAGE, UNTOUCHED = 0xa5 };
 
 enum kind {
     KIND_PIPE,
     KIND_PACKET_PIPE,
+    KIND_FIFO,
     KIND_STREAM,
     KIND_DATAGRAMS,
     KIND_PACKETS,
     KIND_TCP,
+    KIND_TERMINAL,
     KIND_COUNTER,
     KIND_ODD,
+    KIND_ODD_FILE,
+    KIND_MEMORY_FILE,
     KIND_FILE, /* and all above it */
-    KIND_DRAWS = KIND_FILE + 5,
+    KIND_DRAWS = 2 * KIND_FILE,
 };
 
 static char noise[NOISE_SIZE];
@@ -38,12 +49,11 @@ static unsigned long trials;
 struct twin {
     void *library;
     int fd, writer;
+    int watcher;
     FILE *stream;
     uint64_t random; /* the same in both, so that both meet the same fate */
-    char *memory;
+    char *memory;    /* shared by both, and followed by a forbidden page */
 };
-
-enum { MEMORY_SIZE = READ_MAX + 3 * PAGE };
 
 static size_t below(uint64_t *random, size_t limit)
 {
@@ -58,7 +68,7 @@ static size_t some_size(uint64_t *random, size_t limit)
     case 0:
         return below(random, 300);
     case 1:
-        return 16 * KIB - 2 + below(random, 4);
+        return STEER_MIN - 2 + below(random, 4);
     case 2:
         return below(random, limit);
     default:
@@ -79,6 +89,16 @@ static void connect_over_loopback(int ends[2])
     close(listener);
 }
 
+static void open_fifo(int ends[2])
+{
+    char name[32];
+    snprintf(name, sizeof name, "fifo.%ld", syscall(SYS_gettid));
+    REQUIRE(mkfifo(name, 0600) == 0);
+    ends[0] = open(name, O_RDONLY | O_NONBLOCK);
+    ends[1] = open(name, O_WRONLY | O_NONBLOCK);
+    REQUIRE(unlink(name) == 0);
+}
+
 /* Fills a pipe or a socket with a few messages, and waits until they have arrived. */
 static void open_channel(struct twin *twin, enum kind kind)
 {
@@ -88,6 +108,8 @@ static void open_channel(struct twin *twin, enum kind kind)
     int ends[2];
     if (kind == KIND_TCP)
         connect_over_loopback(ends);
+    else if (kind == KIND_FIFO)
+        open_fifo(ends);
     else if (kind <= KIND_PACKET_PIPE)
         REQUIRE(pipe2(ends, O_NONBLOCK | (kind == KIND_PIPE ? 0 : O_DIRECT)) == 0);
     else
@@ -104,34 +126,78 @@ static void open_channel(struct twin *twin, enum kind kind)
         close(twin->writer), twin->writer = -1;
 }
 
-static int file_of(size_t size)
+/* It holds two lines, and a read gives one. */
+static void open_terminal(struct twin *twin)
 {
-    char name[] = "twin.XXXXXX";
+    static const char lines[] = "one\ntwo\n";
+    char name[64];
+    twin->writer = posix_openpt(O_RDWR | O_NOCTTY);
+    REQUIRE(unlockpt(twin->writer) == 0 && ptsname_r(twin->writer, name, sizeof name) == 0);
+    twin->fd = open(name, O_RDONLY | O_NOCTTY | O_NONBLOCK);
+    REQUIRE(write(twin->writer, lines, strlen(lines)) > 0);
+    for (int arrived = 0; (size_t)arrived < strlen(lines); sched_yield())
+        REQUIRE(ioctl(twin->fd, FIONREAD, &arrived) == 0);
+}
+
+static int file_of(size_t size, bool in_memory)
+{
+    char disk[] = "twin.XXXXXX", memory[] = "/dev/shm/twin.XXXXXX";
+    char *const name = in_memory ? memory : disk;
     const int fd = mkstemp(name);
     REQUIRE(fd >= 0 && unlink(name) == 0 && pwrite(fd, noise, size, 0) == (ssize_t)size);
     return fd;
 }
 
+/* A file that cannot be read, or not through the page cache; with a hole at its end. */
+static int odd_file(uint64_t *random)
+{
+    static const int flags[] = {O_RDONLY | O_DIRECT, O_RDWR | O_DIRECT, O_WRONLY, O_PATH};
+    const int first = file_of(below(random, 2) * STEER_MIN, false);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", first);
+    const int fd = open(path, flags[below(random, COUNT_OF(flags))]);
+    REQUIRE(ftruncate(first, NOISE_SIZE) == 0);
+    return fd < 0 ? first : (close(first), fd); /* not every file system takes O_DIRECT */
+}
+
 static void open_twin(struct twin *twin)
 {
-    static const char *const odd[] = {"/dev/null", "/proc/version", "/proc/sys/kernel/ostype", "/"};
+    /* Not /dev/zero, whose count depends on when a signal comes. */
+    static const char *const odd[] = {"/dev/null", "/proc/version", "/proc/sys/kernel/ostype", "/",
+                                      "/sys/devices/system/cpu/possible"};
     uint64_t *const random = &twin->random;
     const enum kind kind = (enum kind)below(random, KIND_DRAWS);
     twin->writer = -1;
-    if (kind >= KIND_FILE) {
-        twin->fd = file_of(some_size(random, NOISE_SIZE));
+    if (kind >= KIND_MEMORY_FILE) {
+        twin->fd = file_of(some_size(random, NOISE_SIZE), kind == KIND_MEMORY_FILE);
         lseek(twin->fd, below(random, 4) ? 0 : (off_t)some_size(random, 64 * KIB), SEEK_SET);
+    } else if (kind == KIND_ODD_FILE) {
+        twin->fd = odd_file(random);
     } else if (kind == KIND_ODD) {
         twin->fd = open(odd[below(random, COUNT_OF(odd))], O_RDONLY);
     } else if (kind == KIND_COUNTER) {
         twin->fd = eventfd(7, EFD_NONBLOCK);
+    } else if (kind == KIND_TERMINAL) {
+        open_terminal(twin);
     } else {
         open_channel(twin, kind);
     }
     REQUIRE(twin->fd >= 0);
+    if (kind <= KIND_FIFO || kind >= KIND_ODD_FILE) { /* the others' inodes may be shared */
+        char path[32];
+        snprintf(path, sizeof path, "/proc/self/fd/%d", twin->fd);
+        inotify_add_watch(twin->watcher, path, IN_ACCESS);
+    }
     static const char *const modes[] = {"r", "r+", "r+", "rm"};
     twin->stream = fdopen(twin->fd, modes[kind >= KIND_FILE ? below(random, COUNT_OF(modes)) : 0]);
-    REQUIRE(twin->stream);
+}
+
+static long count_accesses(int watcher)
+{
+    long count = 0;
+    for (struct inotify_event event; syscall(SYS_read, (long)watcher, &event, sizeof event) > 0;)
+        count += (event.mask & IN_ACCESS) != 0;
+    return count;
 }
 
 /* The other things that a program does to a stream between its reads. */
@@ -157,8 +223,24 @@ static long disturb(FILE *stream, uint64_t *random)
 }
 
 struct outcome {
-    long disturbed, result, error, offset, at_end, failed;
+    long disturbed, result, error, offset, accesses, at_end, failed;
 };
+
+/* Now and then, makes the length absurd or a page of the buffer unwritable. Returns that page. */
+static char *spoil(struct call *call, char *memory, uint64_t *random)
+{
+    static const size_t sizes[] = {3UL << 30, 1UL << 47, SIZE_MAX / 2, SIZE_MAX / 2 + 1, SIZE_MAX};
+    if (!below(random, 6))
+        call->size = call->room = sizes[below(random, COUNT_OF(sizes))];
+    if (below(random, 3))
+        return NULL;
+    /* Often among the first pages, or the last. */
+    const size_t last = ((size_t)(call->buffer - memory) + call->size % READ_MAX) / PAGE;
+    const size_t choices[] = {1 + below(random, 2), last, below(random, last + 1)};
+    char *const page = memory + PAGE * choices[below(random, COUNT_OF(choices))];
+    REQUIRE(mprotect(page, PAGE, below(random, 2) ? PROT_NONE : PROT_READ) == 0);
+    return page;
+}
 
 static struct outcome step(struct twin *twin, bool as_stream)
 {
@@ -175,6 +257,8 @@ static struct outcome step(struct twin *twin, bool as_stream)
     call.offset = below(random, 20) ? (off_t)some_size(random, NOISE_SIZE) : -PAGE;
 
     /* Mostly in the window, or at its edges. */
+    if (!as_stream && below(random, 2))
+        lseek(twin->fd, (off_t)below(random, 4) * PAGE, SEEK_SET);
     const off_t source = call.function->family == PREAD ? call.offset
                          : below(random, 2)             ? 0
                          : as_stream ? twin->stream->_IO_read_ptr - twin->stream->_IO_read_base
@@ -183,15 +267,19 @@ static struct outcome step(struct twin *twin, bool as_stream)
     call.buffer = twin->memory + PAGE + ((size_t)source + distance) % PAGE;
 
     memset(twin->memory, UNTOUCHED, MEMORY_SIZE);
+    char *const spoilt = as_stream ? NULL : spoil(&call, twin->memory, random);
     errno = EDOM;
     outcome.result = perform(twin->library, &call);
     outcome.error = errno;
+    REQUIRE(!spoilt || mprotect(spoilt, PAGE, PROT_READ | PROT_WRITE) == 0);
     outcome.offset = lseek(twin->fd, 0, SEEK_CUR);
-    outcome.at_end = feof(twin->stream), outcome.failed = ferror(twin->stream);
+    outcome.accesses = count_accesses(twin->watcher);
+    if (as_stream)
+        outcome.at_end = feof(twin->stream), outcome.failed = ferror(twin->stream);
     return outcome;
 }
 
-static void try_seed(struct twin twins[2], uint64_t seed)
+static void try_seed(struct twin twins[2], char *our_memory, uint64_t seed)
 {
     static const size_t buffer_sizes[] = {1, 100, 1000, 32 * KIB};
     char buffers[2][32 * KIB];
@@ -199,48 +287,54 @@ static void try_seed(struct twin twins[2], uint64_t seed)
         twins[i].random = seed * 0x9e3779b97f4a7c15U;
         open_twin(&twins[i]);
         const size_t choice = below(&twins[i].random, 4 * COUNT_OF(buffer_sizes));
-        if (choice < COUNT_OF(buffer_sizes))
+        if (twins[i].stream && choice < COUNT_OF(buffer_sizes))
             setvbuf(twins[i].stream, buffers[i], choice ? _IOFBF : _IONBF, buffer_sizes[choice]);
     }
+    const bool as_stream = seed % 3 == 0 && twins[0].stream;
     for (int steps = 0; steps < STEPS; steps++) {
-        const struct outcome ours = step(&twins[0], seed % 2), bare = step(&twins[1], seed % 2);
+        const struct outcome ours = step(&twins[0], as_stream);
+        memcpy(our_memory, twins[0].memory, MEMORY_SIZE);
+        const struct outcome bare = step(&twins[1], as_stream);
         if (memcmp(&ours, &bare, sizeof ours) != 0 ||
-            memcmp(twins[0].memory, twins[1].memory, MEMORY_SIZE) != 0) {
+            memcmp(our_memory, twins[1].memory, MEMORY_SIZE) != 0) {
             fprintf(stderr, "seed %lu, step %d: %ld with errno %ld; libc gives %ld with %ld\n",
                     seed, steps, ours.result, ours.error, bare.result, bare.error);
             _exit(1);
         }
     }
     for (int i = 0; i < 2; i++) {
-        fclose(twins[i].stream);
+        twins[i].stream ? fclose(twins[i].stream) : close(twins[i].fd);
         close(twins[i].writer);
     }
 }
 
 static void *try_seeds(void *first)
 {
-    struct twin twins[2] = {{.library = RTLD_DEFAULT}, {.library = libc}};
+    char *const our_memory = mmap(NULL, 2 * MEMORY_SIZE + PAGE, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *const memory = our_memory + MEMORY_SIZE;
+    REQUIRE(mprotect(memory + MEMORY_SIZE, PAGE, PROT_NONE) == 0);
+    struct twin twins[2] = {{.library = RTLD_DEFAULT, .memory = memory},
+                            {.library = libc, .memory = memory}};
     for (int i = 0; i < 2; i++)
-        REQUIRE(posix_memalign((void **)&twins[i].memory, PAGE, MEMORY_SIZE) == 0);
+        REQUIRE((twins[i].watcher = inotify_init1(IN_NONBLOCK)) >= 0);
     for (unsigned long i = 0; i < trials; i++)
-        try_seed(twins, (uintptr_t)first + i);
-    free(twins[0].memory);
-    free(twins[1].memory);
+        try_seed(twins, our_memory, (uintptr_t)first + i);
     return NULL;
 }
 
 /* Each signal arms the next, so that a slow machine still gets on. */
 static void arm(void)
 {
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {.tv_usec = 300}}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {.tv_usec = 1000}}, NULL);
 }
 
 static void read_in_handler(int signal __attribute__((unused)))
 {
-    enum { SIZE = 20 * KIB };
+    enum { SIZE = STEER_MIN };
     const int saved_errno = errno;
     char memory[SIZE + PAGE];
-    char *const buffer = memory + (16 - (uintptr_t)memory) % PAGE;
+    char *const buffer = memory + (8 - (uintptr_t)memory) % PAGE;
     REQUIRE(pread(noise_fd, buffer, SIZE, 0) == SIZE && memcmp(buffer, noise, SIZE) == 0);
     arm();
     errno = saved_errno;
@@ -255,7 +349,7 @@ int main(int argc, char **argv)
     uint64_t random = 1;
     for (size_t i = 0; i < NOISE_SIZE; i++)
         noise[i] = (char)below(&random, 256);
-    noise_fd = file_of(NOISE_SIZE);
+    noise_fd = file_of(NOISE_SIZE, false);
 
     struct sigaction action = {.sa_handler = read_in_handler, .sa_flags = SA_RESTART};
     sigaction(SIGALRM, &action, NULL);
