@@ -23,7 +23,7 @@ static const char help_start[] =
 static const char help_end[] =
     "\n"
     "  --quick            fewer rows and rounds\n"
-    "  --memset           race fills in place of copies: not in read, move or ring\n"
+    "  --memset           race fills in place of copies, in the suites that have both\n"
     "  --peer ROUTINE     also race this routine\n"
     "  --first ROUTINE    race this in smartcopy's place, such as the shared library's copy\n"
     "  --sizes FILE       replay the mix in FILE, as saved by 'smartcopy profile'\n"

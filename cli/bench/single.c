@@ -1,8 +1,8 @@
 #include "cli/bench/single.h"
 
+#include "cli/bench/works.h"
 #include "cli/race/calls.h"
 #include "cli/race/reads.h"
-#include "cli/race/ring.h"
 #include "cli/report/report.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
@@ -66,7 +66,7 @@ void single_run(const struct request *request)
     struct task task = {size, request->src_offset, request->dst_offset,
                         .dst_span = request->ring_size, .input = request->file};
     task_open(&task, work, &buffers);
-    const double seconds = work_seconds(work, (struct job){&task, routine}, count);
+    const double seconds = seconds_of(job_run, &(struct job){&task, routine, work}, count);
     task_close(&task, work);
     buffers_free(&buffers);
 

@@ -1,12 +1,9 @@
 #include "cli/bench/suites.h"
 
+#include "cli/bench/works.h"
 #include "cli/host/host.h"
 #include "cli/race/calls.h"
-#include "cli/race/edge.h"
-#include "cli/race/gather.h"
 #include "cli/race/reads.h"
-#include "cli/race/ring.h"
-#include "cli/race/threads.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 
@@ -194,8 +191,8 @@ static void hot_set_rows(struct table *table, const struct request *request, siz
     const size_t payload = request->size_count ? request->sizes[request->size_count / 2] : 4 * KIB;
     const struct cpu *const cpu = &host_get()->cpu;
     /* A hypervisor may report any size of cache, or none. */
-    const size_t *const hot_sets = SIZES(smaller(larger(cpu->l2 / 2, 128 * KIB), MIB),
-                                         smaller(larger(cpu->l3 / 8, 2 * MIB), 4 * MIB));
+    const size_t *const hot_sets = SIZES(smaller(larger((size_t)cpu->l2 / 2, 128 * KIB), MIB),
+                                         smaller(larger((size_t)cpu->l3 / 8, 2 * MIB), 4 * MIB));
     table_set_title(table, request, "One load from a hot set, after a burst of %s payloads",
                     size_label(payload).text);
     for (const size_t *hot_set = hot_sets; *hot_set; hot_set++)

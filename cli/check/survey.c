@@ -23,9 +23,9 @@ static unsigned malloc_page_offset(void)
     return offset;
 }
 
-static void run_read_to_mid_page(void *job, size_t repeats)
+static void run_read_to_mid_page(const struct job *job, size_t repeats)
 {
-    struct task task = *((const struct job *)job)->task;
+    struct task task = *job->task;
     task.dst = PAGE_BYTES / 2;
     run_read(&(struct job){.task = &task}, repeats);
 }

@@ -180,11 +180,10 @@ static void open_case(struct task *task)
         record->calls[side] = calls_to_fill(record->rig, task->input, side);
 }
 
-static void run_case(void *job, size_t repeats)
+static void run_case(const struct job *job, size_t repeats)
 {
-    const struct task *const task = ((const struct job *)job)->task;
-    const enum side side =
-        strcmp(((const struct job *)job)->routine.name, "libc") ? SIDE_SMARTCOPY : SIDE_LIBC;
+    const struct task *const task = job->task;
+    const enum side side = strcmp(job->routine.name, "libc") ? SIDE_SMARTCOPY : SIDE_LIBC;
     struct record *const record = task->state;
     record->runs[side][record->rounds[side]++] =
         counted_run(record->rig, task->input, side, repeats * record->calls[side]);

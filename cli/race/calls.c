@@ -31,10 +31,10 @@ static char *source_of(const struct task *task)
             (expression);                                                   \
     while (++call < end)
 
-void run_calls(void *job, size_t repeats)
+void run_calls(const struct job *job, size_t repeats)
 {
-    const struct task *const task = ((const struct job *)job)->task;
-    const struct routine routine = ((const struct job *)job)->routine;
+    const struct task *const task = job->task;
+    const struct routine routine = job->routine;
     const struct call *const first = ((const struct call_list *)task->state)->calls;
     const struct call *const end = first + task->calls;
     const char *const src = source_of(task), *const dst = task->buffers->dst;
@@ -74,9 +74,9 @@ static size_t moved_on(size_t offset, size_t span)
     return offset < span ? offset : offset - pages * PAGE_BYTES;
 }
 
-void move_calls_on(void *job)
+void move_calls_on(const struct job *job)
 {
-    const struct task *const task = ((const struct job *)job)->task;
+    const struct task *const task = job->task;
     struct call_list *const list = task->state;
     for (struct call *call = list->calls; call < list->calls + task->calls; call++) {
         call->src = moved_on(call->src, task->src_span);

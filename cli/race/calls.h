@@ -39,9 +39,9 @@ struct call_list {
 
 struct call_list *call_list_open(struct task *task, size_t count);
 void verify_calls(const struct job *job);
-void run_calls(void *job, size_t repeats);
+loop_fn run_calls;
 
 /* Moves the calls on by whole pages, so that in time they cover their spans. */
-void move_calls_on(void *job);
+void move_calls_on(const struct job *job);
 
 #endif

@@ -18,6 +18,13 @@ void race_add(struct race *race, const struct work *work, struct task task, cons
     va_end(arguments);
 }
 
+static void prepare_job(void *any)
+{
+    const struct job *const job = any;
+    if (job->work->prepare)
+        job->work->prepare(job);
+}
+
 static void open_row(const struct race *race, struct row *row, struct buffers *buffers)
 {
     const struct work *const work = row->work;
@@ -27,18 +34,14 @@ static void open_row(const struct race *race, struct row *row, struct buffers *b
                                ? 1 + TURN_BYTES / (row->task.bytes + row->task.calls * CALL_BYTES)
                                : race->turn.repeats;
     for (size_t i = 0; i < race->routine_count; i++) {
-        const struct routine routine = race->routines[i];
-        row->jobs[i] = (struct job){&row->task, routine};
+        row->jobs[i] = (struct job){&row->task, race->routines[i], work};
         row->contestants[i] =
-            (struct contestant){.run = routine.run ? routine.run : work->run,
-                                .job = &row->jobs[i],
-                                .prepare = race->prepare ? race->prepare : work->prepare,
-                                .repeats = repeats};
+            (struct contestant){job_run, &row->jobs[i], prepare_job, .repeats = repeats};
         if (race->verifies && work->verify)
             work->verify(&row->jobs[i]);
     }
     if (is_usual)
-        work_seconds(work, row->jobs[0], repeats); /* to warm the caches */
+        job_run(&row->jobs[0], repeats); /* to warm the caches */
 }
 
 void race_run(struct race *race, struct buffers *buffers)

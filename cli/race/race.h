@@ -23,7 +23,7 @@ struct row {
     struct contestant contestants[MAX_ROUTINES];
 };
 
-/* Set the members down to `prepare`, add rows, and run it. */
+/* Set the members down to `mixes_rows`, add rows, and run it. */
 struct race {
     struct routine routines[MAX_ROUTINES];
     size_t routine_count;
@@ -32,7 +32,6 @@ struct race {
     const char *progress; /* what to call it on the terminal, if anything */
     bool verifies;        /* each routine's bytes, before a row is timed */
     bool mixes_rows;      /* in every round, so that a slow spell of the machine marks no row */
-    void (*prepare)(void *job); /* before each turn, in place of the work's own */
 
     struct row *rows;
     size_t row_count;

@@ -58,8 +58,9 @@ static void close_file(struct task *task)
 const struct work buffer_reads = {open_file_and_buffer, .run = run_read, .close = close_file};
 const struct work whole_file_reads = {open_file, .close = close_file};
 
-static void read_to(const struct task *task, char *buffer, size_t repeats)
+static void read_to(const struct task *task, size_t offset, size_t repeats)
 {
+    char *const buffer = task->buffers->dst + offset;
     const int fd = ((const struct open_file *)task->state)->fd;
     while (repeats--) {
         for (size_t done = 0; done < task->size;) {
@@ -74,10 +75,9 @@ static void read_to(const struct task *task, char *buffer, size_t repeats)
     }
 }
 
-void run_read(void *job, size_t repeats)
+void run_read(const struct job *job, size_t repeats)
 {
-    const struct task *const task = ((const struct job *)job)->task;
-    read_to(task, task->buffers->dst + task->dst, repeats);
+    read_to(job->task, job->task->dst, repeats);
 }
 
 size_t placed_offset(void)
@@ -86,10 +86,9 @@ size_t placed_offset(void)
     return (size_t)((char *)smartcopy_io_place(page, sizeof page, 0, 0) - page);
 }
 
-void run_placed_read(void *job, size_t repeats)
+void run_placed_read(const struct job *job, size_t repeats)
 {
-    const struct task *const task = ((const struct job *)job)->task;
-    read_to(task, task->buffers->dst + placed_offset(), repeats);
+    read_to(job->task, placed_offset(), repeats);
 }
 
 static const char *path_of(const struct job *job)
@@ -97,7 +96,7 @@ static const char *path_of(const struct job *job)
     return ((const struct open_file *)job->task->state)->path;
 }
 
-void run_read_file(void *job, size_t repeats)
+void run_read_file(const struct job *job, size_t repeats)
 {
     while (repeats--) {
         void *const data = smartcopy_read_file(path_of(job), NULL);
@@ -124,7 +123,7 @@ static void read_into_malloc(const char *path)
     free(data);
 }
 
-void run_read_malloc(void *job, size_t repeats)
+void run_read_malloc(const struct job *job, size_t repeats)
 {
     while (repeats--)
         read_into_malloc(path_of(job));

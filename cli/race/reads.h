@@ -14,12 +14,11 @@ struct open_file {
 };
 
 /* For buffer_reads: pread to the offset `dst`, and to where smartcopy_io_place says. */
-void run_read(void *job, size_t repeats);
-void run_placed_read(void *job, size_t repeats);
+loop_fn run_read, run_placed_read;
 
 /* For whole_file_reads. */
-void run_read_file(void *job, size_t repeats);   /* smartcopy_read_file, smartcopy_io_free */
-void run_read_malloc(void *job, size_t repeats); /* open, fstat, malloc, read, close, free */
+loop_fn run_read_file;   /* smartcopy_read_file, smartcopy_io_free */
+loop_fn run_read_malloc; /* open, fstat, malloc, read, close, free */
 
 /* The offset from a page boundary that smartcopy_io_place gives to the start of a file. */
 size_t placed_offset(void);

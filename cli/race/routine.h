@@ -13,6 +13,10 @@ static inline const char *operation_name(enum operation operation)
     return operation == OPERATION_FILL ? "memset" : "memcpy";
 }
 
+/* Does a job of work.h that many times. */
+struct job;
+typedef void loop_fn(const struct job *job, size_t repeats);
+
 struct routine {
     const char *name; /* a peer's is outside text */
     enum operation operation;
@@ -21,7 +25,7 @@ struct routine {
         fill_fn *fill;
     };
     const struct plan *plan; /* if set, our own code runs by this plan, in place of the function */
-    void (*run)(void *job, size_t repeats); /* if set, its own loop over a struct job of work.h */
+    loop_fn *run;            /* if set, its own loop */
 };
 
 /* Loads LIB.so:SYMBOL and checks its bytes on buffers that do not overlap. The name points into

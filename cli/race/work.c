@@ -1,6 +1,5 @@
 #include "cli/race/work.h"
 
-#include "cli/race/timing.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 
@@ -66,7 +65,8 @@ void task_free_state(struct task *task)
     free(task->state);
 }
 
-double work_seconds(const struct work *work, struct job job, size_t repeats)
+void job_run(void *any, size_t repeats)
 {
-    return seconds_of(job.routine.run ? job.routine.run : work->run, &job, repeats);
+    const struct job *const job = any;
+    (job->routine.run ? job->routine.run : job->work->run)(job, repeats);
 }

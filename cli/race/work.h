@@ -1,6 +1,5 @@
-/* A kind of work is a few functions that time a routine on a task. calls.h, edge.h, reads.h and
- * ring.h each hold some kinds, and say which members of the task they heed. Any failure ends the
- * command. */
+/* A kind of work is a few functions that time a routine on a task. Each says which members of the
+ * task it heeds. Any failure ends the command. */
 #ifndef CLI_RACE_WORK_H
 #define CLI_RACE_WORK_H
 
@@ -35,14 +34,15 @@ struct task {
 struct job {
     struct task *task;
     struct routine routine;
+    const struct work *work;
 };
 
 /* Only `run` is timed. Each but `open` may be NULL. */
 struct work {
     void (*open)(struct task *task);
     void (*verify)(const struct job *job);  /* that the routine writes the right bytes */
-    void (*prepare)(void *job);             /* before each turn */
-    void (*run)(void *job, size_t repeats); /* for routines without a loop of their own */
+    void (*prepare)(const struct job *job); /* before each turn */
+    loop_fn *run;                           /* for routines without a loop of their own */
     void (*close)(struct task *task);
 };
 
@@ -52,7 +52,7 @@ void task_close(struct task *task, const struct work *work);
 /* For works whose state is one block from malloc. */
 void task_free_state(struct task *task);
 
-/* The seconds of that many repeats, with no warming up and no check. */
-double work_seconds(const struct work *work, struct job job, size_t repeats);
+/* Does a struct job, as timing.h asks of a contestant. */
+void job_run(void *job, size_t repeats);
 
 #endif

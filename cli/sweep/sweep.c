@@ -56,10 +56,11 @@ static double time_calls(struct rig *rig, const struct trial *trial, unsigned di
     if (trial->sweep->role == ROLE_READ) {
         rig->read.size = size;
         rig->read.dst = call.dst;
-        return work_seconds(&buffer_reads, (struct job){.task = &rig->read}, repeats);
+        return seconds_of(job_run, &(struct job){&rig->read, .work = &buffer_reads}, repeats);
     }
     ((struct call_list *)rig->copy.state)->calls[0] = call;
-    return work_seconds(&one_call, (struct job){&rig->copy, trial->sweep->routine}, repeats);
+    return seconds_of(job_run, &(struct job){&rig->copy, trial->sweep->routine, &one_call},
+                      repeats);
 }
 
 /* One call comes first, to warm whatever code and data this distance needs. If it is so long that

@@ -27,7 +27,7 @@ struct rig rig_open(const struct cpu *cpu)
 {
     /* Hypervisors report caches of no bytes, or the whole host's. */
     struct rig rig = {.rungs = 1, .typical = typical_histogram()};
-    rig.cache_size = smaller(larger(cpu->l3, 32 * MIB), 128 * MIB);
+    rig.cache_size = smaller(larger((size_t)cpu->l3, 32 * MIB), 128 * MIB);
 
     const size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     const size_t room = larger(smaller(rung_size(MAX_RUNGS - 1), memory / 8), MIN_TOP_SIZE);
@@ -46,7 +46,7 @@ void rig_close(struct rig *rig)
 
 /* Otherwise a plan that streams would leave its successor an empty cache, and seem the better for
  * it. */
-static void warm_up(void *job)
+static void warm_up(const struct job *job)
 {
     const double deadline = now_seconds() + MAX_WARM_SECONDS;
     for (int pass = 0; pass < WARM_PASSES && now_seconds() < deadline; pass++)
@@ -54,7 +54,7 @@ static void warm_up(void *job)
 }
 
 /* Likewise for the warm end of cold copies. The cold end then moves to where no copy has been. */
-static void cool_down(void *job)
+static void cool_down(const struct job *job)
 {
     move_calls_on(job);
     run_calls(job, 1);
@@ -73,18 +73,20 @@ void race_on_size(struct rig *rig, size_t size, size_t which_case, const struct 
                   size_t count, double *ns)
 {
     struct race race = race_of(plans, count, size < LONG_SIZE ? SHORT_ROUNDS : LONG_ROUNDS);
+    struct work work = one_call;
     const bool fits_cache = size < rig->cache_size;
     /* A longer copy is cold anyway, and a shorter one waits for memory however it is made. */
     if (which_case == COLD_CASE && fits_cache && size >= rung_size(0)) {
-        race.prepare = cool_down;
+        work = scattered_calls;
+        work.prepare = cool_down;
         for (enum cold_way way = 0; way < COLD_WAYS; way++)
-            race_add(&race, &scattered_calls,
+            race_add(&race, &work,
                      cold_task(way, size, rig->buffers.dst_size - size, &COLD_TURN_BYTES), "cold");
     } else {
         const struct placement at = PLACEMENTS[which_case];
-        race_add(&race, &one_call, (struct task){size, at.src, .dst = at.dst}, "warm");
+        race_add(&race, &work, (struct task){size, at.src, .dst = at.dst}, "warm");
         if (fits_cache) {
-            race.prepare = warm_up;
+            work.prepare = warm_up;
             race.turn = (struct turn){.seconds = TURN_SECONDS};
         }
     }

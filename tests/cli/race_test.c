@@ -25,16 +25,16 @@ static void note_verify(const struct job *job)
     note('?');
 }
 
-static void note_prepare(void *job)
+static void note_prepare(const struct job *job)
 {
-    if (*((const struct job *)job)->routine.name == 'a')
+    if (*job->routine.name == 'a')
         note('-');
 }
 
-static void note_run(void *job, size_t repeats)
+static void note_run(const struct job *job, size_t repeats)
 {
     while (repeats--)
-        note(*((const struct job *)job)->routine.name);
+        note(*job->routine.name);
 }
 
 static void note_close(struct task *task)

@@ -1,4 +1,4 @@
-#include "cli/race/ring.h"
+#include "cli/bench/works.h"
 
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
@@ -41,10 +41,10 @@ static void verify_payload(const struct job *job)
                    task->size);
 }
 
-static void write_ring(void *job, size_t repeats)
+static void write_ring(const struct job *job, size_t repeats)
 {
-    const struct task task = *((const struct job *)job)->task;
-    smartcopy_copy_fn *const copy = ((const struct job *)job)->routine.copy;
+    const struct task task = *job->task;
+    smartcopy_copy_fn *const copy = job->routine.copy;
     char *const slots = task.buffers->dst + task.dst, *const payload = task.buffers->src + task.src;
     const size_t stride = task.size + padding_to(task.size, LINE_BYTES);
     struct ring *const ring = task.state;
@@ -80,20 +80,19 @@ static void open_hot_set(struct task *task)
     ((struct ring *)task->state)->hot_set = lines;
 }
 
-static void visit_hot_set(void *job, size_t repeats)
+static void visit_hot_set(const struct job *job, size_t repeats)
 {
-    const struct task *const task = ((const struct job *)job)->task;
+    const struct task *const task = job->task;
     const volatile struct line *line = ((const struct ring *)task->state)->hot_set;
     for (size_t loads = repeats * task->calls; loads; loads--)
         line = line->next;
 }
 
-static void warm_then_write(void *job)
+static void warm_then_write(const struct job *job)
 {
-    const struct job *const writer = job;
     visit_hot_set(job, 2);
-    if (writer->routine.copy)
-        write_ring(job, 1 + BURST_FACTOR * writer->task->src_span / writer->task->size);
+    if (job->routine.copy)
+        write_ring(job, 1 + BURST_FACTOR * job->task->src_span / job->task->size);
 }
 
 const struct work hot_set_loads = {open_hot_set, .prepare = warm_then_write, .run = visit_hot_set,

@@ -1,4 +1,4 @@
-#include "cli/race/gather.h"
+#include "cli/bench/works.h"
 
 #include "cli/util/memory.h"
 #include "cli/util/message.h"
@@ -19,9 +19,9 @@ static size_t capacity_for(const struct task *task)
     return PIECES_JOINED * task->size + OVERRUN;
 }
 
-static void draw_pieces(void *job)
+static void draw_pieces(const struct job *job)
 {
-    const struct task *const task = ((const struct job *)job)->task;
+    const struct task *const task = job->task;
     struct pieces *const pieces = task->state;
     for (struct iovec *piece = pieces->each; piece < pieces->each + PIECES; piece++) {
         piece->iov_base = task->buffers->src + (size_t)nrand48(pieces->seed) % task->src_span;
@@ -81,17 +81,17 @@ static size_t overrunning_loop(void *dst, size_t capacity, const struct iovec *p
     return sum;
 }
 
-void run_gather(void *job, size_t repeats)
+void run_gather(const struct job *job, size_t repeats)
 {
     join_all(job, repeats, smartcopy_gather);
 }
 
-void run_memcpy_loop(void *job, size_t repeats)
+void run_memcpy_loop(const struct job *job, size_t repeats)
 {
     join_all(job, repeats, memcpy_loop);
 }
 
-void run_overrunning_loop(void *job, size_t repeats)
+void run_overrunning_loop(const struct job *job, size_t repeats)
 {
     join_all(job, repeats, overrunning_loop);
 }

@@ -1,4 +1,4 @@
-#include "cli/race/edge.h"
+#include "cli/bench/works.h"
 
 #include "cli/race/calls.h"
 #include "cli/util/memory.h"

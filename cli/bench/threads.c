@@ -1,4 +1,4 @@
-#include "cli/race/threads.h"
+#include "cli/bench/works.h"
 
 #include "cli/race/reads.h"
 #include "cli/util/memory.h"
@@ -30,9 +30,9 @@ static void close_transfer(struct task *task)
 }
 
 /* Other rows share the buffer, so a warm one makes sure of that too. */
-static void prepare_transfer(void *job)
+static void prepare_transfer(const struct job *job)
 {
-    const struct task *const task = ((const struct job *)job)->task;
+    const struct task *const task = job->task;
     const struct buffers *const buffers = task->buffers;
     if (!transfer_of(task)->fresh)
         smartcopy_prefault(buffers->dst, task->dst + task->size);
@@ -56,19 +56,19 @@ static void transfer_on(const struct job *job, size_t repeats, unsigned threads)
             fatal_errno("cannot read the test file");
 }
 
-void run_on_threads(void *job, size_t repeats)
+void run_on_threads(const struct job *job, size_t repeats)
 {
     transfer_on(job, repeats, 0);
 }
 
-void run_on_one_thread(void *job, size_t repeats)
+void run_on_one_thread(const struct job *job, size_t repeats)
 {
     transfer_on(job, repeats, 1);
 }
 
-void run_in_libc(void *job, size_t repeats)
+void run_in_libc(const struct job *job, size_t repeats)
 {
-    const struct task *const task = ((const struct job *)job)->task;
+    const struct task *const task = job->task;
     if (transfer_of(task)->reads)
         run_read(job, repeats);
     else
