@@ -29,15 +29,22 @@ static bool copy_part(void *context, struct part part)
     return true;
 }
 
-void *smartcopy_parallel_copy(void *dst, const void *src, size_t n, unsigned threads)
+/* Apart, so that a short copy sets up no frame. */
+__attribute__((noinline)) static void *copy_in_parts(void *dst, const void *src, size_t n,
+                                                     unsigned threads)
 {
-    const bool overlap = (uintptr_t)dst - (uintptr_t)src < n || (uintptr_t)src - (uintptr_t)dst < n;
-    if (n < TEAM_MIN_BYTES || overlap)
-        return smartcopy_checked_copy(dst, src, n);
     const int error = errno;
     const struct plan *const plan = smartcopy_plan_active();
     struct parallel_copy copy = {dst, src, n >= plan->stream_min && n > plan->rep_movsb_max};
     smartcopy_team_run(&(struct task){copy_part, &copy, dst, n, false}, threads);
     errno = error;
     return dst;
+}
+
+void *smartcopy_parallel_copy(void *dst, const void *src, size_t n, unsigned threads)
+{
+    const uintptr_t distance = (uintptr_t)dst - (uintptr_t)src;
+    if (n < TEAM_MIN_BYTES || distance < n || -distance < n)
+        return smartcopy_checked_copy(dst, src, n);
+    return copy_in_parts(dst, src, n, threads);
 }
