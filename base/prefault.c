@@ -27,28 +27,47 @@ static bool populate(uintptr_t start, size_t length)
 /* REFUSED also where the piece is not all writable memory. */
 enum outcome { REFUSED, WAS_PRESENT, POPULATED };
 
-/* Populates from the first absent page on: over present ones it would take as long as a copy. */
-static enum outcome prefault_piece(uintptr_t start, size_t pages, size_t page)
+static bool find_present(uintptr_t start, size_t length, unsigned char *present)
+{
+    return raw_syscall(SYS_mincore, (long)start, (long)length, (long)present, 0, 0, 0) == 0;
+}
+
+/* Populates from the first absent page on: over present ones it would take as long as a copy.
+ * NOLINTBEGIN(clang-analyzer-*): Linux writes `present` */
+static enum outcome prefault_piece(uintptr_t start, size_t pages, size_t page, bool by_sample)
 {
     unsigned char present[PIECE_PAGES]; /* in the low bit */
-    if (raw_syscall(SYS_mincore, (long)start, (long)(pages * page), (long)present, 0, 0, 0) != 0)
+    if (by_sample && find_present(start + pages / 2 * page, page, present) && present[0] & 1)
+        return WAS_PRESENT;
+    if (!find_present(start, pages * page, present))
         return REFUSED;
     for (size_t i = 0; i < pages; i++)
-        if (!(present[i] & 1)) /* NOLINT(clang-analyzer-*): Linux wrote it */
+        if (!(present[i] & 1))
             return populate(start + i * page, (pages - i) * page) ? POPULATED : REFUSED;
     return WAS_PRESENT;
+}
+/* NOLINTEND(clang-analyzer-*) */
+
+static enum outcome prefault_range(void *dst, size_t n, bool by_sample)
+{
+    uintptr_t last;
+    if (!n || __builtin_add_overflow((uintptr_t)dst, n - 1, &last))
+        return REFUSED;
+    const size_t page = page_bytes(), end = last / page + 1;
+    enum outcome outcome = WAS_PRESENT;
+    for (size_t at = (uintptr_t)dst / page; at < end && outcome != REFUSED; at += PIECE_PAGES)
+        outcome = prefault_piece(at * page, smaller(end - at, PIECE_PAGES), page, by_sample);
+    return outcome;
 }
 
 bool smartcopy_pages_prefault(void *dst, size_t n)
 {
-    uintptr_t last;
-    if (!n || __builtin_add_overflow((uintptr_t)dst, n - 1, &last))
-        return false;
-    const size_t page = page_bytes(), end = last / page + 1;
-    enum outcome outcome = WAS_PRESENT;
-    for (size_t at = (uintptr_t)dst / page; at < end && outcome != REFUSED; at += PIECE_PAGES)
-        outcome = prefault_piece(at * page, smaller(end - at, PIECE_PAGES), page);
-    return outcome == POPULATED;
+    return prefault_range(dst, n, true) == POPULATED;
+}
+
+void smartcopy_pages_prefault_all(void *dst, size_t n)
+{
+    prefault_range(dst, n, false);
 }
 
 bool smartcopy_pages_prefault_pays(void)

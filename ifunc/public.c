@@ -8,7 +8,7 @@
 
 void smartcopy_prefault(void *dst, size_t n)
 {
-    smartcopy_pages_prefault(dst, n);
+    smartcopy_pages_prefault_all(dst, n);
 }
 
 const char *smartcopy_kernel_name(void)

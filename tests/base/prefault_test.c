@@ -2,6 +2,8 @@
 #include "tests/base/memory.h"
 #include "tests/unit.h"
 
+#include <smartcopy.h>
+
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -72,9 +74,19 @@ TEST(absent_pages_among_present_ones_are_supplied)
     const size_t holes[] = {0, MIB, HUGE_PAGE_BYTES - page, 5 * MIB, LENGTH - page};
     for (size_t i = 0; i < COUNT_OF(holes); i++) {
         assert_int_equal(madvise(memory + holes[i], page, MADV_DONTNEED), 0);
-        smartcopy_pages_prefault(memory, LENGTH);
+        smartcopy_prefault(memory, LENGTH);
         assert_int_equal(resident_bytes(memory, LENGTH), LENGTH);
     }
+}
+
+TEST(a_copy_looks_no_further_into_a_piece_whose_middle_is_present)
+{
+    need_populating();
+    memory[MIB] = memory[HUGE_PAGE_BYTES] = 1;
+    assert_true(smartcopy_pages_prefault(memory, LENGTH));
+    if (page == PAGE_BYTES)
+        assert_int_equal(resident_bytes(memory, LENGTH), page + LENGTH - HUGE_PAGE_BYTES);
+    assert_false(smartcopy_pages_prefault(memory, LENGTH));
 }
 
 TEST(the_mapping_stays_whole_and_gets_no_huge_page_that_it_did_not_ask_for)
@@ -186,6 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_MEMORY(exactly_the_pages_of_the_range_become_resident),
         WITH_MEMORY(absent_pages_among_present_ones_are_supplied),
+        WITH_MEMORY(a_copy_looks_no_further_into_a_piece_whose_middle_is_present),
         WITH_MEMORY(the_mapping_stays_whole_and_gets_no_huge_page_that_it_did_not_ask_for),
         WITH_MEMORY(no_byte_changes_in_any_kind_of_mapping),
         WITH_MEMORY(a_range_that_cannot_be_written_is_ignored_and_errno_kept),
