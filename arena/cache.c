@@ -113,7 +113,7 @@ struct chunk *smartcopy_cache_take(size_t least, size_t most, enum choice choice
 static bool debit_shard(struct shard *shard, size_t size)
 {
     const size_t credit = smaller(shard->credit, size), more = size - credit;
-    if (more && (cache_use.reserved += more) > cache_limit) {
+    if (more && atomic_fetch_add(&cache_use.reserved, more) + more > cache_limit) {
         cache_use.reserved -= more;
         return false;
     }

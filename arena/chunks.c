@@ -1,7 +1,9 @@
-/* An arena holds at most 3 times its peak use, and 4 MiB. Two bounds give that. With its spares it
- * holds no more than 2.5 times the peak. And it takes a larger chunk than it needs only while the
- * idle bytes of its chunks stay below 1.25 times the peak, which leaves 1.75 times for the blocks
- * themselves, the rounding to classes and the ends of chunks. */
+/* An arena holds at most 3 times its peak use, and 4 MiB, because of two bounds:
+ *
+ * - Before it takes a new chunk it gives up spares, down to 2.5 times the peak in all.
+ * - It takes a larger chunk than it needs only while the idle bytes of its chunks in use stay below
+ *   the peak. That leaves a third peak for the chunk that a block has just outgrown, or for the
+ *   rounding to classes and the ends of chunks. */
 #include "arena/chunks.h"
 
 #include "arena/cache.h"
@@ -9,16 +11,16 @@
 
 #include <errno.h>
 
-enum { LEEWAY = 2 << 20 }; /* on top of both bounds, so that a small arena never meets them */
+enum { LEEWAY = 3 << 20 }; /* on top of both bounds, so that a small arena never meets them */
 
 /* Spares go to the cache only in exchange for its chunks, so that it hides no growth. */
 enum destination { TO_SOURCE, TO_CACHE };
 
-/* That many quarters of the peak, which a request for `size` bytes is about to raise. */
-static size_t bound(const smartcopy_arena *arena, size_t size, size_t quarters)
+/* That many halves of the peak, which a request for `size` bytes is about to raise. */
+static size_t bound(const smartcopy_arena *arena, size_t size, size_t halves)
 {
     const size_t peak = larger(state_of(arena)->peak_used, larger(bytes_used(arena), size));
-    return smartcopy_arena_size_(LEEWAY, quarters, peak / 4);
+    return smartcopy_arena_size_(LEEWAY, halves, peak / 2);
 }
 
 /* Under a limit there is none, or what happened to be at hand would decide what else fits. */
@@ -26,7 +28,7 @@ static size_t surplus_allowed(const smartcopy_arena *arena, size_t size)
 {
     const struct state *state = state_of(arena);
     const size_t idle = state->held - state->spare_bytes - bytes_used(arena);
-    const size_t allowed = state->limit ? 0 : smaller(bound(arena, size, 5), MAX_REQUEST);
+    const size_t allowed = state->limit ? 0 : smaller(bound(arena, size, 2), MAX_REQUEST);
     return allowed - smaller(idle, allowed);
 }
 
@@ -88,7 +90,7 @@ static void make_way(smartcopy_arena *arena, size_t size, size_t more, enum dest
     struct state *state = state_of(arena);
     if (!state->spares)
         return;
-    size_t most = state->allocate && !state->release ? SIZE_MAX : bound(arena, size, 10);
+    size_t most = state->allocate && !state->release ? SIZE_MAX : bound(arena, size, 5);
     if (state->limit)
         most = smaller(most, state->limit);
     shed(state, most - smaller(more, most), destination);
@@ -197,12 +199,6 @@ void smartcopy_chunk_put(struct state *state, struct chunk *chunk)
     shelve(&state->spares, chunk);
     state->spare_bytes += chunk->size;
     set_access(state, span_of(chunk).bottom, span_of(chunk).top, ACCESS_NONE);
-}
-
-void smartcopy_chunk_put_outgrown(smartcopy_arena *arena, struct chunk *chunk)
-{
-    smartcopy_chunk_put(state_of(arena), chunk);
-    make_way(arena, 0, 0, TO_CACHE);
 }
 
 void smartcopy_chunk_release_all(struct state *state, struct chunk *list)

@@ -17,10 +17,8 @@ struct chunk *smartcopy_chunk_get_used(smartcopy_arena *arena, size_t size);
 /* Gives a mapped chunk a size of about `least`, and no less. Its block may move with it. */
 bool smartcopy_chunk_resize(smartcopy_arena *arena, struct chunk *chunk, size_t least);
 
-/* Both make a spare of a chunk. The second is for when another may just have taken its place. */
+/* Makes a spare of a chunk that is out of use. */
 void smartcopy_chunk_put(struct state *state, struct chunk *chunk);
-void smartcopy_chunk_put_outgrown(smartcopy_arena *arena, struct chunk *chunk);
-
 void smartcopy_chunk_free_spares(struct state *state);
 
 /* Gives up the spares, and `list`, which is all the other chunks. The arena itself may lie in one,

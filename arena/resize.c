@@ -59,7 +59,7 @@ static void give_back(smartcopy_arena *arena, struct given block)
         struct chunk *chunk = chunk_of_large(block.room);
         set_used(arena, bytes_used(arena) - (block.room->span.top - large_start(chunk)));
         smartcopy_room_remove(state, block.room);
-        smartcopy_chunk_put_outgrown(arena, chunk);
+        smartcopy_chunk_put(state, chunk);
     } else if (is_last(arena, block)) {
         uncut(arena, block, end_of(state, block));
         set_access(state, block.start, (uintptr_t)arena->top_, ACCESS_NONE);

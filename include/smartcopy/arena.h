@@ -48,9 +48,8 @@ typedef struct smartcopy_arena_options {
     void *buffer; /* used first; must outlive smartcopy_arena_destroy */
     size_t buffer_size;
     size_t first_chunk; /* 4 KiB; each further chunk is twice the last, up to max_chunk */
-    size_t
-        max_chunk; /* 1 MiB; with no backing allocator or limit, an eighth of the arena if more */
-    size_t limit;  /* on smartcopy_arena_bytes_held */
+    size_t max_chunk;   /* 1 MiB; or, with no backing allocator or limit, an eighth of the arena */
+    size_t limit;       /* on smartcopy_arena_bytes_held */
     /* The backing allocator, in place of malloc, mappings and the cache. `release` may be NULL. */
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *chunk, size_t size);
@@ -164,8 +163,9 @@ SMARTCOPY_ARENA_INLINE_ smartcopy_mark smartcopy_arena_mark(smartcopy_arena *are
 SMARTCOPY_ARENA_INLINE_ void smartcopy_arena_rewind(smartcopy_arena *arena, smartcopy_mark mark);
 
 /* A declaration: marks here, and rewinds when control leaves the block, except by longjmp. */
-#define SMARTCOPY_ARENA_SCOPE(arena)                                                        \
-    __attribute__((__cleanup__(smartcopy_arena_leave_), __unused__)) const smartcopy_scope_ \
+#define SMARTCOPY_ARENA_SCOPE(arena)                                               \
+    __extension__ __attribute__((__cleanup__(smartcopy_arena_leave_), __unused__)) \
+    const smartcopy_scope_                                                         \
     SMARTCOPY_JOIN_(smartcopy_scope_at_, __COUNTER__) = smartcopy_arena_enter_(arena)
 
 /* Has cleanup(data) called by the rewind, reset or destroy that passes this point: newest first,

@@ -265,12 +265,22 @@ TEST(ever_larger_rounds_do_not_pile_up_spare_chunks)
     }
 }
 
-TEST(a_request_passes_only_a_few_of_thousands_of_spares)
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static size_t depth_of(const struct room *room)
+{
+    return room ? 1 + larger(depth_of(room->child[0]), depth_of(room->child[1])) : 0;
+}
+
+TEST(a_request_passes_only_a_few_of_thousands_of_rooms_or_spares)
 {
     smartcopy_arena arena = arena_with((smartcopy_arena_options){.max_chunk = 512});
     uint64_t seed = 1;
-    for (size_t i = 0; i < 4000; i++)
-        filled(&arena, KIB + (size_t)random_below(&seed, 3 * KIB), 1 << i % 9, 'a');
+    for (size_t i = 0; i < 4000; i++) {
+        const size_t size = KIB + (size_t)random_below(&seed, KIB), align = (size_t)1 << i % 9;
+        REQUIRE(
+            smartcopy_arena_realloc(&arena, filled(&arena, size, 1, 'a'), size, size + 1, align));
+    }
+    assert_in_range(depth_of(state_of(&arena)->room_tree), 12, 24);
     smartcopy_arena_reset(&arena);
     size_t piles = 0;
     for (const struct chunk *chunk = state_of(&arena)->spares; chunk; chunk = chunk->larger)
@@ -296,7 +306,7 @@ int main(void)
         cmocka_unit_test(senseless_options_are_refused),
         cmocka_unit_test(a_round_that_is_repeated_soon_needs_no_new_chunk),
         cmocka_unit_test(ever_larger_rounds_do_not_pile_up_spare_chunks),
-        cmocka_unit_test(a_request_passes_only_a_few_of_thousands_of_spares),
+        cmocka_unit_test(a_request_passes_only_a_few_of_thousands_of_rooms_or_spares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 /* An arena with no backing allocator: the cache, mappings and remapping. */
 #include "tests/arena/system.h"
 
+#include "arena/rooms.h"
+
 #include <pthread.h>
 
 #define BEGIN()                   \
@@ -223,6 +225,20 @@ TEST(a_large_calloc_costs_only_the_pages_that_are_touched)
     }
 }
 
+/* In its chunks, and in that of its newest large block. */
+static size_t resident_in(const smartcopy_arena *arena)
+{
+    struct room *room = state_of(arena)->rooms;
+    size_t bytes =
+        room ? resident_bytes(chunk_of_large(room)->memory, chunk_of_large(room)->size) : 0;
+    for (const struct chunk *chunk = state_of(arena)->chunks; chunk; chunk = chunk->next)
+        bytes += resident_bytes(chunk->memory, chunk->size);
+    for (const struct chunk *pile = state_of(arena)->spares; pile; pile = pile->larger)
+        for (const struct chunk *chunk = pile; chunk; chunk = chunk->next)
+            bytes += resident_bytes(chunk->memory, chunk->size);
+    return bytes;
+}
+
 /* Memory grows only when a chunk is entered, so those are the sizes to look at. */
 TEST(a_filled_arena_is_resident_within_a_fifth_of_its_data)
 {
@@ -234,13 +250,22 @@ TEST(a_filled_arena_is_resident_within_a_fifth_of_its_data)
             if (data < 1000000 || held == smartcopy_arena_bytes_held(&arena))
                 continue;
             held = smartcopy_arena_bytes_held(&arena);
-            size_t resident = 0;
-            for (const struct chunk *chunk = state_of(&arena)->chunks; chunk; chunk = chunk->next)
-                resident += resident_bytes(chunk->memory, chunk->size);
-            assert_in_range(resident, data, data + data / 5);
+            assert_in_range(resident_in(&arena), data, data + data / 5);
         }
         smartcopy_arena_destroy(&arena);
     }
+}
+
+TEST(so_is_one_that_a_buffer_fills)
+{
+    BEGIN();
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    for (smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT; buffer.size < 24 * MIB;) {
+        memset(smartcopy_arena_extend(&arena, &buffer, 10000), 'a', 10000);
+        if (buffer.size >= 1000000)
+            assert_in_range(resident_in(&arena), buffer.size, buffer.size + buffer.size / 5);
+    }
+    smartcopy_arena_destroy(&arena);
 }
 
 TEST(the_cache_is_emptied_before_any_allocation_fails)
@@ -295,6 +320,7 @@ int main(void)
         cmocka_unit_test(what_the_cache_holds_does_not_use_up_a_limit),
         cmocka_unit_test(a_large_calloc_costs_only_the_pages_that_are_touched),
         cmocka_unit_test(a_filled_arena_is_resident_within_a_fifth_of_its_data),
+        cmocka_unit_test(so_is_one_that_a_buffer_fills),
         cmocka_unit_test(the_cache_is_emptied_before_any_allocation_fails),
         cmocka_unit_test(rounds_of_buffers_hold_at_most_three_times_what_they_use),
     };

@@ -1,6 +1,7 @@
 /* Makes the mistakes that its arguments name, for misuse.sh. */
 #include <smartcopy/arena.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -188,12 +189,34 @@ static void bad_mark(const char *name)
     smartcopy_arena_rewind(&arena, mark);
 }
 
+/* Prints what the arena decides about large blocks and growth, which no tool should change. */
+static void print_decisions(void)
+{
+    smartcopy_arena_cache_limit(0);
+    smartcopy_arena_init(&arena, NULL);
+    for (int round = 0; round < 2; round++) {
+        char *block = NULL;
+        for (size_t size = 0, next = 200000; next < 3000000; size = next, next += next / 9) {
+            block = smartcopy_arena_realloc(&arena, block, size, next, 1);
+            if (round) {
+                SMARTCOPY_ARENA_SCOPE(&arena);
+                smartcopy_arena_calloc(&arena, 1, next, 16);
+            }
+            printf("%zu KiB of %zu\n", smartcopy_arena_bytes_used(&arena) >> 10,
+                   smartcopy_arena_bytes_held(&arena) >> 10);
+        }
+        smartcopy_arena_reset(&arena);
+    }
+}
+
 int main(int argc, char **argv)
 {
     no_mistake();
     smartcopy_arena_destroy(&arena);
     for (int i = 1; i < argc; i++) {
-        if (!bad_access(argv[i]) && !bad_read(argv[i]))
+        if (is(argv[i], "decisions"))
+            print_decisions();
+        else if (!bad_access(argv[i]) && !bad_read(argv[i]))
             bad_mark(argv[i]);
         smartcopy_arena_destroy(&arena);
         smartcopy_arena_destroy(&other);

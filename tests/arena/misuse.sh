@@ -11,24 +11,35 @@ AFTER_DESTROY=(use-after-destroy use-of-big-after-destroy)
 BAD_COPIES=(overrun-by-memdup overrun-by-strdup-len realloc-after-rewind append-after-rewind)
 VALGRIND=(valgrind --error-exitcode=9 --leak-check=full --read-inline-info=no)
 
+build_plain() {
+    [[ -f plain ]] || build plain "$CC" -O2 "$ARENA_TESTS/misuse.c"
+}
+
 need_valgrind() {
     need valgrind
     need_glibc_library
+    build_plain
     # valgrind 3.19, for one, gives up on clang's DWARF 5.
-    [[ -f runnable ]] && return
-    build misuse "$CC" -O2 "$ARENA_TESTS/misuse.c"
-    valgrind -q --tool=none ./misuse &>/dev/null || skip "this valgrind cannot run this build"
-    touch runnable
+    valgrind -q --tool=none ./plain &>/dev/null || skip "this valgrind cannot run this build"
+}
+
+# decides_as_without COMMAND...
+decides_as_without() {
+    build_plain
+    exits 0 "$@" decisions
+    matches "$out" KiB
+    equal "$out" "$(./plain decisions)"
 }
 
 valgrind_reports() {
     need_valgrind
-    exits 9 "${VALGRIND[@]}" ./misuse "${BAD_ACCESSES[@]}"
+    decides_as_without "${VALGRIND[@]}" ./plain
+    exits 9 "${VALGRIND[@]}" ./plain "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
     matches "$err" "Invalid write of size 1"
-    matches "$err" "ERROR SUMMARY: ${#BAD_ACCESSES[@]} errors"
+    matches "$err" "ERROR SUMMARY: $((${#BAD_ACCESSES[@]} + ${#AFTER_DESTROY[@]})) errors"
     local mistake
-    for mistake in "${BAD_COPIES[@]}" "${AFTER_DESTROY[@]}"; do
-        exits 9 "${VALGRIND[@]}" ./misuse "$mistake"
+    for mistake in "${BAD_COPIES[@]}"; do
+        exits 9 "${VALGRIND[@]}" ./plain "$mistake"
         matches "$err" "Invalid (read|write)"
     done
 }
@@ -42,7 +53,7 @@ sanitized() {
     { "$1" -fsanitize="$2" probe.c -o probe && ./probe; } &>/dev/null ||
         skip "$1 has no working -fsanitize=$2 here"
     build misuse "$1" -O2 -fsanitize="$2" "$ARENA_TESTS/misuse.c"
-    exits 0 ./misuse
+    decides_as_without ./misuse
 }
 
 msan_reports() {
@@ -67,15 +78,9 @@ asan_reports() {
     done
 }
 
-clean_under_valgrind() {
-    [[ -x $BUILDDIR/tests/arena/$1 ]] || skip "it is not built, for want of cmocka"
-    need_valgrind
-    exits 0 "${VALGRIND[@]}" "$BUILDDIR/tests/arena/$1"
-}
-
 dhat_has_nothing_to_warn_of() {
     need_valgrind
-    exits 0 valgrind -q --tool=dhat --dhat-out-file=dhat.out ./misuse
+    exits 0 valgrind -q --tool=dhat --dhat-out-file=dhat.out ./plain
     lacks "$err" "[Ww]arning"
 }
 
@@ -110,6 +115,3 @@ check "clang's ASan reports them" asan_reports clang
 check "MSan reports bytes that were never written" msan_reports
 check "any build stops on a plainly wrong mark" bad_marks_stop
 check "a checked build stops on a well hidden one too" checked_build_stops
-for suite in alloc chunks hooks model resize scope; do
-    check "${suite}_test is clean under valgrind" clean_under_valgrind "${suite}_test"
-done

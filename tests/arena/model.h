@@ -4,8 +4,9 @@
 #ifndef TESTS_ARENA_MODEL_H
 #define TESTS_ARENA_MODEL_H
 
-#include "base/poison.h"
-#include "tests/arena/backing.h"
+#include "tests/arena/backing.h" /* first, for the inline functions as a user gets them */
+
+#include "arena/state.h"
 
 #include <fcntl.h>
 #include <smartcopy/io.h>
@@ -111,11 +112,19 @@ static bool may_run_short(const struct model *m)
     return m->backing->refusals || m->options.limit || m->options.flags;
 }
 
-/* Whether a call succeeded. It may fail only for a reason, and must then use nothing. */
+/* Whether nothing but Linux decides which pages are resident. */
+static bool has_plain_mappings(const struct model *m)
+{
+    return m->own_heap && !may_run_short(m) && !m->options.buffer_size && !smartcopy_heap_checked();
+}
+
+/* Whether a call succeeded. It may fail only for a reason, and must then use nothing; and if the
+ * reason is a refusal, the cache must have been emptied. */
 static bool granted(const struct model *m, const void *result)
 {
     REQUIRE(result || (errno == ENOMEM && may_run_short(m)));
     REQUIRE(result || smartcopy_arena_bytes_used(m->arena) == m->used);
+    REQUIRE(result || m->options.limit || m->options.flags || !smartcopy_arena_cache_release());
     return result;
 }
 
@@ -154,12 +163,37 @@ static void play_alloc(struct model *m)
         return;
     const size_t charged = smartcopy_arena_bytes_used(m->arena) - m->used;
     REQUIRE(charged >= size && charged < size + 2 * align);
-    if (kind == 2 && size >= SMARTCOPY_ARENA_LARGE_ && m->own_heap && !may_run_short(m) &&
-        !m->options.buffer_size && !smartcopy_heap_checked())
+    if (kind == 2 && size >= SMARTCOPY_ARENA_LARGE_ && has_plain_mappings(m))
         REQUIRE(resident_bytes(data, size) == 0);
     for (size_t i = 0; kind == 2 && i < size; i = next_stamp(i, size))
         REQUIRE(data[i] == 0);
     adopt(m, (struct block){.data = data, .size = size, .phase = phase}, align);
+}
+
+static size_t resident_in_chunks(const smartcopy_arena *arena)
+{
+    size_t bytes = 0;
+    for (const struct chunk *chunk = state_of(arena)->chunks; chunk; chunk = chunk->next)
+        bytes += chunk->mapped ? resident_bytes(chunk->memory, chunk->size) : 0;
+    return bytes;
+}
+
+/* Filling blocks makes little more resident than their bytes. */
+static void play_fill(struct model *m)
+{
+    const size_t size = 512 * (16 + take(m, 240));
+    const size_t count = take(m, 32);
+    if (take(m, 4) != 1 || !has_plain_mappings(m) || m->options.first_chunk)
+        return;
+    void *blocks[32];
+    for (size_t i = 0; i < count; i++)
+        if (!(blocks[i] = smartcopy_arena_alloc(m->arena, size, 1)))
+            return;
+    const size_t before = resident_in_chunks(m->arena);
+    for (size_t i = 0; i < count; i++)
+        memset(blocks[i], 0, size);
+    REQUIRE(resident_in_chunks(m->arena) <=
+            before + count * size + larger(smartcopy_arena_bytes_used(m->arena), 1000000) / 5);
 }
 
 /* Returns where the block is now, or NULL. */
@@ -336,9 +370,10 @@ static void take_options(struct model *m)
 static void model_run(const uint8_t *script, size_t size, struct backing *backing, bool own_heap)
 {
     static void (*const plays[])(struct model *) = {
-        play_alloc,   play_alloc, play_alloc,  play_alloc,  play_realloc,     play_realloc,
-        play_realloc, play_creep, play_extend, play_extend, play_finish,      play_cleanup,
-        play_mark,    play_mark,  play_rewind, play_rewind, play_failed_read, play_move_or_trim};
+        play_alloc,   play_alloc,       play_alloc,        play_alloc,  play_realloc,
+        play_realloc, play_realloc,     play_creep,        play_extend, play_extend,
+        play_finish,  play_cleanup,     play_mark,         play_mark,   play_rewind,
+        play_rewind,  play_failed_read, play_move_or_trim, play_fill};
     struct model *m = &(struct model){
         .script = script, .end = script + size, .backing = backing, .own_heap = own_heap};
     take_options(m);

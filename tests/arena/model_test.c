@@ -33,6 +33,41 @@ TEST(random_calls_agree_with_the_model)
     assert_nothing_is_left();
 }
 
+/* The model's blocks are too small to strain the bound. These are not touched, so they can be
+ * larger: of any size up to the round's, each grown in a few steps, and some in scopes. */
+static void play_round(smartcopy_arena *arena, uint64_t *seed, size_t *peak)
+{
+    const size_t most = (256 * KIB) << random_below(seed, 8);
+    for (uint64_t blocks = 1 + random_below(seed, 8); blocks--;) {
+        const smartcopy_mark mark = smartcopy_arena_mark(arena);
+        const size_t final = 1 + (size_t)random_below(seed, most >> random_below(seed, 4));
+        void *block = NULL;
+        for (size_t size = 0, next = final >> random_below(seed, 6); size < final;
+             size = next, next += 1 + (size_t)random_below(seed, next + 1)) {
+            assert_non_null(block = smartcopy_arena_realloc(arena, block, size, next, 16));
+            *peak = larger(*peak, smartcopy_arena_bytes_used(arena));
+            assert_in_range(smartcopy_arena_bytes_held(arena), smartcopy_arena_bytes_used(arena),
+                            3 * *peak + 4 * MIB);
+        }
+        if (random_below(seed, 4) == 0)
+            smartcopy_arena_rewind(arena, mark);
+    }
+    smartcopy_arena_reset(arena);
+}
+
+TEST(a_reused_arena_holds_at_most_three_times_its_largest_round)
+{
+    for (uint64_t life = 0, seed = 0; life < seeds(40); life++) {
+        struct backing backing = {0};
+        const smartcopy_arena_options options = {.limit = life % 8 == 1 ? GIB : 0};
+        smartcopy_arena arena = life % 8 == 2 ? arena_over(&backing, options) : arena_with(options);
+        for (size_t round = 0, peak = 0; round < 10; round++)
+            play_round(&arena, &seed, &peak);
+        smartcopy_arena_destroy(&arena);
+    }
+    assert_nothing_is_left();
+}
+
 /* With an empty cache, a seed makes the same calls each time. */
 static size_t run_with_fault(uint64_t seed, struct backing faults)
 {
@@ -79,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_calls_agree_with_the_model),
+        cmocka_unit_test(a_reused_arena_holds_at_most_three_times_its_largest_round),
         cmocka_unit_test(any_call_for_memory_may_fail_once_or_for_good),
         cmocka_unit_test(threads_that_share_the_cache_agree_with_the_model),
     };

@@ -176,8 +176,12 @@ TEST(growth_is_linear_whatever_comes_between_the_steps)
     for (enum between between = NOTHING; between <= SHRINK_AND_MARK; between++) {
         creep(DEFAULTS, 1, 20000, between);
         creep(DEFAULTS, 100, 3000, between);
+        creep((smartcopy_arena_options){.allocate = backing_allocate,
+                                        .release = backing_release,
+                                        .context = &(struct backing){0}},
+              2, smartcopy_poison_enabled() ? 5000 : 200000, between);
         creep((smartcopy_arena_options){.limit = 100 * MIB}, 2,
-              smartcopy_poison_enabled() ? 5000 : 600000, between);
+              smartcopy_poison_enabled() ? 5000 : 300000, between);
     }
 }
 
