@@ -1,5 +1,5 @@
 /* Usage: scan malloc|read_file|mmap FILE. Loads a file in that way, and counts its lines.
- * docs/file-reads.md says how to build and time it. */
+ * docs/reading-files.md says how to build and time it. */
 #include <smartcopy/io.h>
 
 #include <err.h>
