@@ -1,6 +1,6 @@
-# Whole programs, bare and under `smartcopy run`. The head of run.sh has the settings.
+# Whole programs, bare and under `smartcopy run`. `run.py --help` has the settings.
 EXTRA_DIST += bench/programs
 
 .PHONY: bench-programs
 bench-programs: all
-	@bash $(srcdir)/bench/programs/run.sh smartcopy '$(ROWS)'
+	@python3 $(srcdir)/bench/programs/run.py smartcopy '$(ROWS)'

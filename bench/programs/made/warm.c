@@ -13,12 +13,12 @@ static _Alignas(4096) char inputs[BUFFERS][SIZE], outputs[BUFFERS][SIZE];
 
 int main(void)
 {
-    const int fd = open("text", O_RDONLY);
+    const int fd = open("blob", O_RDONLY);
     long sum = 0;
     for (int round = 0; round < ROUNDS; round++) {
         char *const input = inputs[round % BUFFERS], *const output = outputs[round % BUFFERS];
         if (pread(fd, input, SIZE, round % BUFFERS * SIZE) != SIZE)
-            err(1, "text");
+            err(1, "blob");
         memcpy(output, input, SIZE);
         sum += output[round];
         memset(output, round, SIZE);

@@ -1,6 +1,6 @@
 // Reads 512 MiB through one buffer: read on the cliff.
 const fs = require('fs');
-const fd = fs.openSync('text');
+const fd = fs.openSync('blob');
 const buffer = Buffer.alloc(1 << 19);
 let total = 0;
 for (let i = 0; i < 1024; i++)
