@@ -46,25 +46,3 @@ void host_report(struct report *report)
     report_count(part, "l3", NULL, cpu->l3);
     report_bool(part, "rep_movsb_cliff", NULL, cpu_has_cliff(cpu));
 }
-
-void host_json(struct json *json)
-{
-    const struct host *host = host_get();
-    const struct cpu *cpu = &host->cpu;
-    json_object(json, "cpu");
-    json_string(json, "vendor", cpu->vendor_id);
-    json_string(json, "brand", host->brand);
-    json_string(json, "microarchitecture", smartcopy_cpu_uarch_name(cpu->uarch));
-    json_uint(json, "family", cpu->family);
-    json_uint(json, "model", cpu->model);
-    json_uint(json, "stepping", cpu->stepping);
-    json_bool(json, "erms", CPU_HAS(cpu, CPU_ERMS));
-    json_bool(json, "fsrm", CPU_HAS(cpu, CPU_FSRM));
-    json_bool(json, "avx2", CPU_HAS(cpu, CPU_AVX2));
-    json_bool(json, "avx512f", CPU_HAS(cpu, CPU_AVX512F));
-    json_uint(json, "l1d", cpu->l1d);
-    json_uint(json, "l2", cpu->l2);
-    json_uint(json, "l3", cpu->l3);
-    json_bool(json, "rep_movsb_cliff", cpu_has_cliff(cpu));
-    json_end(json);
-}

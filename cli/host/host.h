@@ -3,7 +3,6 @@
 #define CLI_HOST_HOST_H
 
 #include "cli/report/report.h"
-#include "cli/util/json.h"
 #include "cpudetect/cliff.h"
 
 struct host {
@@ -16,8 +15,5 @@ const struct host *host_get(void);
 
 /* Adds the member "cpu", which is the field "CPU". */
 void host_report(struct report *report);
-
-/* Writes the member "cpu". */
-void host_json(struct json *json);
 
 #endif

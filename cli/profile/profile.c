@@ -1,25 +1,29 @@
+/* smartcopy profile: where a program's time goes, and which fix would gain. */
 #include "cli/command.h"
 #include "cli/fixes/environment.h"
-#include "cli/profile/gaps.h"
-#include "cli/profile/report.h"
-#include "cli/profile/tally-file.h"
+#include "cli/fixes/fix.h"
+#include "cli/host/host.h"
+#include "cli/host/program.h"
+#include "cli/profile/findings.h"
 #include "cli/util/memory.h"
 #include "cli/util/options.h"
 #include "cli/util/output.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define PRELOAD "libsmartcopy-profile.so"
 
+/* For a program that is just being started to reach the profiler's constructor. */
+enum { START_UP_MICROSECONDS = 200 * 1000 };
+
 static const char help[] =
     "usage: smartcopy profile [OPTION...] -- PROGRAM [ARGUMENT...]\n"
-    "Runs PROGRAM, and reports how much of its copying, reading and writing would meet the\n"
-    "Zen 3 cliff, and where, and whether 'smartcopy run --prefault' would pay. Threads and\n"
-    "children count. Works on any x86-64, without root.\n"
+    "Runs PROGRAM, says how much of its CPU time went to page faults, to copies and to the cliff,\n"
+    "and names the one 'smartcopy run' command that is worth trying on this machine, if any.\n"
+    "Threads and children count. It needs no root.\n"
     "\n"
     "  --duration TIME  report after TIME (10, 500ms, 5m) and leave the program running\n"
     "  --save FILE      save the histogram of copy sizes, for 'smartcopy bench --sizes FILE'\n"
@@ -30,13 +34,13 @@ static const char help[] =
     "Exits as the program did (128 + N for signal N), with 0 if it is still running, or with 2\n"
     "when the profile itself fails.\n";
 
-struct request {
+struct settings {
     struct launch launch;
     const char *save, *output;
     bool json;
 };
 
-static struct request parse_request(int argc, char **argv)
+static struct settings parse_settings(int argc, char **argv)
 {
     enum { DURATION = 1, SAVE, OUTPUT, JSON };
     static const struct option options[] = {{"duration", required_argument, NULL, DURATION},
@@ -44,24 +48,24 @@ static struct request parse_request(int argc, char **argv)
                                             {"output", required_argument, NULL, OUTPUT},
                                             {"json", no_argument, NULL, JSON},
                                             OPTIONS_END};
-    struct request request = {0};
+    struct settings settings = {0};
     for (int option; (option = option_next(argc, argv, options, help)) != -1;) {
         if (option == DURATION)
-            request.launch.duration = option_seconds("--duration", optarg);
+            settings.launch.duration = option_seconds("--duration", optarg);
         else if (option == SAVE)
-            output_check(request.save = optarg);
+            output_check(settings.save = optarg);
         else if (option == OUTPUT)
-            output_check(request.output = optarg);
+            output_check(settings.output = optarg);
         else
-            request.json = true;
+            settings.json = true;
     }
     if (optind == argc)
         fatal("profile needs a program: smartcopy profile [OPTION...] -- PROGRAM [ARGUMENT...]");
-    if (request.save && request.output && output_collides(request.save, request.output))
-        fatal("--save '%s' and --output '%s' are the same file", request.save, request.output);
-    request.launch.argv = argv + optind;
-    request.launch.stdout_to_stderr = request.json && !request.output;
-    return request;
+    if (settings.save && settings.output && output_collides(settings.save, settings.output))
+        fatal("--save '%s' and --output '%s' are the same file", settings.save, settings.output);
+    settings.launch.argv = argv + optind;
+    settings.launch.stdout_to_stderr = settings.json && !settings.output;
+    return settings;
 }
 
 /* A closed stdout or stderr must not become a file of ours. The program still finds it closed. */
@@ -75,27 +79,97 @@ static void reserve_standard_streams(void)
         close(fd);
 }
 
-/* Returns the program's gap. One that merely ignores the preload gets it, for its children. */
-static char *add_preload(char *const *argv)
+/* One that merely ignores the preload gets it, for its children. */
+static void add_preload(const struct program *program)
 {
-    struct program program;
-    if (!program_inspect_line(&program, argv))
-        fatal_errno("cannot run %s", *argv);
-    const char *const problem =
-        program_rejects_preloads(&program) ? NULL : environment_add_preload(PRELOAD);
+    char *const problem =
+        program_rejects_preloads(program) ? NULL : environment_add_preload(PRELOAD);
     if (problem)
         fatal("cannot profile: %s", problem);
-    char *const gap = gap_in_program(&program);
+}
+
+/* What keeps the program's own calls from the profiler, for the caller to free; or NULL. */
+static char *gap_in_program(const struct program *program)
+{
+    const char *reason = program_ignores_preloads(program);
+    if (!reason && program->image.has_dropin)
+        reason = "links smartcopy's drop-in, whose copies avoid the cliff but are not counted";
+    if (!reason)
+        reason = fix_bypassed_by(FIX_MEMCPY, &program->image);
+    return reason ? xasprintf("%s %s", program->path, reason) : NULL;
+}
+
+/* Loading the profiler is not enough where a program or a library copies by itself. */
+static char *gap_in_process(const struct module *module)
+{
+    struct program program;
+    char *const gap = program_inspect(&program, module->path) ? gap_in_program(&program) : NULL;
     free(program.path);
+    if (!gap && module->hidden)
+        return xasprintf("another preload takes the copies of %s", module->path);
     return gap;
 }
 
-static bool report(const struct request *request, const struct findings *findings)
+/* It is in no folder, so it ends with its last user. The program opens it through /proc, and so
+ * inherits no descriptor. */
+static struct tally *create_tally(void)
+{
+    const int fd = memfd_create("smartcopy-profile", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    /* Sealed, because a file that was cut short would be a SIGBUS in every process. */
+    if (fd < 0 || ftruncate(fd, sizeof(struct tally)) || fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))
+        fatal_errno("cannot create a file of %zu bytes for the counts", sizeof(struct tally));
+    struct tally *const tally =
+        mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (tally == MAP_FAILED)
+        fatal_errno("cannot map the counts");
+    tally->magic = TALLY_MAGIC;
+    tally->l2_bytes = host_get()->cpu.l2;
+    tally->cliff_end = machine_cliff_end();
+    char *const self = realpath("/proc/self", NULL); /* whose number need not be getpid()'s */
+    if (!self)
+        fatal_errno("cannot profile without /proc");
+    char *const path = xasprintf("%s/fd/%d", self, fd);
+    if (setenv(TALLY_VARIABLE, path, 1))
+        fatal_errno("cannot set " TALLY_VARIABLE);
+    free(path);
+    free(self);
+    return tally;
+}
+
+/* Returns a copy to free, which may hold any bytes: the program could write to it. */
+static struct tally *stop_counting(struct tally *shared, bool still_running)
+{
+    *(volatile bool *)&shared->stopped = true;
+    if (still_running)
+        usleep(START_UP_MICROSECONDS);
+    struct tally *const copy = aligned_alloc(_Alignof(struct tally), sizeof *copy);
+    if (!copy)
+        fatal("out of memory");
+    return memcpy(copy, shared, sizeof *copy);
+}
+
+/* For the caller to free; or NULL. */
+static char *gap_in_run(const struct findings *findings, const struct launch *launch)
+{
+    if (!findings->program_count)
+        return xasprintf("the profiler never reached %s", *launch->argv);
+    if (findings->unseen_count)
+        return xasprintf("the profiler never reached the child '%s'%s", *findings->unseen_programs,
+                         findings->unseen_count > 1 ? ", among others" : "");
+    if (findings->outcome.others_live_on && launch->duration <= 0)
+        return xasprintf("%s left processes running: use --duration to follow them", *launch->argv);
+    char *gap = NULL;
+    for (size_t i = 0; i < findings->program_count && !gap; i++)
+        gap = gap_in_process(findings->programs[i]);
+    return gap;
+}
+
+static bool print_report(const struct settings *settings, const struct findings *findings)
 {
     struct output file;
-    FILE *const out = request->output ? output_open(&file, request->output) : stdout;
-    (request->json ? findings_print_json : findings_print_text)(out, findings);
-    return !request->output || output_close_or_print(&file);
+    FILE *const out = settings->output ? output_open(&file, settings->output) : stdout;
+    report_finish(findings_report(findings), out, settings->json);
+    return !settings->output || output_close_or_print(&file);
 }
 
 static bool save_histogram(const char *path, const struct findings *findings)
@@ -109,40 +183,42 @@ static bool save_histogram(const char *path, const struct findings *findings)
     return output_close_or_print(&file);
 }
 
-static int exit_status(struct outcome outcome)
-{
-    if (!outcome.ended)
-        return EXIT_SUCCESS;
-    return WIFSIGNALED(outcome.status) ? 128 + WTERMSIG(outcome.status)
-                                       : WEXITSTATUS(outcome.status);
-}
-
 static int profile(int argc, char **argv)
 {
-    const struct request request = parse_request(argc, argv);
-    reserve_standard_streams();
-    char *const known_gap = add_preload(request.launch.argv);
-    if (known_gap) /* now, and not after an hour's run */
-        warning("the profile will be incomplete: %s", known_gap);
-    tally_file_create();
     supervise_begin();
-    const struct outcome outcome = supervise(&request.launch);
-    struct tally *const tally = tally_file_finish(any_alive(&outcome));
-    struct findings *const findings = findings_make(tally, request.launch.argv, outcome, known_gap);
-    supervise_end();
+    const struct settings settings = parse_settings(argc, argv);
+    reserve_standard_streams();
+    struct program program;
+    if (!program_inspect_line(&program, settings.launch.argv))
+        fatal_errno("cannot run %s", *settings.launch.argv);
+    add_preload(&program);
+    char *gap = gap_in_program(&program);
+    if (gap) /* now, and not after an hour's run */
+        warning("the profile will be incomplete: %s", gap);
+    struct tally *const shared = create_tally();
 
-    /* A reader that has gone, or a limit on the size of files, must not cost both results. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    if (findings->gaps && !known_gap)
-        warning("%s", findings->gaps);
-    const bool reported = report(&request, findings);
-    const bool saved = !request.save || save_histogram(request.save, findings);
-    findings_free(findings);
+    struct findings findings = {.argv = settings.launch.argv,
+                                .outcome = supervise(&settings.launch)};
+    struct tally *const tally = stop_counting(shared, any_alive(&findings.outcome));
+    /* We cannot look into a static program, but glibc's settings reach it. */
+    if (program.image.linkage == LINKAGE_STATIC_GLIBC && program.glibc.has_hugetlb &&
+        !fix_bypassed_by(FIX_HUGE_HEAP, &program.image))
+        tally->shards[0].heap.fresh = findings.outcome.usage.faults * PAGE_BYTES;
+    findings_add_up(&findings, tally);
+    if (!gap && (gap = gap_in_run(&findings, &settings.launch)))
+        warning("%s", gap);
+    findings.gap = gap;
+    findings.machine = machine_measure();
+    findings.advice = advise(findings.counts, findings.outcome.usage, &findings.machine);
+
+    supervise_end();
+    const bool reported = print_report(&settings, &findings);
+    const bool saved = !settings.save || save_histogram(settings.save, &findings);
     free(tally);
-    free(known_gap);
-    return reported && saved ? exit_status(outcome) : EXIT_TROUBLE;
+    free(gap);
+    free(program.path);
+    return reported && saved ? exit_status_of(&findings.outcome) : EXIT_TROUBLE;
 }
 
 const struct command profile_command = {
-    "profile", "find out whether a program would meet the Zen 3 cliff, and where", profile};
+    "profile", "find out which fix would speed a program up on this machine", profile};

@@ -7,11 +7,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,10 +20,11 @@ static struct sigaction original_sigchld;
 
 void supervise_begin(void)
 {
-    static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    sigemptyset(&awaited);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaddset(&awaited, signals[i]);
+    /* These stop us along with the program, or end nobody. */
+    const int others[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG};
+    sigfillset(&awaited);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        sigdelset(&awaited, others[i]);
     sigprocmask(SIG_BLOCK, &awaited, &original_mask);
     /* If it is ignored, Linux throws exit statuses away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_sigchld);
@@ -33,12 +32,31 @@ void supervise_begin(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1L);
 }
 
+static void give_up(int signal)
+{
+    (void)signal;
+    _exit(EXIT_TROUBLE);
+}
+
 void supervise_end(void)
 {
-    /* One that is waiting was meant for the program. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
-        continue;
-    sigprocmask(SIG_SETMASK, &original_mask, NULL);
+        continue; /* it was meant for the program */
+    const int requests[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t released;
+    sigemptyset(&released);
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        if (signal(requests[i], give_up) != SIG_IGN)
+            sigaddset(&released, requests[i]);
+    sigprocmask(SIG_UNBLOCK, &released, NULL);
+}
+
+int exit_status_of(const struct outcome *outcome)
+{
+    if (!outcome->ended)
+        return EXIT_SUCCESS;
+    return WIFSIGNALED(outcome->status) ? 128 + WTERMSIG(outcome->status)
+                                        : WEXITSTATUS(outcome->status);
 }
 
 static _Noreturn void become_program(const struct launch *launch, int error_pipe)
@@ -67,22 +85,6 @@ static pid_t start(const struct launch *launch)
     return pid;
 }
 
-/* Includes the children that the process has waited for. 0 where Linux does not tell. */
-static uint64_t io_bytes(pid_t pid)
-{
-    char line[64];
-    snprintf(line, sizeof line, "/proc/%d/io", pid);
-    FILE *const file = fopen(line, "re");
-    if (!file)
-        return 0;
-    uint64_t bytes = 0;
-    while (fgets(line, sizeof line, file))
-        if (strstr(line, "char:") == line + 1) /* rchar and wchar */
-            bytes += strtoull(strchr(line, ':') + 1, NULL, 10);
-    fclose(file);
-    return bytes;
-}
-
 /* Returns whether any child still lives. */
 static bool reap(struct outcome *outcome)
 {
@@ -106,7 +108,8 @@ static bool await_signal(const struct outcome *outcome, double seconds)
     const struct timespec timeout = {whole, (long)((seconds - (double)whole) * 1e9)};
     siginfo_t info;
     const int received = sigtimedwait(&awaited, &info, &timeout);
-    if (received < 0 || received == SIGCHLD)
+    /* Linux names us as the sender when a write of ours has failed. */
+    if (received < 0 || received == SIGCHLD || (info.si_code == SI_USER && info.si_pid == getpid()))
         return true;
     if (outcome->ended)
         return false;
@@ -116,23 +119,13 @@ static bool await_signal(const struct outcome *outcome, double seconds)
     return true;
 }
 
-/* Of the children that we have waited for. */
-static double cpu_seconds(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
 struct outcome supervise(const struct launch *launch)
 {
     witness_start();
-    const double cpu_before = cpu_seconds();
-    const uint64_t bytes_before = io_bytes(getpid());
+    const struct usage before = usage_so_far(false);
     const double began = now_seconds();
     const bool timed = launch->duration > 0;
-    struct outcome outcome = {.pid = start(launch), .timed = timed};
+    struct outcome outcome = {.pid = start(launch)};
     for (bool go_on = true; go_on;) {
         const bool any_lives = reap(&outcome);
         outcome.others_live_on = outcome.ended && any_lives;
@@ -141,9 +134,8 @@ struct outcome supervise(const struct launch *launch)
     }
     outcome.seconds = now_seconds() - began;
     witness_stop();
-    const double cpu = cpu_seconds() - cpu_before;
-    outcome.busy_seconds = !any_alive(&outcome) && cpu < outcome.seconds ? cpu : outcome.seconds;
-    const uint64_t bytes = io_bytes(getpid()) + (outcome.ended ? 0 : io_bytes(outcome.pid));
-    outcome.io_bytes = bytes > bytes_before ? bytes - bytes_before : 0;
+    const struct usage after = usage_so_far(any_alive(&outcome));
+    outcome.usage = (struct usage){after.cpu_seconds - before.cpu_seconds,
+                                   after.faults - before.faults, after.io_bytes - before.io_bytes};
     return outcome;
 }

@@ -2,8 +2,8 @@
 #ifndef CLI_PROFILE_SUPERVISE_H
 #define CLI_PROFILE_SUPERVISE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "cli/profile/usage.h"
+
 #include <sys/types.h>
 
 struct launch {
@@ -17,10 +17,8 @@ struct outcome {
     bool ended;          /* the program itself, and then... */
     int status;          /* ...this is as from waitpid */
     bool others_live_on; /* than the program, when that has ended */
-    bool timed;          /* by a duration, and not by the end of the program */
     double seconds;
-    double busy_seconds; /* the same, or the processes' CPU time if that is known to be less */
-    uint64_t io_bytes;   /* read and written by Linux's account, at least */
+    struct usage usage;
 };
 
 static inline bool any_alive(const struct outcome *outcome)
@@ -28,12 +26,18 @@ static inline bool any_alive(const struct outcome *outcome)
     return !outcome->ended || outcome->others_live_on;
 }
 
-/* Between these a signal that would end us waits to be passed to the program, so that we live to
- * report. */
+/* The program's, as a shell gives it; 0 while it runs. */
+int exit_status_of(const struct outcome *outcome);
+
+/* From here on no signal ends us, since that would read as the program's end. One that comes before
+ * or during the run is passed to the program. */
 void supervise_begin(void);
-void supervise_end(void);
 
 /* Runs it in our environment. Ends the command if it cannot be started. */
 struct outcome supervise(const struct launch *launch);
+
+/* The report may wait for its reader. From here on, a request to stop is an exit with EXIT_TROUBLE.
+ */
+void supervise_end(void);
 
 #endif

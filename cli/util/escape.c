@@ -134,3 +134,24 @@ void put_shell(FILE *out, const char *text)
     }
     fputc('\'', out);
 }
+
+static bool escape_dollar_quoted(FILE *out, struct character c)
+{
+    if (c.code == '\'' || c.code == '\\')
+        fputc('\\', out);
+    return escape_terminal(out, c);
+}
+
+void put_shell_visibly(FILE *out, const char *text)
+{
+    const char *rest = text;
+    while (*rest && is_printable(decode(rest)))
+        rest += decode(rest).length;
+    if (!*rest) {
+        put_shell(out, text);
+        return;
+    }
+    fputs("$'", out);
+    put_escaped(out, text, escape_dollar_quoted);
+    fputc('\'', out);
+}

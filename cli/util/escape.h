@@ -17,4 +17,7 @@ int terminal_width(const char *text); /* of that, at one column for each charact
 /* One word that any POSIX shell reads back as exactly these bytes, bad ones included. */
 void put_shell(FILE *out, const char *text);
 
+/* The same for bash, in a form that put_terminal leaves as it is. */
+void put_shell_visibly(FILE *out, const char *text);
+
 #endif

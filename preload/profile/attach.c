@@ -1,28 +1,24 @@
-#include "preload/profile/attach.h"
+/* Joins this process to the tally. */
+#include "preload/profile/profiler.h"
 
-#include "preload/common/libc.h"
-#include "preload/common/next.h"
-#include "preload/profile/bypass.h"
-#include "preload/profile/launches.h"
-#include "preload/profile/sites.h"
-#include "preload/profile/tables.h"
-
-#include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* musl has none. */
 extern __attribute__((weak, visibility("default"))) const char *gnu_get_libc_version(void);
 
+enum { FIRST_GLIBC_WITH_HUGE_HEAP = 35 };
+
 static struct tally *tally;
 static const struct cliff_glibc *release;
-static bool constructed;
+static bool constructed, could_be_huge;
+static _Thread_local bool ran_constructor;
 static struct counts before_constructor;
 
 static struct tally *map_tally(const char *path)
@@ -55,18 +51,26 @@ static unsigned glibc_minor(void)
 
 static void enter_program(struct tally *mapped, char *const *argv)
 {
-    static char executable[TALLY_PATH_SIZE], named[TALLY_PATH_SIZE];
-    const bool known = readlink("/proc/self/exe", executable, sizeof executable - 1) > 0;
-    launch_arrived(mapped, executable, argv);
-    store_text(named, sizeof named, *argv ? *argv : "");
+    static struct next first_memcpy = {.name = "memcpy"};
+    static char path[TALLY_PATH_SIZE];
     /* With no interpreter's base, Linux ran the loader itself as the program. */
-    const char *const program = known && getauxval(AT_BASE) ? executable : named;
-    sites_start(program);
-    struct module *const module = module_claim(mapped, program);
+    if (!getauxval(AT_BASE) || readlink("/proc/self/exe", path, sizeof path - 1) <= 0)
+        strncpy(path, *argv ? *argv : "", sizeof path - 1);
+    tables_start(path);
+    struct module *const module = module_of(mapped, path);
     if (module) {
         __atomic_store_n(&module->glibc, glibc_minor(), __ATOMIC_RELAXED);
-        __atomic_fetch_add(&module->starts, 1, __ATOMIC_RELAXED);
+        ADD(module->starts, 1);
+        ADD(module->hidden, next_search_all(&first_memcpy) && first_memcpy.object != _DYNAMIC);
     }
+}
+
+static void add_early_counts(struct counts *sum)
+{
+    const uint64_t *const from = (const uint64_t *)&before_constructor;
+    for (size_t i = 0; i < sizeof *sum / sizeof *from; i++)
+        if (from[i])
+            ADD(((uint64_t *)sum)[i], from[i]);
 }
 
 static void attach(int argc __attribute__((unused)), char **argv)
@@ -75,11 +79,15 @@ static void attach(int argc __attribute__((unused)), char **argv)
     const char *const path = libc_is_glibc() ? secure_getenv(TALLY_VARIABLE) : NULL;
     struct tally *const mapped = path ? map_tally(path) : NULL;
     if (mapped) {
+        const char *const tunables = getenv("GLIBC_TUNABLES");
+        could_be_huge = glibc_minor() >= FIRST_GLIBC_WITH_HUGE_HEAP &&
+                        !(tunables && strstr(tunables, "glibc.malloc.hugetlb="));
+        ran_constructor = true;
         __atomic_store_n(&release, cliff_glibc(glibc_minor()), __ATOMIC_RELAXED);
         enter_program(mapped, argv);
-        bypass_record(mapped);
         __atomic_store_n(&tally, mapped, __ATOMIC_RELEASE);
-        counts_add(&mapped->shards[0], &before_constructor);
+        add_early_counts(&mapped->shards[0]);
+        launch_arrived(argv);
     }
     __atomic_store_n(&constructed, true, __ATOMIC_RELAXED);
     errno = saved_errno;
@@ -106,8 +114,17 @@ EARLY struct counts *own_counts(void)
     return &shared->shards[cpu % TALLY_SHARDS];
 }
 
-EARLY bool own_glibc_uses_rep_movsb(size_t size)
+EARLY const struct cliff_glibc *own_release(void)
 {
-    const struct cliff_glibc *const known = __atomic_load_n(&release, __ATOMIC_RELAXED);
-    return known ? size && known->min <= size && size <= known->max : size >= CLIFF_GLIBC_MIN_COPY;
+    return __atomic_load_n(&release, __ATOMIC_RELAXED);
+}
+
+EARLY bool heap_could_be_huge(void)
+{
+    return own_tally() && could_be_huge;
+}
+
+bool is_main_thread(void)
+{
+    return ran_constructor;
 }

@@ -1,9 +1,6 @@
 /* The copies and the fill. Neither looks up what it stands in for: another library's resolver may
  * call it when libc's own resolvers cannot run yet. */
-#include "preload/common/libc.h"
-#include "preload/common/next.h"
-#include "preload/profile/count.h"
-#include "preload/profile/fresh.h"
+#include "preload/profile/profiler.h"
 
 #include <string.h>
 
@@ -19,7 +16,7 @@ DEFINE_NEXT(memset);
                                   : (fallback))
 
 /* Being volatile, these loops cannot become calls to memcpy or memset. */
-EARLY static void *move_bytes(void *dst, const void *src, size_t n)
+EARLY void *move_bytes(void *dst, const void *src, size_t n)
 {
     volatile char *const to = dst;
     const volatile char *const from = src;
@@ -39,6 +36,57 @@ EARLY static void *fill_bytes(void *dst, int byte, size_t n)
     return dst;
 }
 
+EARLY static size_t large_bin(size_t size)
+{
+    const size_t top_bit = 63 - (size_t)__builtin_clzl(size);
+    const size_t step = (size >> (top_bit - OCTAVE_BITS)) % (1 << OCTAVE_BITS);
+    return (top_bit - EXACT_SIZE_BITS) << OCTAVE_BITS | step;
+}
+
+EARLY static int alignment_class(uintptr_t address)
+{
+    return __builtin_ctzl(address | 1 << (ALIGNMENT_CLASSES - 1));
+}
+
+/* A forward copy at a slow distance is slow only if glibc makes it with `rep movsb`. */
+EARLY static void judge_copy(struct counts *counts, size_t distance, size_t size, uintptr_t caller)
+{
+    const struct tally *const tally = own_tally();
+    const struct cliff_glibc *const release = own_release();
+    const size_t min = release ? release->min : CLIFF_GLIBC_MIN_COPY;
+    const size_t max = release ? release->max : CLIFF_GLIBC_MAX_COPY;
+    if (max && size >= min && size <= max)
+        count_in_window(counts, KIND_COPY, size, caller);
+    else
+        ADD(counts->spared_bytes, size);
+    if (next_memmove.origin == ORIGIN_GLIBC && max && size >= min &&
+        (size <= max || (tally && size < tally->l2_bytes)))
+        count_cliff(counts, CURE_MEMCPY, distance, size);
+}
+
+EARLY static void count_copy(uintptr_t dst, uintptr_t src, size_t size, uintptr_t caller)
+{
+    struct counts *const counts = own_counts();
+    if (!counts)
+        return;
+    if (size < EXACT_SIZES)
+        ADD(counts->exact_sizes[size], 1);
+    else
+        add_call(&counts->large_sizes[large_bin(size)], size);
+
+    const bool backward = dst - src < size; /* which glibc does with vectors */
+    const bool overlap = backward || src - dst < size;
+    ADD(counts->shapes[overlap][alignment_class(dst)][alignment_class(src)], 1);
+
+    const size_t distance = distance_between(dst, src);
+    if (!cliff_window_holds(distance))
+        return;
+    if (backward)
+        ADD(counts->spared_bytes, size);
+    else
+        judge_copy(counts, distance, size, caller);
+}
+
 /* Always by memmove: glibc's memcpy allows overlap too, and programs rely on it. */
 EARLY static char *copy(void *dst, const void *src, size_t n, uintptr_t caller)
 {
@@ -46,9 +94,9 @@ EARLY static char *copy(void *dst, const void *src, size_t n, uintptr_t caller)
     __typeof__(&memmove) const next = KNOWN_OR(memmove, move_bytes);
     if (n < FRESH_MIN_CALL)
         return next(dst, src, n);
-    const struct fresh fresh = fresh_before(dst, n);
+    const long faults = faults_before(n);
     next(dst, src, n);
-    count_fresh(WRITER_COPY, fresh, n);
+    count_fresh(WRITER_COPY, faults, n);
     return dst;
 }
 
@@ -57,9 +105,9 @@ EARLY static void *fill(void *dst, int byte, size_t n)
     __typeof__(&memset) const next = KNOWN_OR(memset, fill_bytes);
     if (n < FRESH_MIN_CALL)
         return next(dst, byte, n);
-    const struct fresh fresh = fresh_before(dst, n);
+    const long faults = faults_before(n);
     next(dst, byte, n);
-    count_fresh(WRITER_FILL, fresh, n);
+    count_fresh(WRITER_FILL, faults, n);
     return dst;
 }
 

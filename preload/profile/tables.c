@@ -1,88 +1,111 @@
-#include "preload/profile/tables.h"
+/* The tally's hash tables of files and of call sites. */
+#include "preload/profile/profiler.h"
 
-enum { MAX_PROBES = 64 };
+#include <dlfcn.h>
+#include <link.h>
 
-/* FNV-1a, but never 0. */
-static uint64_t key_of(const char *text)
-{
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    return hash | 1;
-}
-
-static size_t first_slot(uint64_t key)
-{
-    return (key * 0x9e3779b97f4a7c15U) >> 40;
-}
-
-/* Being volatile, the loop cannot become a call to memcpy. */
-void store_text(volatile char *stored, size_t room, const char *text)
-{
-    size_t i = 0;
-    for (; text[i] && i < room - 1; i++)
-        if (stored[i] != text[i])
-            stored[i] = text[i];
-    if (stored[i])
-        stored[i] = '\0';
-}
-
-/* Returns what the slot held. Reading first keeps a busy slot's cache line shared. */
-static uint64_t exchange_key(volatile uint64_t *slot, uint64_t from, uint64_t to)
-{
-    const uint64_t found = __atomic_load_n(slot, __ATOMIC_RELAXED);
-    return found == from ? __sync_val_compare_and_swap(slot, from, to) : found;
-}
+enum { MAX_PROBES = 64, MAX_SEGMENTS = 512 };
 
 /* For a table whose slots start with their keys. */
 static void *claim(void *table, size_t slot_count, size_t slot_size, uint64_t key)
 {
+    const size_t first = (key * 0x9e3779b97f4a7c15U) >> 40;
     for (size_t i = 0; i < MAX_PROBES; i++) {
-        uint64_t *const slot =
-            (void *)((char *)table + (first_slot(key) + i) % slot_count * slot_size);
-        const uint64_t found = exchange_key(slot, 0, key);
+        uint64_t *const slot = (void *)((char *)table + (first + i) % slot_count * slot_size);
+        /* Reading first keeps a busy slot's cache line shared. */
+        uint64_t found = __atomic_load_n(slot, __ATOMIC_RELAXED);
+        if (!found)
+            found = __sync_val_compare_and_swap(slot, 0, key);
         if (!found || found == key)
             return slot;
     }
     return NULL;
 }
 
-struct module *module_claim(struct tally *tally, const char *path)
+struct module *module_of(struct tally *tally, const char *path)
 {
-    struct module *const module =
-        claim(tally->modules, TALLY_MODULES, sizeof *module, key_of(path));
-    /* Whoever finds the path unfinished writes it, so nobody waits for a process that was killed.
-     */
-    if (module)
-        store_text(module->path, sizeof module->path, path);
+    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
+    for (const char *c = path; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * 0x100000001b3U;
+    struct module *const module = claim(tally->modules, TALLY_MODULES, sizeof *module, hash | 1);
+    if (!module)
+        return NULL;
+    /* Whoever finds the path unfinished writes it, so nobody waits for one that was killed. */
+    volatile char *const stored = module->path;
+    for (size_t i = 0; path[i] && i < sizeof module->path - 1; i++)
+        if (stored[i] != path[i])
+            stored[i] = path[i];
     return module;
 }
 
-struct site *site_claim(struct tally *tally, uint64_t key)
+struct object {
+    const char *path; /* empty for the main program */
+    uintptr_t bias;   /* what the loader added to the addresses in its file */
+};
+
+/* The code that was loaded at start-up. Asking the loader later would take its lock. */
+static struct segment {
+    uintptr_t start, size;
+    struct object object;
+} segments[MAX_SEGMENTS];
+static size_t segment_count;
+
+static const char *program_path;
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 added a way without the lock */
+DEFINE_NEXT(_dl_find_object);
+
+static bool find_dlopened(uintptr_t address, struct object *object)
 {
-    return claim(tally->sites, TALLY_SITES, sizeof(struct site), key);
+    struct dl_find_object found;
+    __typeof__(&_dl_find_object) const find = (__typeof__(find))next_known(&next__dl_find_object);
+    if (!find || find((void *)address, &found))
+        return false;
+    *object = (struct object){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
+    return true;
+}
+#else
+#define find_dlopened(address, object) false
+#endif
+
+static bool find_object(uintptr_t address, struct object *object)
+{
+    for (size_t i = 0; i < segment_count; i++)
+        if (address - segments[i].start < segments[i].size) {
+            *object = segments[i].object;
+            return true;
+        }
+    return find_dlopened(address, object);
 }
 
-/* Changes the key of one record. A search cannot stop at a free slot, since records are removed. */
-static struct launch_record *rekey_launch(struct tally *tally, uint64_t from, uint64_t to)
+static int note_segments(struct dl_phdr_info *info, size_t size, void *data)
 {
-    for (size_t i = 0; i < TALLY_LAUNCHES; i++) {
-        struct launch_record *const record =
-            &tally->launches[(first_slot(from ? from : to) + i) % TALLY_LAUNCHES];
-        if (exchange_key(&record->key, from, to) == from)
-            return record;
+    (void)size, (void)data;
+    for (size_t i = 0; i < info->dlpi_phnum && segment_count < MAX_SEGMENTS; i++) {
+        const ElfW(Phdr) *const header = &info->dlpi_phdr[i];
+        if (header->p_type == PT_LOAD && header->p_flags & PF_X)
+            segments[segment_count++] = (struct segment){info->dlpi_addr + header->p_vaddr,
+                                                         header->p_memsz,
+                                                         {info->dlpi_name, info->dlpi_addr}};
     }
-    return NULL;
+    return 0;
 }
 
-void launch_add(struct tally *tally, const char *name)
+void tables_start(const char *program)
 {
-    struct launch_record *const record = rekey_launch(tally, 0, key_of(name));
-    if (record)
-        store_text(record->name, sizeof record->name, name);
+    program_path = program;
+    dl_iterate_phdr(note_segments, NULL);
 }
 
-bool launch_remove(struct tally *tally, const char *name)
+struct site *site_of(struct tally *tally, enum kind kind, uintptr_t return_address)
 {
-    return rekey_launch(tally, key_of(name), 0) != NULL;
+    const uintptr_t call = return_address - 1;
+    struct object object;
+    if (!find_object(call, &object))
+        return NULL;
+    const struct module *const module = module_of(tally, *object.path ? object.path : program_path);
+    if (!module)
+        return NULL;
+    const uint64_t key = site_key((size_t)(module - tally->modules), call - object.bias, kind);
+    return claim(tally->sites, TALLY_SITES, sizeof(struct site), key);
 }

@@ -6,20 +6,19 @@
 
 #include "cpudetect/cliff.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 /* The environment variable that holds the file's path. */
 #define TALLY_VARIABLE "SMARTCOPY_PROFILE"
 
 /* Change this with the layout. */
-#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000003)
+#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000004)
 
 enum kind { KIND_COPY, KIND_READ, KIND_WRITE, KIND_COUNT };
 
 /* What can write into fresh memory. */
 enum writer { WRITER_COPY, WRITER_FILL, WRITER_READ, WRITER_COUNT };
+
+/* Which preload would take a call off the cliff. */
+enum cure { CURE_MEMCPY, CURE_IO, CURE_NONE, CURE_COUNT };
 
 enum {
     /* Sizes below 4096 have a bin each; above, each doubling has 16. */
@@ -30,12 +29,11 @@ enum {
 
     ALIGNMENT_CLASSES = 7, /* 1, 2, 4 ... 64 or more */
 
-    /* From this size we ask whether the destination is fresh, which takes system calls. */
+    /* From this size we count the page faults in a call, which takes system calls. */
     FRESH_MIN_CALL = 64 << 10,
 
     TALLY_SHARDS = 32,
-    TALLY_LAUNCHES = 1024,
-    TALLY_MODULES = 1024,
+    TALLY_MODULES = 2048,
     TALLY_SITES = 8192,
     TALLY_PATH_SIZE = 1024,
 };
@@ -44,34 +42,36 @@ struct amount {
     uint64_t calls, bytes;
 };
 
+/* Bytes from a malloc that --huge-heap would change. */
+struct heap_bytes {
+    uint64_t fresh;  /* handed out untouched */
+    uint64_t unused; /* of those, known to have stayed so */
+    uint64_t spread; /* of those, in the same huge page as a byte that was used */
+};
+
 /* Holds nothing but uint64_t, so that one can be added to another word by word. */
 struct counts {
     uint64_t exact_sizes[EXACT_SIZES];
     struct amount large_sizes[LARGE_BINS];
     uint64_t shapes[2][ALIGNMENT_CLASSES][ALIGNMENT_CLASSES]; /* [overlap][destination][source] */
-    struct amount total[KIND_COUNT]; /* but that of copies follows from their sizes */
-    struct amount in_window[KIND_COUNT];
-    uint64_t judged_bytes[KIND_COUNT];   /* to or from a file; for copies, as with the total */
+    struct amount total[KIND_COUNT];     /* but that of copies follows from their sizes */
+    struct amount in_window[KIND_COUNT]; /* that would be slow on a Zen 3 */
     uint64_t unjudged_bytes[KIND_COUNT]; /* to or from what has no file offset */
-    uint64_t socket_call_bytes;          /* by send and recv, which /proc/PID/io leaves out */
     uint64_t spared_bytes;               /* copied at a slow distance, but not by `rep movsb` */
-    uint64_t fresh_bytes[WRITER_COUNT];  /* written to pages that were absent */
-    uint64_t prefault_bytes; /* of those, faulted page by page in a call large enough to prefault */
+    uint64_t cliff_bytes[CURE_COUNT];    /* that are slow on this CPU */
+    uint64_t fresh_bytes[WRITER_COUNT];  /* that came page by page during a call */
+    uint64_t prefault_bytes;             /* of those, in a call large enough to prefault */
+    struct heap_bytes heap;
 } __attribute__((aligned(64)));
 
 /* In each hash table the key comes first, and is 0 in a free slot. */
 struct module {
-    uint64_t key;          /* a hash of the path */
-    uint64_t starts;       /* as the main program of a process */
-    uint64_t glibc;        /* the minor version that it then had */
-    uint64_t hides_copies; /* a library that makes them without the profiler */
+    uint64_t key;     /* a hash of the path */
+    uint64_t starts;  /* as the main program of a process */
+    uint64_t glibc;   /* the minor version that it then had */
+    uint64_t hidden;  /* nonzero if another memcpy stood before the profiler's */
+    uint64_t awaited; /* for a bare file name: launches in which the profiler has not started */
     char path[TALLY_PATH_SIZE];
-};
-
-/* A program that a profiled process set out to run, and in which the profiler has not started. */
-struct launch_record {
-    uint64_t key;   /* a hash of the name, which several records may share */
-    char name[120]; /* of its file; for system and popen, the command */
 };
 
 struct site {
@@ -103,22 +103,12 @@ static inline uint64_t site_offset(uint64_t key)
 
 struct tally {
     uint64_t magic;
-    bool stopped; /* the report is made, and processes that live on may rest */
+    uint64_t l2_bytes;  /* of this CPU: on AMD, glibc keeps `rep movsb` below that size */
+    uint64_t cliff_end; /* its last slow distance, or 0 */
+    bool stopped;       /* the report is made, and processes that live on may rest */
     struct counts shards[TALLY_SHARDS]; /* by CPU, or threads would fight over cache lines */
     struct module modules[TALLY_MODULES];
     struct site sites[TALLY_SITES];
-    struct launch_record launches[TALLY_LAUNCHES];
 };
-
-static inline void counts_add(struct counts *sum, const struct counts *part)
-{
-    uint64_t *const to = (uint64_t *)sum;
-    const uint64_t *const from = (const uint64_t *)part;
-    for (size_t i = 0; i < sizeof *sum / sizeof *to; i++) {
-        const uint64_t value = __atomic_load_n(&from[i], __ATOMIC_RELAXED);
-        if (value)
-            __atomic_fetch_add(&to[i], value, __ATOMIC_RELAXED);
-    }
-}
 
 #endif

@@ -1,14 +1,20 @@
-/* A library that copies, reads and writes before the profiler is relocated, and again before the
- * profiler's constructor. */
+/* A library that allocates, copies, reads and writes before the profiler is relocated, and again
+ * before the profiler's constructor. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 void plugin_copy(char *dst, const char *src);
 
+static char *kept;
+
 static void work(void)
 {
+    kept = realloc(kept ? kept : strdup("kept"), 100);
+    if (!kept || strcmp(kept, "kept") != 0)
+        abort();
     char text[] = "early\n..";
     _Alignas(64) char byte = 0; /* out of the slow window, wherever the stack lies */
     memset(text + 6, 0, 2);

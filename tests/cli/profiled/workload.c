@@ -5,13 +5,13 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -23,8 +23,6 @@ void *__mempcpy_chk(void *, const void *, size_t, size_t);
 ssize_t __read_chk(int, void *, size_t, size_t);
 ssize_t __pread_chk(int, void *, size_t, off_t, size_t);
 ssize_t __pread64_chk(int, void *, size_t, off_t, size_t);
-ssize_t __recv_chk(int, void *, size_t, size_t, int);
-ssize_t __recvfrom_chk(int, void *, size_t, size_t, int, struct sockaddr *, socklen_t *);
 void *__memset_chk(void *, int, size_t, size_t);
 size_t __fread_chk(void *, size_t, size_t, size_t, FILE *);
 size_t __fread_unlocked_chk(void *, size_t, size_t, size_t, FILE *);
@@ -59,11 +57,12 @@ static void slow_copy(void)
     memcpy(to + 1, from, PAGE);
 }
 
-/* SIZE DISTANCE TIMES */
+/* [SIZE DISTANCE TIMES]... */
 static void copy(void)
 {
-    for (size_t i = 0; i < number(2); i++)
-        memcpy(to + number(1), from, number(0));
+    for (; *arguments; arguments += 3)
+        for (size_t i = 0; i < number(2); i++)
+            memcpy(to + number(1), from, number(0));
 }
 
 static void copy_forms(void)
@@ -164,13 +163,6 @@ static void write_stream(void)
     EXPECT(fclose(file) == 0);
 }
 
-/* Through the stream's buffer, where the profiler does not look. */
-static void read_lines(void)
-{
-    for (FILE *const file = fopen("data", "r"); fgets(to, PAGE, file);)
-        continue;
-}
-
 static void stream_forms(void)
 {
     FILE *const file = fopen("data", "r"), *const memory = fmemopen(from, MIB, "r");
@@ -195,45 +187,25 @@ static void errors(void)
     EXPECT(writev(ends[1], (void *)(uintptr_t)number(0), 1) == -1 && errno == EFAULT);
 }
 
-/* TIMES: six calls each way, of a page each. */
-static void sockets(void)
-{
-    int ends[2];
-    EXPECT(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) == 0);
-    const int in = ends[0], out = ends[1];
-    struct mmsghdr message = {{.msg_iov = &(struct iovec){to, PAGE}, .msg_iovlen = 1}, 0};
-    for (size_t i = 0; i < number(0); i++) {
-        EXPECT(send(out, from, PAGE, 0) == PAGE && recv(in, to, PAGE, 0) == PAGE);
-        EXPECT(send(out, from, PAGE, 0) == PAGE && __recv_chk(in, to, PAGE, PAGE, 0) == PAGE);
-        EXPECT(sendto(out, from, PAGE, 0, NULL, 0) == PAGE &&
-               recvfrom(in, to, PAGE, 0, NULL, NULL) == PAGE);
-        EXPECT(write(out, from, PAGE) == PAGE &&
-               __recvfrom_chk(in, to, PAGE, PAGE, 0, NULL, NULL) == PAGE);
-        EXPECT(sendmsg(out, &message.msg_hdr, 0) == PAGE &&
-               recvmsg(in, &message.msg_hdr, 0) == PAGE);
-        EXPECT(sendmmsg(out, &message, 1, 0) == 1 && recvmmsg(in, &message, 1, 0, NULL) == 1);
-    }
-    EXPECT(recv(in, to, PAGE, MSG_DONTWAIT) == -1 && errno == EAGAIN);
-}
-
-static char *map_fresh(size_t size, int advice)
+static char *map_fresh(size_t size)
 {
     char *const block =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     EXPECT(block != MAP_FAILED);
-    madvise(block, size, advice);
+    madvise(block, size, MADV_NOHUGEPAGE);
     return block;
 }
 
 /* Each writer, first into fresh memory and then again. "data" has 2 MiB. */
 static void fresh_forms(void)
 {
-    char *const block = map_fresh(64 * MIB, MADV_NOHUGEPAGE);
+    char *const block = map_fresh(64 * MIB);
     const int fd = open_data(O_RDONLY);
     FILE *const file = fopen("data", "r");
-    block[5 * PAGE] = 1;
+    for (size_t at = 0; at <= MIB; at += PAGE)
+        from[at] = 1;
     for (int pass = 0; pass < 2; pass++) {
-        memcpy(block + 100, from + 100, MIB);
+        memcpy(block, from, MIB);
         EXPECT(memset(block + 2 * MIB, 7, MIB) == block + 2 * MIB && block[3 * MIB - 1] == 7);
         __memset_chk(block + 3 * MIB, 7, 2 * MIB, 2 * MIB);
         EXPECT(lseek(fd, 0, SEEK_SET) == 0 && read(fd, block + 8 * MIB, 32 * MIB) == 2 * MIB);
@@ -243,19 +215,88 @@ static void fresh_forms(void)
     }
 }
 
-/* SIZE PIECE PASSES HUGE: fills one block piece by piece. */
-static void fill(void)
+static void *filled(char *block, size_t size, size_t step)
 {
-    char *const block = map_fresh(number(0), number(3) ? MADV_HUGEPAGE : MADV_NORMAL);
-    for (size_t pass = 0; pass < number(2); pass++)
-        for (size_t at = 0; at < number(0); at += number(1))
-            memset(block + at, 1, number(1));
+    EXPECT(block);
+    for (size_t at = 0; at < size; at += step)
+        block[at] = 1;
+    return block;
+}
+
+/* These take 32 MiB in different ways. */
+static void small_blocks(void)
+{
+    for (int i = 0; i < 32 << 10; i++)
+        filled(malloc(1000), 1000, 500);
+}
+
+static void *take_small_blocks(void *unused)
+{
+    small_blocks();
+    return unused;
+}
+
+static void in_a_thread(void)
+{
+    pthread_t thread;
+    EXPECT(!pthread_create(&thread, NULL, take_small_blocks, NULL) && !pthread_join(thread, NULL));
+}
+
+static void every_allocator(void)
+{
+    void *block;
+    EXPECT(posix_memalign(&block, 64, 8 * MIB) == 0);
+    filled(block, 8 * MIB, PAGE);
+    filled(aligned_alloc(PAGE, 8 * MIB), 8 * MIB, PAGE);
+    filled(realloc(filled(calloc(4, MIB), 4 * MIB, PAGE), 16 * MIB), 16 * MIB, PAGE);
+}
+
+static void sparse_table(void)
+{
+    free(filled(malloc(512 * MIB), 512 * MIB, 16 * PAGE));
+}
+
+static void own_mapping(void)
+{
+    filled(map_fresh(32 * MIB), 32 * MIB, PAGE);
+}
+
+static void one_large_fill(void)
+{
+    memset(map_fresh(32 * MIB), 1, 32 * MIB);
 }
 
 /* PROGRAM [ARGUMENT...] */
 static void without_huge_pages(void)
 {
     EXPECT(prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L) == 0 && execv(*arguments, arguments) == 0);
+}
+
+/* Six programs, each of which is started by another function. */
+static void launch(void)
+{
+    pid_t pid;
+    char **const argv = arguments + 5;
+    posix_spawn(&pid, arguments[0], NULL, NULL, argv, environ);
+    posix_spawnp(&pid, arguments[1], NULL, NULL, argv, environ);
+    if (fork() == 0)
+        _exit(execv(arguments[2], argv));
+    if (fork() == 0)
+        _exit(execvp(arguments[3], argv));
+    if (fork() == 0)
+        _exit(execve(arguments[4], argv, environ));
+    if (fork() == 0)
+        _exit(execvpe(arguments[5], argv, environ));
+    while (wait(NULL) > 0)
+        continue;
+}
+
+/* PROGRAM [ARGUMENT...]: its stdout and stderr are a pipe that nobody reads. */
+static void into_a_closed_pipe(void)
+{
+    int ends[2];
+    EXPECT(pipe(ends) == 0 && close(ends[0]) == 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR);
+    EXPECT(dup2(ends[1], 1) == 1 && dup2(ends[1], 2) == 2 && execv(*arguments, arguments) == 0);
 }
 
 static void *copy_often(void *unused)
@@ -347,35 +388,23 @@ static void plugin(void)
     dlclose(library);
 }
 
+/* clang-format off */
+#define WORKLOADS(X) \
+    X(copy) X(copy_forms) X(overflow) X(read_forms) X(write_forms) X(pieces) X(read_stream) \
+    X(write_stream) X(stream_forms) X(errors) X(fresh_forms) X(small_blocks) X(every_allocator) \
+    X(sparse_table) X(own_mapping) X(one_large_fill) X(without_huge_pages) X(launch) \
+    X(into_a_closed_pipe) X(threads) X(children) X(signals) X(await_signals) X(plugin) \
+    X(in_a_thread)
+/* clang-format on */
+
 int main(int argc, char **argv)
 {
-#define WORKLOAD(name) \
-    {                  \
-#name, name    \
-    }
     static const struct {
         const char *name;
         void (*run)(void);
-    } workloads[] = {WORKLOAD(copy),
-                     WORKLOAD(copy_forms),
-                     WORKLOAD(overflow),
-                     WORKLOAD(read_forms),
-                     WORKLOAD(write_forms),
-                     WORKLOAD(pieces),
-                     WORKLOAD(read_stream),
-                     WORKLOAD(write_stream),
-                     WORKLOAD(errors),
-                     WORKLOAD(stream_forms),
-                     WORKLOAD(threads),
-                     WORKLOAD(children),
-                     WORKLOAD(signals),
-                     WORKLOAD(plugin),
-                     WORKLOAD(read_lines),
-                     WORKLOAD(sockets),
-                     WORKLOAD(fresh_forms),
-                     WORKLOAD(fill),
-                     WORKLOAD(without_huge_pages),
-                     WORKLOAD(await_signals)};
+    } workloads[] = {
+#define ROW(name) {#name, name},
+        WORKLOADS(ROW)};
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < sizeof workloads / sizeof workloads[0]; i++)
         if (strcmp(argv[1], workloads[i].name) == 0) {
