@@ -59,7 +59,7 @@ static char *move_to_private_arena(struct buffer *buffer, size_t length)
 }
 
 /* As realloc: the bytes keep their distance from the block's start. */
-static bool resize_block(struct buffer *buffer, size_t length, bool in_private_arena)
+static bool realloc_block(struct buffer *buffer, size_t length, bool in_private_arena)
 {
     char *block = buffer->block;
     if (buffer->owner)
@@ -85,11 +85,11 @@ bool smartcopy_buffer_resize(struct buffer *buffer, size_t keep, size_t size)
 
     /* Most blocks of an arena are placed as they come, and the slack would dwarf a short one. */
     const bool tries_without_slack = buffer->owner && !buffer->block && size < PAGE_BYTES;
-    if (tries_without_slack && !resize_block(buffer, size, false))
+    if (tries_without_slack && !realloc_block(buffer, size, false))
         return false;
     if (!(tries_without_slack && io_is_clear((uintptr_t)buffer->block, buffer->file_offset)) &&
-        !resize_block(buffer, smartcopy_arena_size_(head + SMARTCOPY_IO_SLACK, size, 1),
-                      in_private_arena))
+        !realloc_block(buffer, smartcopy_arena_size_(head + SMARTCOPY_IO_SLACK, size, 1),
+                       in_private_arena))
         return false;
 
     const size_t start = head + io_padding((uintptr_t)buffer->block + head, buffer->file_offset);
