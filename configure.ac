@@ -36,6 +36,10 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AC_SUBST([WARNINGS], ["-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wvla -Wformat=2"])
 AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
 
+dnl Our integer constants are enumerators, which in C are plain ints. clang's -Wconversion holds
+dnl them to C++20's rule against mixing an enum with a double.
+AC_CHECK_DECL([__clang__], [WARNINGS="$WARNINGS -Wno-enum-float-conversion"])
+
 AC_MSG_CHECKING([whether to build the x86-64 kernels])
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
 #if !defined __x86_64__ || defined __ILP32__
@@ -89,7 +93,7 @@ AM_CONDITIONAL([PRELOADS], [test $x86_64$glibc$enable_shared = yesyesyes])
 
 dnl What takes the drop-in out of its archive: see dropin/linked.S. This is -u, in the one
 dnl spelling that Go lets through.
-AS_IF([test $x86_64 = yes], [AC_SUBST([DROPIN_FLAGS], [-Wl,-undefined=__interceptor_memcmp])])
+AS_IF([test $x86_64 = yes], [AC_SUBST([DROPIN_FLAGS], [-Wl,-undefined=__interceptor_memmove])])
 
 dnl Parts of libc that older glibcs keep in files of their own.
 libc_parts=$LIBS

@@ -13,6 +13,7 @@ sources() {
 # There is no ifunc, so no C runs before constructors: a project's flags may instrument all of it.
 library=$(sources libsmartcopy_la_SOURCES | sed -e '/ IFUNC/d' -e 's/ !IFUNC//' -e '/\.S/s/$/ KERNELS/')
 dropin=$(sources libdropin_la_SOURCES | sed '/\.S/s/$/ DROPIN/')
+forwarders='dropin/forwarders.S X86_64 FORWARDERS'
 
 heading() {
     cat <<END
@@ -27,7 +28,7 @@ END
 amalgamate() {
     cat "$top/amalgamation/prologue.h"
     # arena/inline.c turns its header's inline functions into definitions, so it must come first.
-    printf '%s\n' arena/inline.c "$library" "$dropin" |
+    printf '%s\n' arena/inline.c "$library" "$dropin" "$forwarders" |
         "$AWK" -v top="$top" -v suffix="$1" -f "$top/amalgamation/join.awk"
 }
 

@@ -28,16 +28,23 @@
 #define SMARTCOPY_WITH_X86_64 0
 #endif
 
-/* Our CMake and Meson files assemble the drop-in apart, for an archive of its own. */
-#if defined SMARTCOPY_DROPIN_ALONE_
+/* Our CMake and Meson files assemble the drop-in's two objects apart from the kernels. */
+#if defined SMARTCOPY_ONLY_FORWARDERS_
+#define SMARTCOPY_WITH_FORWARDERS 1
+#define SMARTCOPY_WITH_KERNELS 0
+#define SMARTCOPY_WITH_DROPIN 0
+#elif defined SMARTCOPY_ONLY_DROPIN_
+#define SMARTCOPY_WITH_FORWARDERS 0
 #define SMARTCOPY_WITH_KERNELS 0
 #define SMARTCOPY_WITH_DROPIN 1
-#elif defined SMARTCOPY_DROPIN
+#else
+#define SMARTCOPY_WITH_FORWARDERS 0
 #define SMARTCOPY_WITH_KERNELS 1
+#ifdef SMARTCOPY_DROPIN
 #define SMARTCOPY_WITH_DROPIN 1
 #else
-#define SMARTCOPY_WITH_KERNELS 1
 #define SMARTCOPY_WITH_DROPIN 0
+#endif
 #endif
 
 /* clang-format off */
@@ -62,20 +69,32 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/types.h>
 
 _Static_assert(sizeof(off_t) == 8, "compile smartcopy.c with -D_FILE_OFFSET_BITS=64");
 
 /* What the headers that it had read then left out. */
+ssize_t (getline)(char **line, size_t *capacity, FILE *file);
+size_t strnlen(const char *text, size_t limit);
 char *secure_getenv(const char *name);
 void *mremap(void *start, size_t size, size_t new_size, int flags, ...);
 #ifndef MREMAP_MAYMOVE
 #define MREMAP_MAYMOVE 1
-#define MREMAP_FIXED 2
 #endif
 #ifndef F_GETPIPE_SZ
 #define F_GETPIPE_SZ 1032
+#endif
+#ifndef O_DIRECT
+#define O_DIRECT __O_DIRECT
+#define O_PATH __O_PATH
+#endif
+#ifndef CPU_SETSIZE
+#define CPU_SETSIZE __CPU_SETSIZE
+#define CPU_COUNT_S __CPU_COUNT_S
+int sched_getaffinity(pid_t thread, size_t size, cpu_set_t *mask);
 #endif
 #if !defined POLLRDHUP && !defined __sparc__
 #define POLLRDHUP 0x2000
@@ -83,5 +102,14 @@ void *mremap(void *start, size_t size, size_t new_size, int flags, ...);
 
 #pragma GCC visibility push(hidden)
 
+/* The drop-in cannot tell these runtimes by their names. If the assembly file was not given their
+ * flag too, it defines this as well, and the link stops. */
+#if SMARTCOPY_WITH_DROPIN && defined __has_feature
+#if __has_feature(hwaddress_sanitizer) || __has_feature(type_sanitizer) || \
+    __has_feature(numerical_stability_sanitizer)
+void smartcopy_dropin_would_blind_this_sanitizer(void) {}
 #endif
-/* clang-format on */
+#endif
+
+#endif
+            /* clang-format on */

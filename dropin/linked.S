@@ -9,7 +9,8 @@
 #define SANITIZED
 #elif defined __has_feature
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || \
-    __has_feature(memory_sanitizer)
+    __has_feature(memory_sanitizer) || __has_feature(hwaddress_sanitizer) || \
+    __has_feature(type_sanitizer) || __has_feature(numerical_stability_sanitizer)
 #define SANITIZED
 #endif
 #endif
@@ -70,14 +71,14 @@
 	ud2
 
 /* The link flags ask for this name, and so take us from our archive wherever they stand. A runtime
- * defines it first, and we then stay out. */
-	.weak __interceptor_memcmp
-	.hidden __interceptor_memcmp
-__interceptor_memcmp:
+ * defines it first, and we then stay out: forwarders.S answers for the names that it lacks. */
+	.weak __interceptor_memmove
+	.hidden __interceptor_memmove
+__interceptor_memmove:
 	ud2
 
-/* If we are forced in even so, the link fails on one of these, and says where it is. Only runtimes
- * that check copies define them: older ones the first, newer ones the second. */
+/* If we are forced in even so, the link fails on one of these, and says where it is. ASan, MSan and
+ * TSan define them, older releases the first and newer the second. The heap profiler does not. */
 	shared __interceptor___cxa_atexit
 	shared ___interceptor___cxa_atexit
 	ud2

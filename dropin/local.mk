@@ -5,6 +5,7 @@ _libs_libsmartcopy_dropin_a_SOURCES =
 pkgconfig_DATA += smartcopy-dropin.pc
 
 if X86_64
+_libs_libsmartcopy_dropin_a_SOURCES += dropin/forwarders.S
 noinst_LTLIBRARIES += libdropin.la
 libdropin_la_SOURCES = dropin/linked.S dropin/names.inc dropin/checker.h dropin/checker.c
 libdropin_la_LIBADD = libkernels.la

@@ -55,6 +55,7 @@ archive_is_in_reach() {
 
 rows "each header alone is silent" headers_are_silent {gcc,clang}' -xc -std=c99 -Wstrict-prototypes' \
     {g++,clang++}' -xc++ -std=c++17 -Wold-style-cast'
+slow_rows "each header alone is silent" headers_are_silent 'clang-23 -xc -std=c99' 'clang++-23 -xc++ -std=c++17'
 rows "a program and its plugin" each_has_its_own 'bfd '{'a so','a a','so a'}
 slow_rows "a program and its plugin" each_has_its_own {lld,mold}' '{'a so','a a','so a'}
 slow_rows "the archive, with 3 GiB of data" archive_is_in_reach "$CC -mcmodel=large"

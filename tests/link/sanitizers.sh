@@ -16,6 +16,22 @@ is_left_out() {
     [[ $* != *address* ]] || reports_overruns ./program
 }
 
+# No runtime has all of the drop-in's names. A program that uses the others still links, and works.
+has_every_name() {
+    objects "$@"
+    "$@" whose.o calls.o $DROPIN -o program
+    none_ours program setarch -R ./program
+    matches "$(nm -D --defined-only program)" ' memcpy'$'\n'
+    exits 134 setarch -R ./program mempcpy_chk
+    matches "$err" 'buffer overflow detected'
+}
+
+stops_for_the_other_names() {
+    objects "$@"
+    exits 1 "$@" whose.o calls.o $DROPIN -o program
+    matches "$err" 'duplicate symbol.*smartcopy-dropin.*interceptor'
+}
+
 cannot_be_forced_in() {
     need_dropin "$@"
     compile "$1" overrun.c
@@ -67,12 +83,17 @@ stays_under() {
 asan=-fsanitize=address
 rows "it is left out" is_left_out {gcc,clang}" $asan"
 slow_rows "it is left out" is_left_out {gcc,clang}" $asan -fuse-ld="{lld,mold} {gcc,clang}' -fsanitize=thread' \
-    'clang -fsanitize=memory' "gcc $asan -static-libasan"
+    'clang -fsanitize=memory' "gcc $asan -static-libasan" \
+    'clang-23 -fsanitize=numerical'
+rows "fortified calls and mempcpy leave it out too" has_every_name "clang $asan"
+slow_rows "fortified calls and mempcpy leave it out too" has_every_name "gcc $asan -static-libasan" \
+    "clang $asan -fuse-ld="{gold,lld} 'clang -fsanitize='{thread,memory} "clang-23 $asan"
+slow_rows "but mold passes over the weak forwarders, and stops" stops_for_the_other_names "clang $asan -fuse-ld=mold"
 rows "forced in, it stops the link and says why" cannot_be_forced_in "clang $asan"
 slow_rows "forced in, it stops the link and says why" cannot_be_forced_in "gcc $asan -static-libasan" \
-    "clang $asan -fuse-ld=lld" 'clang -fsanitize='{thread,memory} "clang-22 $asan"
+    "clang $asan -fuse-ld=lld" 'clang -fsanitize='{thread,memory} "clang-23 $asan"
 rows "in a library it steps aside" steps_aside_in_a_library "gcc $asan"{,' -static-libasan'}
-slow_rows "in a library it steps aside" steps_aside_in_a_library clang{,-22}" $asan" 'clang -fsanitize=memory' \
+slow_rows "in a library it steps aside" steps_aside_in_a_library clang{,-23}" $asan" 'clang -fsanitize=memory' \
     {gcc,clang}' -fsanitize=thread' 'gcc -fsanitize=thread -static-libtsan' \
     "gcc $asan -static-libasan "{-fuse-ld={gold,lld,mold},-Wl\,--hash-style=sysv}
 rows "it steps aside for a preloaded one" steps_aside_for_a_preloaded_one "$CC -fuse-ld=mold"
