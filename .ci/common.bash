@@ -24,6 +24,14 @@ configure_in() {
     (cd "$1" && quietly "$TOP/configure" --disable-dependency-tracking "${@:2}")
 }
 
+# from_conda_forge DIRECTORY ARGUMENT...: installs packages there, once.
+from_conda_forge() {
+    [[ ! -s $1/conda-meta/history ]] || return 0
+    command -v micromamba >/dev/null || fail "micromamba is needed, to fetch ${*:2}"
+    local fetch=(micromamba create -y -p "$1" -c conda-forge "${@:2}")
+    "${fetch[@]}" &>/dev/null || { rm -rf "$1" && sleep 10 && quietly "${fetch[@]}"; }
+}
+
 cpu_has() {
     grep -qw "$1" /proc/cpuinfo
 }

@@ -51,12 +51,15 @@ END
     [[ $(ldd cmake-static) != *smartcopy* ]] || fail "cmake-static needs the shared library"
 )
 
-# finds_preloads ROOT: the command under ROOT loads the preloads that are under it too.
+# finds_preloads ROOT: the command under ROOT loads the preloads that are under it too, and each has
+# an empty twin for 32-bit programs.
 finds_preloads() {
     local maps name
     maps=$("$1/bin/smartcopy" run --memcpy --io --prefault cat /proc/self/maps)
     for name in memcpy io prefault; do
         grep -q " $1/.*/libsmartcopy-$name.so" <<<"$maps" || fail "no $name preload under $1"
+        [[ $(find "$1" -path "*/i686/libsmartcopy-$name.so" -exec readelf -h {} +) == *ELF32* ]] ||
+            fail "no 32-bit twin of the $name preload under $1"
     done
     quietly "$1/bin/smartcopy" profile -- true
 }
