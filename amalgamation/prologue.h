@@ -112,4 +112,3 @@ void smartcopy_dropin_would_blind_this_sanitizer(void) {}
 #endif
 
 #endif
-            /* clang-format on */
