@@ -74,6 +74,8 @@ static void interrupted(void)
 /* At its exit, a thread would run any clean-up that was left registered. */
 static void jumped_out_of(void)
 {
+    static char room[PAGE]; /* or the first fread could be left inside malloc */
+    setvbuf(stream, room, _IOFBF, sizeof room);
     signal_often();
     for (volatile uintptr_t round = 0; round < ROUNDS; round++)
         if (!sigsetjmp(escape, true))

@@ -229,13 +229,16 @@ struct outcome {
 /* Now and then, makes the length absurd or a page of the buffer unwritable. Returns that page. */
 static char *spoil(struct call *call, char *memory, uint64_t *random)
 {
-    static const size_t sizes[] = {3UL << 30, 1UL << 47, SIZE_MAX / 2, SIZE_MAX / 2 + 1, SIZE_MAX};
+    const size_t size = call->size;
+    const size_t to_the_top = (1UL << 47) - PAGE - (uintptr_t)call->buffer; /* of user space */
+    const size_t sizes[] = {3UL << 30,    to_the_top,       to_the_top + 1,
+                            SIZE_MAX / 2, SIZE_MAX / 2 + 1, SIZE_MAX};
     if (!below(random, 6))
         call->size = call->room = sizes[below(random, COUNT_OF(sizes))];
     if (below(random, 3))
         return NULL;
     /* Often among the first pages, or the last. */
-    const size_t last = ((size_t)(call->buffer - memory) + call->size % READ_MAX) / PAGE;
+    const size_t last = ((size_t)(call->buffer - memory) + size) / PAGE;
     const size_t choices[] = {1 + below(random, 2), last, below(random, last + 1)};
     char *const page = memory + PAGE * choices[below(random, COUNT_OF(choices))];
     REQUIRE(mprotect(page, PAGE, below(random, 2) ? PROT_NONE : PROT_READ) == 0);
