@@ -163,7 +163,7 @@ struct chunk *smartcopy_chunk_get(smartcopy_arena *arena, size_t least, size_t w
     wanted = smaller(wanted, obtainable(state));
     if (wanted < least)
         return NULL;
-    struct chunk *chunk = reuse_chunk(arena, purpose == TO_SHARE ? wanted : least, wanted, purpose);
+    struct chunk *chunk = reuse_chunk(arena, purpose == TO_GROW ? least : wanted, wanted, purpose);
     if (chunk)
         return chunk;
     make_way(arena, least, wanted, TO_SOURCE);
