@@ -188,20 +188,9 @@ const char *program_ignores_variables(const struct program *program)
         [PRIVILEGE_SETGID] = "is setgid, so it ignores the loader's variables",
         [PRIVILEGE_CAPABILITIES] = "has file capabilities, so it ignores the loader's variables",
     };
-    if (program->is_secure)
-        return secure[program->privilege];
-    if (program->image.linkage == LINKAGE_UNKNOWN)
+    if (program->image.linkage == LINKAGE_UNKNOWN && !program->is_secure)
         return "cannot be read as an executable or a script, so assume the worst";
-    return NULL;
-}
-
-const char *program_ignores_tunables(const struct program *program)
-{
-    if (program_ignores_variables(program))
-        return program_ignores_variables(program);
-    if (program->image.linkage == LINKAGE_STATIC)
-        return "is statically linked, with no glibc that reads tunables";
-    return program_rejects_preloads(program);
+    return program->is_secure ? secure[program->privilege] : NULL;
 }
 
 const char *program_ignores_preloads(const struct program *program)

@@ -31,9 +31,6 @@ const char *program_rejects_preloads(const struct program *program);
 /* Why a preload would not, or might not, be loaded. This includes the reasons above. */
 const char *program_ignores_preloads(const struct program *program);
 
-/* Why GLIBC_TUNABLES would have no effect. */
-const char *program_ignores_tunables(const struct program *program);
-
 /* Why no variable at all would have one. */
 const char *program_ignores_variables(const struct program *program);
 

@@ -10,12 +10,14 @@ enum { FIRST_STRICT_GLIBC = 39 };
 /* Why the fix will not get as far as the process, or NULL. It completes "PATH ...". */
 static const char *obstacle_to(enum fix fix, const struct program *program)
 {
-    if (fix == FIX_PREFAULT)
-        return program_ignores_variables(program);
     if (fix_facts[fix].preload)
         return program_ignores_preloads(program);
-    if (program_ignores_tunables(program))
-        return program_ignores_tunables(program);
+    if (fix == FIX_PREFAULT || program_ignores_variables(program))
+        return program_ignores_variables(program);
+    if (program_rejects_preloads(program))
+        return program_rejects_preloads(program);
+    if (program->image.linkage == LINKAGE_STATIC)
+        return "is statically linked, with no glibc that reads tunables";
     if (fix == FIX_TUNABLE && !program->glibc.has_tunable)
         return "has a glibc without this tunable, new in 2.32";
     if (fix == FIX_HUGE_HEAP && !program->glibc.has_hugetlb)

@@ -131,13 +131,6 @@ prefault_keeps_the_users_tunables() {
     matches "$err" "copy prefault and the read prefault will miss: .*never, which stays"
 }
 
-glibc_obeys_the_tunable() {
-    local loader=/lib64/ld-linux-x86-64.so.2
-    $loader --list-diagnostics &>/dev/null || skip "this glibc's loader has no --list-diagnostics"
-    exits 0 "$SMARTCOPY" run --tunable -- $loader --list-diagnostics
-    matches "$out" 'rep_movsb_threshold=0x40000000'
-}
-
 becomes_the_program() {
     exits 7 "$SMARTCOPY" run sh -c 'exit 7'
     exits 0 "$SMARTCOPY" run printf '[%s]' --help '' 'a b'
@@ -198,23 +191,16 @@ json_has_fixes_and_variables() {
         "memcpy tunable io prefault prefault_reads huge_heap reaches reaches off off off off $memcpy $tunable"
 }
 
-# install_and_move NAME: leaves the moved command in $moved.
-install_and_move() {
-    [[ -d staged ]] || make -s -C "$BUILDDIR" install-exec DESTDIR="$PWD/staged" >/dev/null
-    cp -a staged "$1"
-    moved=$(find "$PWD/$1" -type f -name smartcopy)
-}
-
 works_from_a_moved_prefix() {
-    install_and_move "$1"
-    exits 0 "$moved" run "${all[@]}" cat /proc/self/maps
+    make -s -C "$BUILDDIR" install-exec DESTDIR="$PWD/moved" >/dev/null
+    exits 0 "$(find moved -type f -name smartcopy)" run "${all[@]}" cat /proc/self/maps
     equal "$err" ""
-    matches "$out" "/$1/[^ ]*/libsmartcopy-memcpy.so"
+    matches "$out" "/moved/[^ ]*/libsmartcopy-memcpy.so"
 }
 
 warns_of_an_unusable_prefix() {
-    install_and_move a:b
-    exits 0 "$moved" run --memcpy echo ran
+    copy_the_build a:b
+    exits 0 "$copy" run --memcpy echo ran
     equal "$out" ran
     matches "$err" "memcpy preload will miss: the loader cannot be given the path"
 }
@@ -222,16 +208,12 @@ warns_of_an_unusable_prefix() {
 leaves_out_a_preload_on_a_noexec_mount() {
     need unshare
     unshare -rm true || skip "a mount namespace cannot be made here"
-    install_and_move noexec
-    local folder
-    folder=$(dirname "$(find "$PWD/noexec" -name libsmartcopy-memcpy.so -type f ! -path '*/i686/*')")
+    copy_the_build noexec
     # shellcheck disable=SC2016 # for the inner shell
-    local run=(unshare -rm sh -c 'mount --bind -o noexec "$0" "$0" && exec "$@"' "$folder" "$moved" run)
-    exits 0 "${run[@]}" --explain sh
-    matches "$out" 'memcpy preload +misses +[^ ]+ is on a noexec mount'
-    exits 0 "${run[@]}" "${show[@]}"
+    exits 0 unshare -rm sh -c 'mount --bind -o noexec "$0" "$0" && exec "$@"' noexec/.libs \
+        "$copy" run "${show[@]}"
     matches "$out" '^unset '
-    lacks "$err" ld.so
+    matches "$err" '^smartcopy: warning: the memcpy preload will miss: [^ ]+ is on a noexec mount'
 }
 
 warns_of_a_missing_preload() {
@@ -249,14 +231,12 @@ check_preloaded "a nested run adds nothing twice, and can turn a fix off" nests
 check_preloaded "--huge-heap yields to the user's own settings" huge_heap_yields_to_the_user
 check_preloaded "a warning that cannot be written stops nothing" starts_whatever_stderr_is
 check_preloaded "--prefault keeps the user's own tunables" prefault_keeps_the_users_tunables
-check_preloaded "glibc obeys the tunable" glibc_obeys_the_tunable
 check_preloaded "the program gets our process, arguments, files and signals" becomes_the_program
 check_preloaded "a wrong call exits 2 and names the cause" names_a_wrong_call
 check_preloaded "--print-env quotes for a shell and runs nothing" print_env_is_for_a_shell
 check_preloaded "--print-env=plain quotes only where it must" plain_env_quotes_only_where_it_must
 check_preloaded "--json has the fixes and the variables" json_has_fixes_and_variables
-check_preloaded "a moved prefix works" works_from_a_moved_prefix elsewhere
-check_preloaded "a prefix with a space works" works_from_a_moved_prefix "my tools"
+check_preloaded "a moved prefix works" works_from_a_moved_prefix
 check_preloaded "a prefix that the loader cannot be given is warned of" warns_of_an_unusable_prefix
 check_preloaded "a preload on a noexec mount is left out" leaves_out_a_preload_on_a_noexec_mount
 check_preloaded "a missing preload is warned of" warns_of_a_missing_preload

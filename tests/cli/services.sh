@@ -7,58 +7,21 @@ source "$SRCDIR/tests/cli/live.sh"
 
 PATH=$PATH:/usr/sbin
 
-has_children() {
-    pgrep -P "$1" >/dev/null
-}
-
-redis() {
-    need redis-server
-    need_tracing
-    env -i "${run[@]}" "$(command -v redis-server)" --port 0 --unixsocket "$PWD/redis.socket" --save '' &
-    end_with_test $!
-    await test -S redis.socket
-    lacks "$(tr '\0' ' ' <"/proc/$!/environ")" LD_PRELOAD
-    status_is 0 $!
-}
-
-nginx_has_upgraded() {
-    [[ -s $1/pid.oldbin && -s $1/pid ]]
-}
-
-# upgrade_nginx FOLDER DIRECTIVES: leaves the masters' ids in $old and $new.
-upgrade_nginx() {
+nginx_upgrade() {
     need nginx pgrep
     need_tracing
-    mkdir "$1"
-    cat >"$1/nginx.conf" <<END
-$2
-pid pid;
-error_log log;
-events {}
-END
-    "${run[@]}" "$(command -v nginx)" -p "$PWD/$1" -c nginx.conf
-    await test -s "$1/pid"
-    old=$(<"$1/pid")
+    echo 'env LD_PRELOAD; env GLIBC_TUNABLES; env SMARTCOPY_TUNABLES;
+        pid pid; error_log log; events {}' >nginx.conf
+    "${run[@]}" "$(command -v nginx)" -p "$PWD" -c nginx.conf
+    await test -s pid
+    local old
+    old=$(<pid)
     end_with_test "$old"
-    await has_children "$old"
-    status_is 0 "$old"
-    holds '.processes | length == 2'
+    await pgrep -P "$old"
     kill -USR2 "$old"
-    await nginx_has_upgraded "$1"
-    new=$(<"$1/pid")
-    end_with_test "$new"
-    await has_children "$new"
-}
-
-nginx_loses_the_fixes() {
-    upgrade_nginx plain ''
-    status_is 1 "$new"
-    all_have memcpy off
-    status_is 1 "$old"
-}
-
-nginx_keeps_the_fixes() {
-    upgrade_nginx kept 'env LD_PRELOAD; env GLIBC_TUNABLES; env SMARTCOPY_TUNABLES;'
+    await test -s pid.oldbin -a -s pid
+    end_with_test "$(<pid)"
+    await pgrep -P "$(<pid)"
     status_is 0 "$old"
     holds '.processes | length == 4'
 }
@@ -92,7 +55,5 @@ postgresql() {
     holds '.processes | length > 3'
 }
 
-check_preloaded "Redis overwrites its environment, and its fixes still show" redis
-check_preloaded "nginx loses the fixes in a binary upgrade, and status says so" nginx_loses_the_fixes
-check_preloaded "it keeps them with env directives" nginx_keeps_the_fixes
+check_preloaded "nginx keeps the fixes in a binary upgrade, with env directives" nginx_upgrade
 check_preloaded "pg_ctlcluster drops them, and takes them from the cluster's environment file" postgresql

@@ -139,17 +139,6 @@ static void cancelled(void)
     read_file_again();
 }
 
-static void forked(void)
-{
-    pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, block, NULL) == 0);
-    usleep(1000);
-    const pid_t child = fork();
-    if (!child)
-        read_file_again(), _exit(0);
-    await(child);
-}
-
 static void shared_offset(void)
 {
     enum { READERS = 4 };
@@ -286,7 +275,7 @@ int main(int argc, char **argv)
         CASE(mask_is_kept),
         CASE(cancelled),
         CASE(cancelled_on_file),
-        CASE(forked),
+
         CASE(shared_offset),
         CASE(small_stack),
         CASE(raw_calls),

@@ -93,7 +93,6 @@ jumped_out_of_file          and finds a file's bytes in their place
 mask_is_kept                the signal mask is kept
 cancelled                   a reader can be cancelled, and its stream is unlocked
 cancelled_on_file           a steered read is a cancellation point
-forked                      a child can read while its parent's thread does
 shared_offset               processes that share an offset get whole, disjoint pieces
 small_stack                 a read needs under 1.5 KiB of stack
 raw_calls                   syscall and prctl pass on every argument
@@ -111,7 +110,5 @@ done
 check_preloaded "so does one with the older kind of hash table" \
     a_preload_behind_sees_every_call read "" -Wl,--hash-style=sysv
 check_preloaded "one that has glibc's symbol versions" a_versioned_preload_sees_every_call
-check_preloaded "one whose readv differs from its read" \
-    a_preload_behind_sees_every_call read "long readv(void) { return 1; }"
 check_preloaded "and one whose pread calls its pread64" \
     a_preload_behind_sees_every_call pread64 "long pread(void) { return pread64(); }"

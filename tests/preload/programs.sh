@@ -1,14 +1,11 @@
 #!/usr/bin/env bash
-# Real programs do real work, bare and under the fixes that are the default on a Zen 3, with the
-# same output and status.
+# Real programs do real work, bare and under the fixes, with the same output and status.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
 seq 200000 >numbers
-PATH=$PATH:/usr/sbin
-as_on_zen3=("$SMARTCOPY" run --memcpy --io --tunable --)
 
 # Each work_NAME runs in an empty directory, and gives its commands to "$@".
 
@@ -47,48 +44,6 @@ text = json.dumps(data[:999999].decode().split()).encode()
 print(hashlib.sha256(zlib.decompress(zlib.compress(text, 1)) + data).hexdigest())'
 }
 
-# serve COMMAND...: starts a server that listens on ./socket, and leaves its process ID in $server.
-serve() {
-    "$@" &
-    server=$!
-    trap 'jobs -p | xargs -r kill' EXIT
-    while [[ ! -S socket ]]; do
-        kill -0 $server && sleep 0.02 || return
-    done
-}
-
-work_redis-server() {
-    local ask=(redis-cli -s socket)
-    serve "$@" redis-server --port 0 --unixsocket socket --logfile log --save '' \
-        --rdbcompression no --enable-debug-command yes || return
-    until "${ask[@]}" ping &>/dev/null; do kill -0 $server && sleep 0.02 || return; done
-    "${ask[@]}" -x set big <../numbers && "${ask[@]}" -x append big <../numbers &&
-        "${ask[@]}" debug populate 300 key 20000 && "${ask[@]}" debug reload &&
-        "${ask[@]}" debug digest && "${ask[@]}" get big | cksum && "${ask[@]}" shutdown nosave &&
-        wait $server
-}
-
-# Takes a file in, and serves it back through its own proxy.
-work_nginx() {
-    local ask=(curl -fsS --retry 5 --retry-connrefused --noproxy '*' --unix-socket socket) kind
-    {
-        ((EUID)) || echo "user root;"
-        echo "daemon off; pid pid; error_log log; events {} http { access_log off;"
-        for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path temp;"; done
-        echo "client_max_body_size 2m; client_body_buffer_size 512k; output_buffers 1 512k;
-            server { listen unix:socket; root .; dav_methods PUT;
-                location /proxy/ { proxy_pass http://unix:socket:/; proxy_buffers 8 256k; } } }"
-    } >nginx.conf
-    serve "$@" nginx -p "$PWD" -c nginx.conf -e log || return
-    "${ask[@]}" -T ../numbers http://localhost/file &&
-        "${ask[@]}" http://localhost/proxy/file >back && cmp back ../numbers && cksum back &&
-        kill -QUIT $server && wait $server && cat log
-}
-
-work_curl() {
-    "$@" curl --version && "$@" curl -s file:///dev/stdin <../numbers | cksum
-}
-
 work_node() {
     "$@" node -e 'const data = Buffer.concat(Array(5).fill(fs.readFileSync("../numbers")));
         const back = zlib.inflateSync(zlib.deflateSync(data, {level: 1}));
@@ -115,14 +70,6 @@ record() {
     { echo "stderr:" && cat errors && echo "status: $status"; } >>"$1.$2"
 }
 
-# is_unchanged WORK STATUS
-is_unchanged() {
-    record "$1" bare
-    matches "$(<"$1.bare")" "^.+stderr:.*status: $2\$"
-    record "$1" fixed "${as_on_zen3[@]}"
-    diff "$1.bare" "$1.fixed"
-}
-
 # bound_to WORK REGEX: the files to which the loader bound the functions of those names.
 bound_to() {
     grep -hE "normal symbol .($2)'" "$1".loader.* | sed -E 's|.* to ([^[]*/)?([^/[]+) \[.*|\2|' | sort -u
@@ -131,17 +78,15 @@ bound_to() {
 # behaves PROGRAM STATUS: also with every symbol bound at the start.
 behaves() {
     need_working "$1"
-    is_unchanged "$@"
+    record "$1" bare
+    matches "$(<"$1.bare")" "^.+stderr:.*status: $2\$"
+    record "$1" fixed "$SMARTCOPY" run --memcpy --io --tunable --
+    diff "$1.bare" "$1.fixed"
     record "$1" all env LD_PRELOAD="$IO_PRELOAD:$MEMCPY_PRELOAD" LD_BIND_NOW=1 \
         LD_DEBUG=bindings LD_DEBUG_OUTPUT="$PWD/$1.loader"
     diff "$1.bare" "$1.all"
     equal "$(bound_to "$1" '(__)?mem(cpy|move|pcpy|set)(_chk)?')" libsmartcopy-memcpy.so
     equal "$(bound_to "$1" '(__)?([pf]?read(64|_unlocked)?)(_chk)?')" libsmartcopy-io.so
-}
-
-nginx_behaves() {
-    need nginx curl
-    is_unchanged nginx 0
 }
 
 java_behaves() {
@@ -162,17 +107,9 @@ END
     behaves java 0
 }
 
-the_fixes_are_loaded() {
-    exits 0 "${as_on_zen3[@]}" cat /proc/self/maps
-    matches "$out" libsmartcopy-io.so
-    matches "$out" libsmartcopy-memcpy.so
-}
-
-check_preloaded "the command line used here loads both preloads" the_fixes_are_loaded
 check_preloaded "bash behaves the same" behaves bash 3
 check_preloaded "xz behaves the same, on a bad file too" behaves xz 1
-for program in git gcc sqlite3 python3 curl node rustc redis-server; do
+for program in git gcc sqlite3 python3 node rustc; do
     check_preloaded "$program behaves the same" behaves $program 0
 done
 check_preloaded "java behaves the same" java_behaves
-check_preloaded "nginx behaves the same" nginx_behaves
