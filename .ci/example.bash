@@ -15,10 +15,6 @@ END
     cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.10)
 project(hello C)
-find_package(smartcopy 9999 QUIET)
-if(smartcopy_FOUND)
-  message(FATAL_ERROR "any version is accepted")
-endif()
 find_package(smartcopy 0.1 REQUIRED)
 add_executable(cmake-shared hello.c)
 target_link_libraries(cmake-shared smartcopy::smartcopy)

@@ -118,24 +118,22 @@ serves_another_cpu() {
 
 check "no two of the library's files share a static name" static_names_differ
 check "a C++ compiler is told that the C file is C" is_not_for_a_cxx_compiler
-slow_rows "the assembly file is the same under another name" assembly_may_be_renamed 'gcc -DSMARTCOPY_DROPIN'
-rows "it works, has every public function, and exports none" is_whole_and_hidden 'gcc -std=c11'
-slow_rows "it works, has every public function, and exports none" is_whole_and_hidden clang musl-gcc \
-    clang-for-2.17
-rows "-DSMARTCOPY_DROPIN adds the drop-in" has_the_dropin clang
-slow_rows "-DSMARTCOPY_DROPIN adds the drop-in" has_the_dropin 'gcc -O2 -flto' 'musl-gcc -static' \
+rows "the assembly file is the same under another name" assembly_may_be_renamed --all 'gcc -DSMARTCOPY_DROPIN'
+rows "it works, has every public function, and exports none" is_whole_and_hidden 'gcc -std=c11' --all \
+    clang musl-gcc clang-for-2.17
+rows "-DSMARTCOPY_DROPIN adds the drop-in" has_the_dropin clang --all 'gcc -O2 -flto' 'musl-gcc -static' \
     'clang -O2 -flto -fuse-ld=lld -static'
-slow_rows "AddressSanitizer still sees overruns" keeps_overruns_in_sight gcc 'clang -fsanitize=address'
-slow_rows "a link that would blind a sanitizer stops" stops_a_link_that_would_blind \
+rows "AddressSanitizer still sees overruns" keeps_overruns_in_sight --all gcc 'clang -fsanitize=address'
+rows "a link that would blind a sanitizer stops" stops_a_link_that_would_blind --all \
     'clang -fsanitize=address' 'clang-23 -fsanitize='{thread,type}
-slow_rows "it runs under a project's flags" runs_under {gcc,clang}' -masm=intel' \
+rows "it runs under a project's flags" runs_under --all {gcc,clang}' -masm=intel' \
     'clang '{-fsanitize=safe-stack,-fmemory-profile,-fsanitize=memory,-fxray-instrument} \
     'clang-23 '{-Weverything,-fsanitize=type,-fmemory-profile} \
     'gcc '{-pg,-finstrument-functions,-fsplit-stack,--coverage,'-fstack-protector-all -static'} \
     'gcc -std=c99 -fshort-enums -funsigned-char -fcommon -Wdeclaration-after-statement -Wcast-qual'
-slow_rows "it takes a forced include" takes_a_forced_include {gcc,clang}' -include every-header.h' \
+rows "it takes a forced include" takes_a_forced_include --all {gcc,clang}' -include every-header.h' \
     'gcc -std=c11 -include stdio.h -include stdlib.h -include string.h' 'gcc -include smartcopy.h' \
     'gcc -include smartcopy/arena.h'
-slow_rows "with 3 GiB of data" with_3_gib_of_data {gcc,clang-23}' -mcmodel=large'
-slow_rows "off x86-64 it leaves the copies to libc" serves_another_cpu 'aarch64-linux-gnu-gcc qemu-aarch64' \
+rows "with 3 GiB of data" with_3_gib_of_data --all {gcc,clang-23}' -mcmodel=large'
+rows "off x86-64 it leaves the copies to libc" serves_another_cpu --all 'aarch64-linux-gnu-gcc qemu-aarch64' \
     'powerpc-linux-gnu-gcc qemu-ppc'

@@ -31,11 +31,10 @@ END
     matches "$out" "smartcopy is $1"
 }
 
-refuses_another_cpu() {
+# answers_a_project_for found|refused SYSTEM PROCESSOR POINTER-SIZE
+answers_a_project_for() {
     need_x86_64
-    answers found '' -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=AMD64 -DCMAKE_SIZEOF_VOID_P=8
-    answers refused '' -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
-    answers refused '' -DCMAKE_SIZEOF_VOID_P=4
+    answers "$1" '' -DCMAKE_SYSTEM_NAME="$2" -DCMAKE_SYSTEM_PROCESSOR="$3" -DCMAKE_SIZEOF_VOID_P="$4"
 }
 
 # refuses_without FILE REQUEST...
@@ -95,13 +94,13 @@ from_a_split_prefix() {
     builds_a_project
 }
 
-rows "find_package finds it" finds 0.1 "$version EXACT" "0.1...$version" '0.1...<99' \
+rows "find_package finds it" finds 0.1 --all "$version EXACT" "0.1...$version" '0.1...<99' \
     'OPTIONAL_COMPONENTS unheard-of'
-rows "find_package refuses it" refuses 99 0.99 '0.1 EXACT' "0.1...<$version" 0.0.1...0.1 0.99...99 \
+rows "find_package refuses it" refuses 0.99 --all 99 '0.1 EXACT' "0.1...<$version" 0.0.1...0.1 0.99...99 \
     'COMPONENTS unheard-of'
-check "a project for another CPU or pointer size refuses it" refuses_another_cpu
-check "a project for another system refuses it" answers refused '' -DCMAKE_SYSTEM_NAME=FreeBSD
-rows "an install is refused without what is asked for" refuses_without smartcopy.h \
+rows "it suits one kind of machine" answers_a_project_for --all 'found Linux AMD64 8' \
+    'refused '{'Linux aarch64 8','Linux i686 4','FreeBSD AMD64 8'}
+rows "an install is refused without what is asked for" refuses_without --all smartcopy.h \
     'libsmartcopy.a COMPONENTS static'
-rows "every target works from a moved prefix" from_a_moved_prefix 'with a space'
-slow_rows "and from a prefix for development files" from_a_split_prefix dev headers
+rows "every target works from a moved prefix" from_a_moved_prefix --all 'with a space'
+rows "and from a prefix for development files" from_a_split_prefix --all dev headers

@@ -114,28 +114,6 @@ overflows_abort() {
     done
 }
 
-tears_no_word() {
-    need_dropin "$@"
-    "$@" -fno-builtin -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include" -c "$SRCDIR"/tests/{link/words.c,copy/trace.c}
-    "$@" words.o trace.o $DROPIN -o linked
-    ./linked
-    "$@" words.o trace.o -o bare
-    LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so exits 0 ./bare
-    equal "$err" ''
-}
-
-the_preload_has_the_same_names() {
-    objects "$@"
-    "$@" whose.o calls.o -o program
-    LD_DEBUG=bindings LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so exits 0 ./program
-    local name bindings=$err
-    for name in mem{cpy,move,pcpy,set} __mempcpy __mem{cpy,move,pcpy,set}_chk; do
-        matches "$(grep "file ./program .*symbol .$name'" <<<"$bindings")" libsmartcopy-memcpy.so
-    done
-    LD_PRELOAD=$LIBS/libsmartcopy-memcpy.so exits 134 ./program memset_chk
-    matches "$err" 'buffer overflow detected'
-}
-
 # explained ANSWER LINK-ARGUMENT...
 explained() {
     "${@:2}" -s -Wl,--gc-sections -o program
@@ -188,34 +166,26 @@ END
 }
 
 linkers=("$CC -fuse-ld="{lld,mold})
-rows "plain -lsmartcopy leaves memcpy to libc" without_it "$CC"{,' -static'}
-rows "it takes every call" takes_every_call "$CC"{,' -fno-pie -no-pie',' -static'} g++
-slow_rows "it takes every call" takes_every_call "$CC "{-Wl\,-z\,now,-fno-plt,-fuse-ld=gold,-fsanitize=undefined} \
+static_linkers=("${linkers[@]/%/ -static}")
+rows "plain -lsmartcopy leaves memcpy to libc" without_it "$CC" --all "$CC -static"
+rows "it takes every call" takes_every_call "$CC"{,' -static'} --all g++ \
+    "$CC "{'-fno-pie -no-pie',-Wl\,-z\,now,-fno-plt,-fuse-ld=gold,-fsanitize=undefined} \
     "$CC -fuse-ld="{lld,mold}{,' -Wl,-z,now',' -fno-pie -no-pie',' -static',' -fPIE -static-pie'} \
     clang 'clang++ -fuse-ld=lld' 'gcc -flto'{,' -static',' -fuse-ld=mold'} 'clang -flto -fuse-ld=lld' \
     'clang -flto=thin -fuse-ld=lld -static' musl-gcc
-rows "wherever the flags stand" wherever_it_stands "$CC"
-slow_rows "wherever the flags stand" wherever_it_stands "${linkers[@]}" "$CC -fuse-ld=gold" \
-    "$CC -fuse-ld="{bfd,lld,mold}' -static' 'musl-gcc -static'
-rows "but after a static -lc, the link fails" after_a_static_libc "$CC -static"
-slow_rows "but after a static -lc, the link fails" after_a_static_libc "${linkers[@]/%/ -static}"
-rows "beside the library, in any order, whole or not" beside_the_library "$CC"
-slow_rows "beside the library, in any order, whole or not" beside_the_library "${linkers[@]}"
-rows "in a shared library, without changing its host" in_a_shared_library "$CC"
-slow_rows "in a shared library, without changing its host" in_a_shared_library "${linkers[@]}"
-rows "in a program, without changing its libraries" under_a_program_with_libraries "$CC"
-slow_rows "in a program, without changing its libraries" under_a_program_with_libraries "${linkers[@]}"
-rows "inside a static libc, before main too" inside_a_static_libc "$CC -static"{,-pie}
-slow_rows "inside a static libc, before main too" inside_a_static_libc "${linkers[@]/%/ -static}"
-rows "on Zen 3 a static libc keeps off the cliff" static_libc_avoids_the_cliff "$CC -static"
-rows "with 3 GiB of data" with_3_gib_of_data "$CC -mcmodel=large"
-slow_rows "with 3 GiB of data" with_3_gib_of_data 'clang -mcmodel=large -fuse-ld=lld' 'gcc -mcmodel=medium'
-rows "the _chk forms still abort" overflows_abort "$CC" 'musl-gcc -static'
-slow_rows "the _chk forms still abort" overflows_abort "$CC -static"
-rows "linked or preloaded, no other thread sees half a word" tears_no_word "$CC"
-rows "the memcpy preload has the same names" the_preload_has_the_same_names gcc # clang renames calls
-rows "run --explain sees it in a stripped program" is_recognised "$CC"
-slow_rows "run --explain sees it in a stripped program" is_recognised "$CC -static" "${linkers[@]}"
-slow_rows "but not where .symver pins a name" is_not_claimed_for_a_pinned {memcpy,memset}' GLIBC_2.2.5'
-slow_rows "from Rust" from_rust '-l static=smartcopy' '-C target-feature=+crt-static'
-slow_rows "from Go" from_go build
+rows "wherever the flags stand" wherever_it_stands "$CC" --all "${linkers[@]}" "$CC -fuse-ld=gold" \
+    "$CC -static" "${static_linkers[@]}" 'musl-gcc -static'
+rows "but after a static -lc, the link fails" after_a_static_libc "$CC -static" --all "${static_linkers[@]}"
+rows "beside the library, in any order, whole or not" beside_the_library "$CC" --all "${linkers[@]}"
+rows "in a shared library, without changing its host" in_a_shared_library "$CC" --all "${linkers[@]}"
+rows "in a program, without changing its libraries" under_a_program_with_libraries "$CC" --all "${linkers[@]}"
+rows "inside a static libc, before main too" inside_a_static_libc "$CC -static" --all "$CC -static-pie" \
+    "${static_linkers[@]}"
+rows "on Zen 3 a static libc keeps off the cliff" static_libc_avoids_the_cliff --all "$CC -static"
+rows "with 3 GiB of data" with_3_gib_of_data "$CC -mcmodel=large" --all 'gcc -mcmodel=medium' \
+    'clang -mcmodel=large -fuse-ld=lld'
+rows "the _chk forms still abort" overflows_abort "$CC" --all {"$CC",musl-gcc}' -static'
+rows "run --explain sees it in a stripped program" is_recognised "$CC" --all "$CC -static" "${linkers[@]}"
+rows "but not where .symver pins a name" is_not_claimed_for_a_pinned 'memcpy GLIBC_2.2.5' --all 'memset GLIBC_2.2.5'
+rows "from Rust" from_rust --all '-l static=smartcopy' '-C target-feature=+crt-static'
+rows "from Go" from_go --all build

@@ -53,9 +53,8 @@ archive_is_in_reach() {
     ./large
 }
 
-rows "each header alone is silent" headers_are_silent {gcc,clang}' -xc -std=c99 -Wstrict-prototypes' \
-    {g++,clang++}' -xc++ -std=c++17 -Wold-style-cast'
-slow_rows "each header alone is silent" headers_are_silent 'clang-23 -xc -std=c99' 'clang++-23 -xc++ -std=c++17'
-rows "a program and its plugin" each_has_its_own 'bfd '{'a so','a a','so a'}
-slow_rows "a program and its plugin" each_has_its_own {lld,mold}' '{'a so','a a','so a'}
-slow_rows "the archive, with 3 GiB of data" archive_is_in_reach "$CC -mcmodel=large"
+rows "each header alone is silent" headers_are_silent 'gcc -xc -std=c99 -Wstrict-prototypes' --all \
+    clang{,-23}' -xc -std=c99 -Wstrict-prototypes' {g++,clang++,clang++-23}' -xc++ -std=c++17 -Wold-style-cast'
+rows "a program and its plugin" each_has_its_own 'bfd a so' --all 'bfd '{'a a','so a'} \
+    {lld,mold}' '{'a so','a a','so a'}
+rows "the archive, with 3 GiB of data" archive_is_in_reach "$CC -mcmodel=large"

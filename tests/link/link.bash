@@ -8,17 +8,17 @@ ulimit -c 0
 all_rows=${1-}
 
 # rows TITLE FUNCTION ROW...: a check for each row, whose words are the function's arguments.
+# Those after the word --all are slow, and run only if the script is given that word, as by .ci/builds.
 rows() {
     local row
     for row in "${@:3}"; do
-        # shellcheck disable=SC2086 # several words
-        check "$1: $row" "$2" $row
+        if [[ $row != --all ]]; then
+            # shellcheck disable=SC2086 # several words
+            check "$1: $row" "$2" $row
+        elif [[ $all_rows != --all ]]; then
+            break
+        fi
     done
-}
-
-# The same, for a script that is given --all, as by .ci/builds.
-slow_rows() {
-    [[ $all_rows != --all ]] || rows "$@"
 }
 
 # need_toolchain COMPILER [FLAG...]: it can build a program, and that runs. Older sanitizers cannot

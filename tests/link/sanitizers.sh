@@ -81,22 +81,18 @@ stays_under() {
 }
 
 asan=-fsanitize=address
-rows "it is left out" is_left_out {gcc,clang}" $asan"
-slow_rows "it is left out" is_left_out {gcc,clang}" $asan -fuse-ld="{lld,mold} {gcc,clang}' -fsanitize=thread' \
-    'clang -fsanitize=memory' "gcc $asan -static-libasan" \
+rows "it is left out" is_left_out "gcc $asan" --all "clang $asan" {gcc,clang}" $asan -fuse-ld="{lld,mold} \
+    {gcc,clang}' -fsanitize=thread' 'clang -fsanitize=memory' "gcc $asan -static-libasan" \
     'clang-23 -fsanitize=numerical'
-rows "fortified calls and mempcpy leave it out too" has_every_name "clang $asan"
-slow_rows "fortified calls and mempcpy leave it out too" has_every_name "gcc $asan -static-libasan" \
-    "clang $asan -fuse-ld="{gold,lld} 'clang -fsanitize='{thread,memory} "clang-23 $asan"
-slow_rows "but mold passes over the weak forwarders, and stops" stops_for_the_other_names "clang $asan -fuse-ld=mold"
-rows "forced in, it stops the link and says why" cannot_be_forced_in "clang $asan"
-slow_rows "forced in, it stops the link and says why" cannot_be_forced_in "gcc $asan -static-libasan" \
-    "clang $asan -fuse-ld=lld" 'clang -fsanitize='{thread,memory} "clang-23 $asan"
-rows "in a library it steps aside" steps_aside_in_a_library "gcc $asan"{,' -static-libasan'}
-slow_rows "in a library it steps aside" steps_aside_in_a_library clang{,-23}" $asan" 'clang -fsanitize=memory' \
-    {gcc,clang}' -fsanitize=thread' 'gcc -fsanitize=thread -static-libtsan' \
-    "gcc $asan -static-libasan "{-fuse-ld={gold,lld,mold},-Wl\,--hash-style=sysv}
-rows "it steps aside for a preloaded one" steps_aside_for_a_preloaded_one "$CC -fuse-ld=mold"
-slow_rows "it steps aside for a preloaded one" steps_aside_for_a_preloaded_one \
+rows "fortified calls and mempcpy leave it out too" has_every_name "clang $asan" --all "clang-23 $asan" \
+    "gcc $asan -static-libasan" "clang $asan -fuse-ld="{gold,lld} 'clang -fsanitize='{thread,memory}
+rows "but mold passes over the weak forwarders, and stops" stops_for_the_other_names --all \
+    "clang $asan -fuse-ld=mold"
+rows "forced in, it stops the link and says why" cannot_be_forced_in "clang $asan" --all "clang-23 $asan" \
+    "gcc $asan -static-libasan" "clang $asan -fuse-ld=lld" 'clang -fsanitize='{thread,memory}
+rows "in a library it steps aside" steps_aside_in_a_library "gcc $asan -static-libasan" --all \
+    {gcc,clang,clang-23}" $asan" {gcc,clang}' -fsanitize=thread' 'gcc -fsanitize=thread -static-libtsan' \
+    'clang -fsanitize=memory' "gcc $asan -static-libasan "{-fuse-ld={gold,lld,mold},-Wl\,--hash-style=sysv}
+rows "it steps aside for a preloaded one" steps_aside_for_a_preloaded_one "$CC -fuse-ld=mold" --all \
     "$CC -fuse-ld="{bfd,gold,lld}{,' -fno-pie -no-pie'}
 rows "but not for any preload" stays_under malloc 'memcpy memmove memset'
