@@ -5,7 +5,7 @@
 
 #include "arena/internal.h"
 #include "base/pages.h"
-#include "io/place.h"
+#include "cpudetect/cliff.h"
 #include "io/tools.h"
 
 #include <smartcopy/io.h>
@@ -15,6 +15,28 @@
 
 /* From here up, rounding to whole huge pages adds half at most. */
 enum { PRIVATE_ARENA_MIN = 2 * HUGE_PAGE_BYTES };
+
+/* read and write copy between a buffer and the page cache with `rep movsb`. The clearance from its
+ * cliff holds on both sides, since a write copies the other way, and is twice the kernels'. */
+enum { IO_ALIGN = 64, IO_CLEARANCE = 2 * (CLIFF_GUARD_DISTANCE + 1) };
+_Static_assert(SMARTCOPY_IO_SLACK >= IO_ALIGN + 2 * IO_CLEARANCE, "the slack covers any padding");
+
+static bool io_is_clear(uintptr_t address, uint64_t file_offset)
+{
+    return (address - file_offset - IO_CLEARANCE) % PAGE_BYTES <= PAGE_BYTES - 2 * IO_CLEARANCE;
+}
+
+/* The bytes from `address` up to the first aligned place that is clear. */
+static size_t io_padding(uintptr_t address, uint64_t file_offset)
+{
+    const size_t aligned = padding_to(address, IO_ALIGN);
+    if (io_is_clear(address + aligned, file_offset))
+        return aligned;
+    const size_t clear =
+        aligned +
+        padding_to((uintptr_t)(address + aligned - file_offset - IO_CLEARANCE), PAGE_BYTES);
+    return clear + padding_to(address + clear, IO_ALIGN);
+}
 
 /* Just before the data of a buffer that has no owner. */
 struct io_header {
@@ -128,6 +150,29 @@ void *smartcopy_io_alloc_direct(size_t size)
         return NULL;
     buffer.data += padding_to((uintptr_t)buffer.data, page);
     return smartcopy_buffer_hand_over(&buffer, size);
+}
+
+void *smartcopy_io_place(void *storage, size_t capacity, size_t size, uint64_t file_offset)
+{
+    const size_t padding = io_padding((uintptr_t)storage, file_offset);
+    if (!storage || padding > capacity || size > capacity - padding) {
+        errno = ENOBUFS;
+        return NULL;
+    }
+    return (char *)storage + padding;
+}
+
+void *smartcopy_io_alloc_in(smartcopy_arena *arena, size_t size, uint64_t file_offset)
+{
+    const size_t capacity =
+        size > SIZE_MAX - SMARTCOPY_IO_SLACK ? SIZE_MAX : size + SMARTCOPY_IO_SLACK;
+    char *const storage = smartcopy_arena_alloc(arena, capacity, 1);
+    if (!storage)
+        return NULL;
+    smartcopy_arena_expect_dense(arena, storage, capacity);
+    char *const buffer = storage + io_padding((uintptr_t)storage, file_offset);
+    tell_tools(buffer + size, (size_t)(storage + capacity - buffer) - size, ACCESS_NONE);
+    return buffer;
 }
 
 void smartcopy_io_free(void *buffer)

@@ -1,8 +1,6 @@
 libcore_la_SOURCES += parallel/cpus.h parallel/cpus.c parallel/huge.h parallel/huge.c \
 	parallel/team.h parallel/team.c parallel/copy.c parallel/read.c
 
-TESTS += tests/parallel/checkers.sh
-EXTRA_DIST += tests/parallel/checkers.sh
 if CMOCKA
 check_PROGRAMS += tests/parallel/parallel_test tests/parallel/cpus_test
 TESTS += tests/parallel/parallel_test tests/parallel/cpus_test

@@ -66,4 +66,11 @@ static inline size_t mapped_bytes(void)
     return strtoul(line, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
+static inline int lowest_free_fd(void)
+{
+    const int fd = memfd_create("probe", 0);
+    close(fd);
+    return fd;
+}
+
 #endif

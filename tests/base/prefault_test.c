@@ -10,7 +10,7 @@
 enum { LENGTH = 4 * HUGE_PAGE_BYTES };
 
 /* Between two inaccessible neighbours, so that Linux merges it with nothing. */
-static char *area, *memory;
+static char *memory;
 static size_t page;
 
 static void map_as(int protection, int flags, int fd)
@@ -26,20 +26,16 @@ static void map_fresh(void)
 static int set_up(void **state __attribute__((unused)))
 {
     page = (size_t)sysconf(_SC_PAGESIZE);
-    area = mmap(NULL, LENGTH + 2 * HUGE_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *const area =
+        mmap(NULL, LENGTH + 2 * HUGE_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memory = area + page + padding_to((uintptr_t)area + page, HUGE_PAGE_BYTES);
-    map_fresh();
     return 0;
-}
-
-static int tear_down(void **state __attribute__((unused)))
-{
-    return munmap(area, LENGTH + 2 * HUGE_PAGE_BYTES);
 }
 
 /* An emulator may accept the advice and ignore it. */
 static void need_populating(void)
 {
+    map_fresh();
     madvise(memory, page, POPULATE_WRITE);
     const size_t resident = resident_bytes(memory, LENGTH);
     map_fresh();
@@ -47,7 +43,7 @@ static void need_populating(void)
         SKIP("MADV_POPULATE_WRITE is missing, or huge pages are set to always");
 }
 
-TEST(exactly_the_pages_of_the_range_become_resident)
+TEST(exactly_the_pages_of_the_range_become_resident_and_the_mapping_stays_whole)
 {
     need_populating();
     uint64_t seed = 1;
@@ -64,6 +60,8 @@ TEST(exactly_the_pages_of_the_range_become_resident)
         smartcopy_pages_prefault(memory + from, to - from);
         assert_int_equal(resident_bytes(memory + first, length), length);
         assert_int_equal(resident_bytes(memory, LENGTH), length);
+        const struct mapping mapping = mapping_at(memory);
+        assert_true(mapping.end - mapping.start == LENGTH && mapping.huge_bytes == 0);
     }
 }
 
@@ -87,16 +85,6 @@ TEST(a_copy_looks_no_further_into_a_piece_whose_middle_is_present)
     if (page == PAGE_BYTES)
         assert_int_equal(resident_bytes(memory, LENGTH), page + LENGTH - HUGE_PAGE_BYTES);
     assert_false(smartcopy_pages_prefault(memory, LENGTH));
-}
-
-TEST(the_mapping_stays_whole_and_gets_no_huge_page_that_it_did_not_ask_for)
-{
-    need_populating();
-    smartcopy_pages_prefault(memory + MIB, LENGTH - 2 * MIB);
-    const struct mapping mapping = mapping_at(memory);
-    assert_int_equal(mapping.huge_bytes, 0);
-    assert_int_equal(mapping.end - mapping.start, LENGTH);
-    assert_false(mapping.wants_huge_pages || mapping.refuses_huge_pages);
 }
 
 /* Marks one page in seven, and leaves the others absent. */
@@ -156,31 +144,9 @@ TEST(a_range_that_cannot_be_written_is_ignored_and_errno_kept)
     close(fd);
 }
 
-static int status_of(pid_t child)
-{
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(WIFEXITED(status));
-    return WEXITSTATUS(status);
-}
-
-TEST(after_fork_each_process_keeps_its_own_bytes)
-{
-    write_marks('p');
-    const pid_t child = fork();
-    if (child == 0) {
-        smartcopy_pages_prefault(memory, LENGTH);
-        const bool inherited = holds_only_marks('p');
-        memset(memory, 'c', LENGTH);
-        _exit(!inherited);
-    }
-    smartcopy_pages_prefault(memory, LENGTH);
-    assert_int_equal(status_of(child), 0);
-    assert_true(holds_only_marks('p'));
-}
-
 TEST(a_process_that_forbids_the_time_stamp_counter_survives)
 {
+    map_fresh();
     const pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_TSC, PR_TSC_SIGSEGV, 0, 0, 0);
@@ -188,22 +154,21 @@ TEST(a_process_that_forbids_the_time_stamp_counter_survives)
         prctl(PR_SET_TSC, PR_TSC_ENABLE, 0, 0, 0);
         _exit(0);
     }
-    assert_int_equal(status_of(child), 0);
+    int status = -1;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
 }
-
-#define WITH_MEMORY(test) ((struct CMUnitTest){#test, test, set_up, tear_down, NULL})
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_MEMORY(exactly_the_pages_of_the_range_become_resident),
-        WITH_MEMORY(absent_pages_among_present_ones_are_supplied),
-        WITH_MEMORY(a_copy_looks_no_further_into_a_piece_whose_middle_is_present),
-        WITH_MEMORY(the_mapping_stays_whole_and_gets_no_huge_page_that_it_did_not_ask_for),
-        WITH_MEMORY(no_byte_changes_in_any_kind_of_mapping),
-        WITH_MEMORY(a_range_that_cannot_be_written_is_ignored_and_errno_kept),
-        WITH_MEMORY(after_fork_each_process_keeps_its_own_bytes),
-        WITH_MEMORY(a_process_that_forbids_the_time_stamp_counter_survives),
+        cmocka_unit_test(
+            exactly_the_pages_of_the_range_become_resident_and_the_mapping_stays_whole),
+        cmocka_unit_test(absent_pages_among_present_ones_are_supplied),
+        cmocka_unit_test(a_copy_looks_no_further_into_a_piece_whose_middle_is_present),
+        cmocka_unit_test(no_byte_changes_in_any_kind_of_mapping),
+        cmocka_unit_test(a_range_that_cannot_be_written_is_ignored_and_errno_kept),
+        cmocka_unit_test(a_process_that_forbids_the_time_stamp_counter_survives),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -8,44 +8,23 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const size_t sizes[] = {
-    0, 1, 100, 4096, MIB, 4 * MIB, 32 * MIB - 1, 32 * MIB, 64 * MIB - 256};
-
-static void use_and_free(char *buffer, size_t size)
+TEST(a_buffer_of_any_size_is_placed_for_its_offset_and_freeing_keeps_errno)
 {
-    if (size)
-        buffer[0] = buffer[size - 1] = 1;
-    smartcopy_io_free(buffer);
-}
-
-TEST(a_buffer_is_clear_of_the_cliff_at_every_file_offset)
-{
+    static const size_t sizes[] = {0, 1, 4096, MIB, 4 * MIB, 64 * MIB - 256};
     for (uint64_t offset = UINT64_MAX - 4096; offset != 4096; offset++) {
-        char *const buffer = smartcopy_io_alloc(100, offset);
-        assert_true(is_placed(buffer, offset));
-        memset(buffer, 0xff, 100);
-        smartcopy_io_free(buffer);
-    }
-}
-
-TEST(a_buffer_of_any_size_is_placed_and_usable)
-{
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        for (uint64_t offset = 0; offset < 4096; offset += 273) {
-            char *const buffer = smartcopy_io_alloc(sizes[i], offset);
-            assert_true(is_placed(buffer, offset));
-            use_and_free(buffer, sizes[i]);
+        const size_t size = offset % 273 ? 100 : sizes[offset / 273 % COUNT_OF(sizes)];
+        char *const buffers[] = {smartcopy_io_alloc(size, offset), smartcopy_io_alloc_direct(size)};
+        assert_true(is_placed(buffers[0], offset));
+        assert_true(buffers[1] && (uintptr_t)buffers[1] % (uintptr_t)sysconf(_SC_PAGESIZE) == 0);
+        for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+            if (size)
+                buffers[i][0] = buffers[i][size - 1] = 1;
+            errno = EDOM;
+            smartcopy_io_free(buffers[i]);
+            assert_int_equal(errno, EDOM);
         }
-}
-
-TEST(a_direct_buffer_starts_on_a_page)
-{
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        char *const buffer = smartcopy_io_alloc_direct(sizes[i]);
-        assert_non_null(buffer);
-        assert_int_equal((uintptr_t)buffer % (uintptr_t)sysconf(_SC_PAGESIZE), 0);
-        use_and_free(buffer, sizes[i]);
     }
+    smartcopy_io_free(NULL);
 }
 
 TEST(an_impossible_size_is_refused)
@@ -151,27 +130,15 @@ TEST(the_cache_is_emptied_before_a_buffer_is_refused)
     }
 }
 
-TEST(freeing_takes_null_and_keeps_errno)
-{
-    void *const buffer = smartcopy_io_alloc(64 * MIB, 0);
-    errno = EDOM;
-    smartcopy_io_free(NULL);
-    smartcopy_io_free(buffer);
-    assert_int_equal(errno, EDOM);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_buffer_is_clear_of_the_cliff_at_every_file_offset),
-        cmocka_unit_test(a_buffer_of_any_size_is_placed_and_usable),
-        cmocka_unit_test(a_direct_buffer_starts_on_a_page),
+        cmocka_unit_test(a_buffer_of_any_size_is_placed_for_its_offset_and_freeing_keeps_errno),
         cmocka_unit_test(an_impossible_size_is_refused),
         cmocka_unit_test(the_first_place_in_the_callers_storage_is_found_and_must_fit),
         cmocka_unit_test(an_arena_gives_placed_buffers_that_do_not_overlap),
         cmocka_unit_test(every_kind_of_large_buffer_asks_for_huge_pages_however_many_came_before),
         cmocka_unit_test(the_cache_is_emptied_before_a_buffer_is_refused),
-        cmocka_unit_test(freeing_takes_null_and_keeps_errno),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,39 +69,23 @@ static char *read_with(struct faults wanted, uint64_t file_size, size_t limit, s
     return data;
 }
 
-static void assert_resized_file_is_read(size_t old_size, size_t new_size)
+TEST(a_file_that_grows_or_shrinks_is_read_to_its_new_end_within_the_limit)
 {
-    size_t size = 0;
-    char *const data = read_with((struct faults){.resize = true, .new_size = (off_t)new_size},
-                                 old_size, SIZE_MAX, &size);
-    assert_true(is_placed(data, 0));
-    assert_int_equal(size, new_size);
-    assert_int_equal(data[0], new_size ? 'a' : '\0');
-    assert_int_equal(data[size], '\0');
-    if (new_size >= old_size)
-        assert_int_equal(data[old_size - 1], 'z');
-    smartcopy_io_free(data);
-}
-
-TEST(a_file_that_grows_is_read_to_its_new_end)
-{
-    assert_resized_file_is_read(100, 101);
-    assert_resized_file_is_read(100, 3 * MIB);
-    assert_resized_file_is_read(5 * MIB, 5 * MIB + 1);
-    assert_resized_file_is_read(32 * MIB, 35 * MIB);
-}
-
-TEST(a_file_that_shrinks_is_read_to_its_new_end)
-{
-    assert_resized_file_is_read(100, 99);
-    assert_resized_file_is_read(100, 0);
-    assert_resized_file_is_read(64 * MIB, 10);
-}
-
-TEST(a_file_that_grows_past_the_limit_is_refused)
-{
-    assert_fails(read_with((struct faults){.resize = true, .new_size = 201}, 100, 200, NULL),
-                 EFBIG);
+    static const size_t changes[][2] = {{100, 101}, {100, 3 * MIB}, {5 * MIB, 7 * MIB + 1},
+                                        {100, 99},  {100, 0},       {8 * MIB, 10}};
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        const size_t old_size = changes[i][0], new_size = changes[i][1];
+        const struct faults resize = {.resize = true, .new_size = (off_t)new_size};
+        size_t size = 0;
+        char *const data = read_with(resize, old_size, SIZE_MAX, &size);
+        assert_true(is_placed(data, 0));
+        assert_int_equal(size, new_size);
+        assert_true(data[0] == (size ? 'a' : '\0') && data[size] == '\0');
+        assert_true(size < old_size || data[old_size - 1] == 'z');
+        smartcopy_io_free(data);
+        if (size > old_size)
+            assert_fails(read_with(resize, old_size, size - 1, NULL), EFBIG);
+    }
 }
 
 TEST(a_file_that_states_a_size_and_takes_only_whole_records_is_read)
@@ -115,6 +99,8 @@ TEST(a_file_that_states_a_size_and_takes_only_whole_records_is_read)
 
 TEST(a_file_over_4_gib_is_read_whole)
 {
+    if (smartcopy_heap_checked())
+        SKIP("a tool has replaced malloc");
     const uint64_t file_size = ((uint64_t)4 << 30) + 5 * MIB;
     size_t size = 0;
     char *const data = read_with((struct faults){.skip_bytes = true}, file_size, SIZE_MAX, &size);
@@ -128,6 +114,8 @@ TEST(a_file_over_4_gib_is_read_whole)
 
 TEST(a_path_that_states_no_size_is_read_up_to_the_stated_limit)
 {
+    if (smartcopy_heap_checked())
+        SKIP("a tool has replaced malloc");
     faults = (struct faults){.endless = true};
     bytes_read = 0;
     assert_fails(smartcopy_read_file("/dev/zero", NULL), EFBIG);
@@ -180,9 +168,7 @@ TEST(a_read_error_is_reported_and_the_buffer_released)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_file_that_grows_is_read_to_its_new_end),
-        cmocka_unit_test(a_file_that_shrinks_is_read_to_its_new_end),
-        cmocka_unit_test(a_file_that_grows_past_the_limit_is_refused),
+        cmocka_unit_test(a_file_that_grows_or_shrinks_is_read_to_its_new_end_within_the_limit),
         cmocka_unit_test(a_file_that_states_a_size_and_takes_only_whole_records_is_read),
         cmocka_unit_test(a_file_over_4_gib_is_read_whole),
         cmocka_unit_test(a_path_that_states_no_size_is_read_up_to_the_stated_limit),

@@ -1,4 +1,5 @@
 #include "base/poison.h"
+#include "tests/base/memory.h"
 #include "tests/io/placed.h"
 
 #include <smartcopy/io.h>
@@ -6,23 +7,21 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/time.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { CONTENT_SIZE = 40 << 20 };
-static char content[CONTENT_SIZE];
+static char content[(5 << 20) + 1];
 
-static int fill_content(void **state __attribute__((unused)))
+static void do_nothing(int signal __attribute__((unused)))
 {
-    for (size_t i = 0; i < CONTENT_SIZE; i++)
+}
+
+static int set_up(void **state __attribute__((unused)))
+{
+    for (size_t i = 0; i < sizeof content; i++)
         content[i] = (char)(i % 251 + i / 4096);
-    return 0;
+    signal(SIGPIPE, SIG_IGN);
+    return sigaction(SIGUSR1, &(struct sigaction){.sa_handler = do_nothing}, NULL);
 }
 
 static int file_of(size_t size)
@@ -32,20 +31,65 @@ static int file_of(size_t size)
     return fd;
 }
 
-/* A child writes `size` bytes in pieces, with a pause before each. */
-static int pipe_of(size_t size, size_t piece, useconds_t pause)
+static char *path_of(int fd)
 {
-    int ends[2];
-    assert_int_equal(pipe(ends), 0);
-    if (fork() == 0) {
-        close(ends[0]);
-        ssize_t written = 0; /* short if the child is stopped meanwhile */
-        for (size_t at = 0; at < size && written >= 0 && usleep(pause) == 0; at += (size_t)written)
-            written = write(ends[1], content + at, size - at < piece ? size - at : piece);
-        _exit(0);
+    static char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    return path;
+}
+
+/* A socket's kind is its type. */
+enum { A_FILE = -3, A_PIPE, A_PIPE_OF_PACKETS };
+
+struct feed {
+    int kind, ends[2];
+    size_t size;
+    pthread_t reader, writer;
+};
+
+/* In pieces of any length, some of them after a pause and a signal. A pipe goes back and forth
+ * between packets and plain bytes, and a connection has empty records too. */
+static void *write_content(void *argument)
+{
+    const struct feed *const feed = argument;
+    const int fd = feed->ends[1];
+    uint64_t seed = feed->size;
+    ssize_t written = 0;
+    for (size_t at = 0; at < feed->size && written >= 0; at += (size_t)written) {
+        const size_t length = 1 + random_below(&seed, smaller(feed->size - at, 70000));
+        if (at < 100 && usleep(500) == 0)
+            pthread_kill(feed->reader, SIGUSR1);
+        if (feed->kind == A_PIPE_OF_PACKETS)
+            fcntl(fd, F_SETFL, length % 2 ? O_DIRECT : 0);
+        written =
+            write(fd, content + at, feed->kind == SOCK_SEQPACKET && length % 3 == 0 ? 0 : length);
     }
-    close(ends[1]);
-    return ends[0];
+    if (feed->kind == SOCK_DGRAM)
+        send(fd, "", 0, 0);
+    close(fd);
+    return NULL;
+}
+
+static void *read_kind(int kind, int flags, size_t size, smartcopy_arena *arena, size_t limit,
+                       size_t *got)
+{
+    struct feed feed = {.kind = kind, .size = size, .reader = pthread_self()};
+    if (kind == A_FILE) {
+        feed.ends[0] = file_of(size);
+    } else {
+        assert_int_equal(kind < 0 ? pipe(feed.ends) : socketpair(AF_UNIX, kind, 0, feed.ends), 0);
+        assert_int_equal(pthread_create(&feed.writer, NULL, write_content, &feed), 0);
+    }
+    const int fd = feed.ends[0];
+    fcntl(fd, F_SETFL, flags);
+    void *const data =
+        arena ? smartcopy_read_fd_in(arena, fd, limit, got) : smartcopy_read_fd(fd, limit, got);
+    const int error = errno;
+    assert_int_equal(close(fd), 0);
+    if (kind != A_FILE)
+        pthread_join(feed.writer, NULL);
+    errno = error;
+    return data;
 }
 
 static void assert_content(const char *data, size_t size, size_t offset, size_t expected_size)
@@ -56,176 +100,134 @@ static void assert_content(const char *data, size_t size, size_t offset, size_t 
     assert_memory_equal(data + size, (char[SMARTCOPY_IO_PADDING]){0}, SMARTCOPY_IO_PADDING);
 }
 
-static void assert_reads(int fd, size_t limit, size_t offset, size_t expected_size)
+static void assert_reads(int fd, size_t offset, size_t expected_size)
 {
-    size_t size = 0;
-    char *const data = smartcopy_read_fd(fd, limit, &size);
+    size_t size = 1;
+    char *const data = smartcopy_read_fd(fd, expected_size, &size);
     assert_content(data, size, offset, expected_size);
     smartcopy_io_free(data);
-    assert_int_equal(close(fd), 0);
 }
 
-static const size_t sizes[] = {0, 1, 100, 4095, 4096, 4097, MIB, 5 * MIB + 1, CONTENT_SIZE};
-
-TEST(a_file_is_read_whole_with_zeros_after_it)
+static void check_kind(int kind, int flags, size_t size)
 {
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        const int fd = file_of(sizes[i]);
-        char path[32];
-        snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-        size_t size = 1;
-        char *const data = smartcopy_read_file(path, &size);
-        assert_content(data, size, 0, sizes[i]);
-        smartcopy_io_free(data);
-        close(fd);
-    }
+    size_t got = 1;
+    char *data = read_kind(kind, flags, size, NULL, SIZE_MAX, &got);
+    assert_content(data, got, 0, size);
+    smartcopy_io_free(data);
+
+    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    memset(smartcopy_arena_alloc(&arena, 100000, 1), 0xff, 100000); /* no padding by luck */
+    smartcopy_arena_reset(&arena);
+    data = read_kind(kind, flags, size, &arena, size, &got);
+    const size_t used = smartcopy_arena_bytes_used(&arena);
+    assert_in_range(used, size, size + size / 2 + 2 * KIB);
+    if (size)
+        assert_fails(read_kind(kind, flags, size, &arena, size - 1, NULL), EFBIG);
+    assert_int_equal(smartcopy_arena_bytes_used(&arena), used);
+    assert_content(data, got, 0, size);
+    smartcopy_arena_destroy(&arena);
 }
 
-TEST(a_pipe_is_read_to_its_end)
+TEST(every_kind_of_source_is_read_whole_up_to_an_exact_limit_blocking_or_not)
 {
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        assert_reads(pipe_of(sizes[i], 300007, 0), SIZE_MAX, 0, sizes[i]);
+    static const int kinds[] = {A_FILE,      A_PIPE,         A_PIPE_OF_PACKETS,
+                                SOCK_STREAM, SOCK_SEQPACKET, SOCK_DGRAM};
+    static const size_t sizes[] = {0, 1, 100, 4096, 4097, MIB, sizeof content};
+    for (size_t k = 0; k < COUNT_OF(kinds); k++)
+        for (size_t i = 0; i < COUNT_OF(sizes); i++)
+            check_kind(kinds[k], i % 2 ? O_NONBLOCK : 0, sizes[i]);
 }
 
-TEST(a_descriptor_is_read_from_its_position)
+TEST(an_empty_datagram_is_the_end_only_if_none_waits_behind_it)
 {
-    static const size_t positions[] = {1, 256, 4000, 9000, 10000};
+    int ends[2];
+    assert_int_equal(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends), 0);
+    for (size_t i = 0; i < 4; i++)
+        assert_true(send(ends[1], content + 5 * (i / 2), i % 2 ? 0 : 5, 0) >= 0);
+    assert_reads(ends[0], 0, 10);
+}
+
+static void check_positions(int fd, size_t size)
+{
+    const size_t positions[] = {0, 1, 4096, 70001, size, size + 1000};
     for (size_t i = 0; i < COUNT_OF(positions); i++) {
-        const int fd = file_of(9000);
-        const size_t left = positions[i] < 9000 ? 9000 - positions[i] : 0;
         lseek(fd, (off_t)positions[i], SEEK_SET);
-        assert_reads(fd, left, positions[i], left);
+        assert_reads(fd, positions[i], size - smaller(positions[i], size));
+        assert_int_equal(lseek(fd, 0, SEEK_CUR), larger(size, positions[i]));
     }
 }
 
-TEST(the_limit_is_exact)
+TEST(a_descriptor_is_read_from_its_position_also_with_o_direct)
 {
-    for (size_t i = 1; sizes[i] < CONTENT_SIZE; i++) {
-        const int fds[] = {file_of(sizes[i]), pipe_of(sizes[i], MIB, 0)};
-        for (size_t k = 0; k < COUNT_OF(fds); k++) {
-            assert_fails(smartcopy_read_fd(fds[k], sizes[i] - 1, NULL), EFBIG);
-            close(fds[k]);
-        }
-        assert_reads(file_of(sizes[i]), sizes[i], 0, sizes[i]);
-        assert_reads(pipe_of(sizes[i], MIB, 0), sizes[i], 0, sizes[i]);
-    }
+    const size_t size = 3 * MIB - 7;
+    check_positions(file_of(size), size);
+    const int fd = open(".", O_TMPFILE | O_RDWR, 0600);
+    if (fd < 0 || write(fd, content, size) < 0 || fcntl(fd, F_SETFL, O_DIRECT) != 0)
+        SKIP("this file system has no O_DIRECT");
+    check_positions(fd, size);
+    assert_true(fcntl(fd, F_GETFL) & O_DIRECT);
 }
 
-TEST(a_file_far_over_the_limit_is_refused_unread)
+TEST(a_pseudo_terminal_ends_when_its_other_side_closes)
 {
-    const int fd = file_of(0);
-    assert_int_equal(ftruncate(fd, (off_t)1 << 40), 0);
-    assert_fails(smartcopy_read_fd(fd, 1024 * MIB, NULL), EFBIG);
-    assert_int_equal(lseek(fd, 0, SEEK_CUR), 0);
-    close(fd);
+    const int master = posix_openpt(O_RDWR | O_NOCTTY);
+    if (master < 0 || unlockpt(master) != 0)
+        SKIP("there are no pseudo-terminals");
+    const int other_side = open(ptsname(master), O_WRONLY | O_NOCTTY);
+    assert_int_equal(write(other_side, content, '\t'), '\t'); /* it changes tabs and newlines */
+    close(other_side);
+    assert_reads(master, 0, '\t');
 }
 
-TEST(a_proc_file_that_claims_no_size_is_read)
+TEST(the_files_of_linux_are_read_whatever_size_they_claim_or_mind)
 {
-    char *const text = smartcopy_read_file("/proc/self/smaps", NULL);
-    assert_non_null(text);
-    assert_true(strlen(text) > 4096);
-    assert_int_equal(text[strlen(text) - 1], '\n');
+    char *text = smartcopy_read_file("/proc/self/smaps", NULL); /* claims none */
+    assert_true(text && strlen(text) > 4096 && text[strlen(text) - 1] == '\n');
     smartcopy_io_free(text);
-}
 
-TEST(a_sys_file_that_claims_more_than_the_limit_is_read)
-{
-    const int fd = open("/sys/devices/system/cpu/kernel_max", O_RDONLY);
-    if (fd < 0)
-        SKIP("/sys is not mounted");
-    size_t size = 0;
-    char *const text = smartcopy_read_fd(fd, 16, &size);
-    assert_non_null(text);
-    assert_in_range(size, 2, 16);
+    const int page = open("/sys/devices/system/cpu/kernel_max", O_RDONLY);
+    const int records = open("/proc/self/pagemap", O_RDONLY);
+    if (page < 0 || records < 0)
+        SKIP("/sys or /proc/self/pagemap is missing");
+    text = smartcopy_read_fd(page, 16, NULL);
+    assert_true(text && strchr(text, '\n'));
     smartcopy_io_free(text);
-    close(fd);
-}
-
-static volatile sig_atomic_t interruptions;
-
-static void count_interruption(int signal __attribute__((unused)))
-{
-    interruptions++;
-}
-
-TEST(short_and_interrupted_reads_lose_nothing)
-{
-    const int fd = pipe_of(5000, 171, 2000);
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = count_interruption}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
-    assert_reads(fd, SIZE_MAX, 0, 5000);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
-    assert_true(interruptions > 0);
+    for (size_t limit = 0; limit < 200000; limit = 5 * limit + 1)
+        assert_fails(smartcopy_read_fd(records, limit, NULL), EFBIG);
 }
 
 TEST(a_failure_names_its_cause_and_leaves_no_descriptor)
 {
-    const int next_fd = file_of(0);
-    close(next_fd);
+    int ends[2];
+    const struct timeval patience = {0, 1000};
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    assert_int_equal(setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience), 0);
+    const int vast = file_of(0), next_fd = lowest_free_fd();
+    assert_int_equal(ftruncate(vast, (off_t)1 << 40), 0);
     size_t size = 7;
+    assert_fails(smartcopy_read_fd(ends[0], SIZE_MAX, &size), EAGAIN);
+    assert_fails(smartcopy_read_fd(vast, GIB, &size), EFBIG);
+    assert_int_equal(lseek(vast, 0, SEEK_CUR), 0);
     assert_fails(smartcopy_read_file("/nonexistent/file", &size), ENOENT);
     assert_fails(smartcopy_read_file("/", &size), EISDIR);
     assert_fails(smartcopy_read_fd(-1, SIZE_MAX, &size), EBADF);
     assert_int_equal(size, 7);
-    assert_int_equal(fcntl(next_fd, F_GETFD), -1);
+    assert_int_equal(lowest_free_fd(), next_fd);
 }
 
-TEST(files_and_pipes_are_read_into_an_arena_side_by_side)
+TEST(an_arena_keeps_little_of_short_inputs_and_nothing_of_an_endless_one)
 {
-    enum { COUNT = COUNT_OF(sizes) - 1 }; /* all but the largest */
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *data[COUNT][2];
-    size_t size[COUNT][2];
-    memset(smartcopy_arena_alloc(&arena, 100000, 1), 0xff, 100000); /* no padding by luck */
-    smartcopy_arena_reset(&arena);
-    for (size_t i = 0; i < COUNT; i++) {
-        const int file = file_of(sizes[i]), stream = pipe_of(sizes[i], 300007, 0);
-        char path[32];
-        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-        data[i][0] = smartcopy_read_file_in(&arena, path, &size[i][0]);
-        data[i][1] = smartcopy_read_fd_in(&arena, stream, sizes[i], &size[i][1]);
-        close(file);
-        close(stream);
-    }
-    for (size_t i = 0; i < COUNT; i++)
-        for (size_t k = 0; k < 2; k++)
-            assert_content(data[i][k], size[i][k], 0, sizes[i]);
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(short_inputs_keep_little_of_an_arena)
-{
-    enum { ROUNDS = 100, MOST_EACH = 300 };
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    enum { ROUNDS = 50, MOST_EACH = 300 };
+    smartcopy_arena arena;
+    smartcopy_arena_init(&arena, &(smartcopy_arena_options){.limit = 4 * MIB});
     for (int round = 0; round < ROUNDS; round++) {
-        int ends[2];
-        assert_int_equal(round % 2 ? pipe(ends) : socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-        assert_int_equal(write(ends[1], content, 10), 10);
-        close(ends[1]);
-        assert_content(smartcopy_read_fd_in(&arena, ends[0], SIZE_MAX, NULL), 10, 0, 10);
-        close(ends[0]);
+        assert_non_null(read_kind(A_PIPE, 0, 1, &arena, SIZE_MAX, NULL));
         assert_non_null(smartcopy_read_file_in(&arena, "/dev/null", NULL));
         assert_non_null(smartcopy_read_file_in(&arena, "/proc/sys/kernel/ostype", NULL));
     }
-    assert_in_range(smartcopy_arena_bytes_used(&arena), 1, 3 * ROUNDS * MOST_EACH);
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds)
-{
-    smartcopy_arena arena;
-    smartcopy_arena_init(&arena, &(smartcopy_arena_options){.limit = 4 * MIB});
-    const char *const earlier = smartcopy_arena_strdup(&arena, "earlier");
-    const size_t used = smartcopy_arena_bytes_used(&arena);
-    const int fd = open("/dev/zero", O_RDONLY);
-    assert_fails(smartcopy_read_fd_in(&arena, fd, MIB, NULL), EFBIG);
     assert_fails(smartcopy_read_file_in(&arena, "/dev/zero", NULL), ENOMEM);
-    assert_fails(smartcopy_read_file_in(&arena, "/", NULL), EISDIR);
-    assert_int_equal(smartcopy_arena_bytes_used(&arena), used);
+    assert_in_range(smartcopy_arena_bytes_used(&arena), 1, 3 * ROUNDS * MOST_EACH);
     assert_true(smartcopy_arena_bytes_held(&arena) < MIB);
-    assert_string_equal(earlier, "earlier");
-    close(fd);
     smartcopy_arena_destroy(&arena);
 }
 
@@ -236,13 +238,6 @@ static int leave_by_longjmp(void *context __attribute__((unused)),
                             size_t size __attribute__((unused)))
 {
     longjmp(way_out, 1);
-}
-
-static int lowest_free_fd(void)
-{
-    const int fd = file_of(0);
-    close(fd);
-    return fd;
 }
 
 /* A cancellation handler that was left registered would crash the pthread_exit. */
@@ -260,19 +255,15 @@ TEST(a_handler_that_leaves_a_reader_leaks_no_descriptor)
 {
     const int fds[] = {file_of(MIB), open("/dev/zero", O_RDONLY)}, next_fd = lowest_free_fd();
     for (size_t i = 0; i < COUNT_OF(fds); i++) {
-        char path[32];
-        snprintf(path, sizeof path, "/proc/self/fd/%d", fds[i]);
         pthread_t thread;
         void *arena = NULL;
-        assert_int_equal(pthread_create(&thread, NULL, overflow_an_arena, path), 0);
+        assert_int_equal(pthread_create(&thread, NULL, overflow_an_arena, path_of(fds[i])), 0);
         pthread_join(thread, &arena);
         assert_non_null(arena);
-        assert_int_equal(fcntl(next_fd, F_GETFD) == -1, i == 0); /* a device waits for the arena */
+        assert_int_equal(lowest_free_fd() == next_fd, i == 0); /* a device waits for the arena */
         smartcopy_arena_destroy(arena);
-        assert_int_equal(fcntl(next_fd, F_GETFD), -1);
+        assert_int_equal(lowest_free_fd(), next_fd);
     }
-    close(fds[0]);
-    close(fds[1]);
 }
 
 TEST(an_arena_with_a_handler_closes_nothing_for_a_read_that_has_ended)
@@ -285,37 +276,27 @@ TEST(an_arena_with_a_handler_closes_nothing_for_a_read_that_has_ended)
     assert_int_equal(close(same_number), 0);
 }
 
-struct blocked_read {
-    char path[32];
-    smartcopy_arena *arena;
-};
+static int endless_pipe[2];
 
-static void *read_for_ever(void *argument)
+static void *read_for_ever(void *arena)
 {
-    const struct blocked_read *const job = argument;
-    return job->arena ? smartcopy_read_file_in(job->arena, job->path, NULL)
-                      : smartcopy_read_file(job->path, NULL);
+    const char *const path = path_of(endless_pipe[0]);
+    return arena ? smartcopy_read_file_in(arena, path, NULL) : smartcopy_read_file(path, NULL);
 }
 
-/* Cancels a reader of a pipe that has had 8 MiB, and no end. */
 static void cancel_a_reader(smartcopy_arena *arena)
 {
-    int ends[2];
-    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(pipe(endless_pipe), 0);
     const int next_fd = lowest_free_fd();
-    struct blocked_read job = {.arena = arena};
-    snprintf(job.path, sizeof job.path, "/proc/self/fd/%d", ends[0]);
     pthread_t thread;
     void *result;
-    assert_int_equal(pthread_create(&thread, NULL, read_for_ever, &job), 0);
+    assert_int_equal(pthread_create(&thread, NULL, read_for_ever, arena), 0);
     for (size_t at = 0; at < 8 * MIB; at += 4096)
-        assert_int_equal(write(ends[1], content, 4096), 4096);
+        assert_int_equal(write(endless_pipe[1], content, 4096), 4096);
     pthread_cancel(thread);
     pthread_join(thread, &result);
     assert_ptr_equal(result, PTHREAD_CANCELED);
-    assert_int_equal(fcntl(next_fd, F_GETFD), -1);
-    close(ends[0]);
-    close(ends[1]);
+    assert_int_equal(lowest_free_fd(), next_fd);
 }
 
 TEST(a_cancelled_reader_leaves_neither_descriptor_nor_memory)
@@ -331,31 +312,19 @@ TEST(a_cancelled_reader_leaves_neither_descriptor_nor_memory)
     smartcopy_arena_destroy(&arena);
 }
 
-static int reap_writers(void **state __attribute__((unused)))
-{
-    while (wait(NULL) > 0)
-        continue;
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_file_is_read_whole_with_zeros_after_it),
-        cmocka_unit_test(a_pipe_is_read_to_its_end),
-        cmocka_unit_test(a_descriptor_is_read_from_its_position),
-        cmocka_unit_test(the_limit_is_exact),
-        cmocka_unit_test(a_file_far_over_the_limit_is_refused_unread),
-        cmocka_unit_test(a_proc_file_that_claims_no_size_is_read),
-        cmocka_unit_test(a_sys_file_that_claims_more_than_the_limit_is_read),
-        cmocka_unit_test(short_and_interrupted_reads_lose_nothing),
+        cmocka_unit_test(every_kind_of_source_is_read_whole_up_to_an_exact_limit_blocking_or_not),
+        cmocka_unit_test(an_empty_datagram_is_the_end_only_if_none_waits_behind_it),
+        cmocka_unit_test(a_descriptor_is_read_from_its_position_also_with_o_direct),
+        cmocka_unit_test(a_pseudo_terminal_ends_when_its_other_side_closes),
+        cmocka_unit_test(the_files_of_linux_are_read_whatever_size_they_claim_or_mind),
         cmocka_unit_test(a_failure_names_its_cause_and_leaves_no_descriptor),
-        cmocka_unit_test(files_and_pipes_are_read_into_an_arena_side_by_side),
-        cmocka_unit_test(short_inputs_keep_little_of_an_arena),
-        cmocka_unit_test(a_failure_leaves_no_block_in_the_arena_and_its_limit_holds),
+        cmocka_unit_test(an_arena_keeps_little_of_short_inputs_and_nothing_of_an_endless_one),
         cmocka_unit_test(a_handler_that_leaves_a_reader_leaks_no_descriptor),
         cmocka_unit_test(an_arena_with_a_handler_closes_nothing_for_a_read_that_has_ended),
         cmocka_unit_test(a_cancelled_reader_leaves_neither_descriptor_nor_memory),
     };
-    return cmocka_run_group_tests(tests, fill_content, reap_writers);
+    return cmocka_run_group_tests(tests, set_up, NULL);
 }

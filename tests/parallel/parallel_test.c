@@ -90,13 +90,6 @@ static int set_up(void **state __attribute__((unused)))
     return write(file, content, SIZE) != SIZE || lseek(file, 5, SEEK_SET) != 5;
 }
 
-static int lowest_free_descriptor(void)
-{
-    const int fd = dup(file);
-    close(fd);
-    return fd;
-}
-
 /* As the program's own mremap needs it. */
 static void assert_mapping_whole(void)
 {
@@ -184,7 +177,9 @@ static size_t huge_bytes_after_copy(void)
 {
     smartcopy_parallel_copy(memory + 16, content, SIZE, 1);
     assert_int_equal(memcmp(memory + 16, content, SIZE), 0);
-    return mapping_at(memory).huge_bytes;
+    const size_t bytes = mapping_at(memory).huge_bytes;
+    start_afresh();
+    return bytes;
 }
 
 static bool huge_pages_can_move(void)
@@ -207,22 +202,19 @@ TEST(fresh_memory_gets_huge_pages_unless_its_owner_has_said_otherwise)
 {
     if (!huge_pages_can_move())
         SKIP("huge pages cannot be moved here");
-    const int descriptor = lowest_free_descriptor();
+    const int descriptor = lowest_free_fd();
     start_afresh();
     assert_int_equal(huge_bytes_after_copy(), 14 * MIB);
     const size_t mapped = mapped_bytes();
 
-    start_afresh();
     memory[3 * MIB] = 1;
     assert_int_equal(huge_bytes_after_copy(), 12 * MIB);
     assert_int_equal(mapped_bytes(), mapped);
-    assert_int_equal(lowest_free_descriptor(), descriptor);
+    assert_int_equal(lowest_free_fd(), descriptor);
 
-    start_afresh();
     madvise(memory, ROOM, MADV_NOHUGEPAGE);
     assert_int_equal(huge_bytes_after_copy(), 0);
 
-    start_afresh();
     const unsigned long interleave = 3, first_node = 1;
     if (syscall(SYS_mbind, memory, ROOM, interleave, &first_node, 64UL, 0) == 0)
         assert_int_equal(huge_bytes_after_copy(), 0);
@@ -379,13 +371,13 @@ static void leave_by_longjmp(int number)
 
 TEST(a_handler_that_leaves_by_longjmp_leaves_nothing_behind)
 {
-    const int descriptor = lowest_free_descriptor();
+    const int descriptor = lowest_free_fd();
     caller = pthread_self();
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = leave_by_longjmp}, NULL);
     if (!sigsetjmp(way_out, 1))
         fail_msg("the read returned %zd", read_with(signal_the_caller));
     assert_true(spy.started > 0 && spy.running == 0);
-    assert_int_equal(lowest_free_descriptor(), descriptor);
+    assert_int_equal(lowest_free_fd(), descriptor);
     assert_mapping_whole();
 }
 
