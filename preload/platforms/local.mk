@@ -11,14 +11,13 @@ add_platforms = $(MKDIR_P) $(addprefix $(1)/,$(PLATFORMS_64) i686) && \
 		for name in $(PLATFORMS_64); do ln -sf ../$$file $(1)/$$name/$$file || exit; done; \
 	done
 
-$(empty_library): preload/platforms/empty.S Makefile
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CCAS) -c $< -o $(@:.so=.o) && \
-		$(OBJCOPY) -O binary -j .text $(@:.so=.o) $@ && $(call add_platforms,.libs)
+# It takes no 32-bit libc, and none of the user's flags.
+$(empty_library): Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -m32 -fno-sanitize=all -shared -nostdlib -s $(AM_LDFLAGS) \
+		-x assembler /dev/null -o $@ && $(call add_platforms,.libs)
 
-OBJCOPY ?= objcopy
 noinst_DATA = $(empty_library)
-CLEANFILES += $(empty_library) $(empty_library:.so=.o)
-EXTRA_DIST += preload/platforms/empty.S
+CLEANFILES += $(empty_library)
 
 install-exec-local: $(empty_library)
 	$(call add_platforms,'$(DESTDIR)$(pkglibdir)')
