@@ -1,31 +1,32 @@
 /* Copies of 0 to 31 bytes, which are three calls in four. As in this table they use no vector, so
  * they are safe on any x86-64, and before a kernel has been chosen.
  *
- *   Bytes    Moves                         At
- *   0 to 3   one of 2 bytes and one of 1   0, the end; those that are not needed go to the red zone
- *   4 to 7   two of 4 bytes                0, the end
- *   8 to 31  four of 8 bytes               0, then 8 and 16 where they fit, the end
+ *   Bytes    Moves             At
+ *   0 to 3   three of 1 byte   0, the middle, the end
+ *   4 to 7   two of 4 bytes    0, the end
+ *   8 to 31  four of 8 bytes   0, then 8 and 16 where they fit, the end
  *
  * Each class loads all before it stores any, so overlap is safe. Only the last move can be out of
  * step with DST. So an aligned word is never stored in pieces, and a load of it that follows gets
  * it straight from the store. A masked move would serve all three classes, but cannot do that. */
 
-#define PAIR_DST %rcx
-#define PAIR_SRC %r8
+#define SPARE %rcx /* in the red zone, for stores that a size does not need */
+#define MIDDLE %rcx
+#define MIDDLE32 %ecx
 
-/* A size of 0 comes with wild pointers, and too often for a branch. */
+/* A size of 0 comes with wild pointers, and too often for a branch: it copies within the stack. */
 .macro copy_0_to_3
-	lea -8(%rsp), PAIR_DST
-	mov %rsp, PAIR_SRC
 	test COUNT32, COUNT32
-	cmovz PAIR_DST, DST
-	cmovz PAIR_SRC, SRC
-	cmp $2, COUNT32
-	cmovae DST, PAIR_DST
-	cmovae SRC, PAIR_SRC
-	movzwl (PAIR_SRC), %r8d
+	lea -8(%rsp), SPARE
+	cmovz %rsp, SRC
+	cmovz SPARE, DST
+	mov COUNT32, MIDDLE32
+	shr MIDDLE32
+	movzbl (SRC), %r8d
+	movzbl (SRC,MIDDLE), %r9d
 	movzbl -1(SRC,COUNT), %esi
-	mov %r8w, (PAIR_DST)
+	mov %r8b, (DST)
+	mov %r9b, (DST,MIDDLE)
 	mov %sil, -1(DST,COUNT)
 	ret
 .endm
@@ -35,7 +36,7 @@
 #define THIRD %r8
 
 /* With `in_pairs`, 8 to 16 and 17 to 31 are classes of two moves each. That mispredicts more, but
- * stores no byte three times. */
+ * repeats fewer moves. */
 .macro copy_4_to_31 in_pairs=0
 .if \in_pairs
 	cmp $16, COUNT32

@@ -96,7 +96,6 @@
 #else
 
 #define WORD_PATTERN %rsi
-#define SPARE %rcx     /* in the red zone, for stores that a size does not need */
 #define NARROW_DST %r8 /* where the 4-byte stores go */
 #define INNER %rcx     /* how far the inner stores lie from the ends */
 #define INNER32 %ecx
@@ -131,10 +130,10 @@
 	test COUNT32, COUNT32
 	lea -8(%rsp), SPARE
 	cmovz SPARE, DST
-	mov COUNT32, INNER32
-	shr INNER32
+	mov COUNT32, MIDDLE32
+	shr MIDDLE32
 	mov %sil, (DST)
-	mov %sil, (DST,INNER)
+	mov %sil, (DST,MIDDLE)
 	mov %sil, -1(DST,COUNT)
 	ret
 

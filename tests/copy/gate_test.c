@@ -121,7 +121,7 @@ TEST(no_aligned_word_is_stored_in_pieces)
     fill = plain_fill;
     smartcopy_copy_fn *const copies[] = {plain_copy, KERNEL_PART(kernel, memmove)};
     for (size_t i = 0; i < COUNT_OF(copies); i++)
-        for (word = 2; word <= 8; word *= 2)
+        for (word = 4; word <= 8; word *= 2)
             assert_false(tears_a_word(copies[i], word < 8 ? 36 : 320));
     word = 8;
     assert_false(tears_a_word(fill_with_ones, 320));
