@@ -1,5 +1,7 @@
 #include "base/poison.h"
 
+#include "base/machine.h"
+
 #include <smartcopy.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,41 +23,8 @@ enum {
     MEMCHECK_SET_ACCESS = 'M' << 24 | 'C' << 16,
 };
 
-/* A client request is four rotations that add up to none, then a no-op that names the action.
- * valgrind keeps that encoding stable, so its header is not needed. Answers 0 when run natively. */
-#if defined __x86_64__ && defined __LP64__
-static uintptr_t ask_valgrind(uintptr_t request, uintptr_t start, size_t size)
-{
-    const uintptr_t words[6] = {request, start, size};
-    uintptr_t answer = 0;
-    __asm__ volatile("{rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi"
-                     "|rol rdi, 3; rol rdi, 13; rol rdi, 61; rol rdi, 51}\n\t"
-                     "xchg {%%rbx, %%rbx|rbx, rbx}"
-                     : "+d"(answer)
-                     : "a"(words)
-                     : "cc", "memory");
-    return answer;
-}
-#elif defined __aarch64__ && defined __LP64__
-static uintptr_t ask_valgrind(uintptr_t request, uintptr_t start, size_t size)
-{
-    const uintptr_t words[6] = {request, start, size};
-    register uintptr_t answer __asm__("x3") = 0;
-    register const uintptr_t *arguments __asm__("x4") = words;
-    __asm__ volatile("ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61\n\t"
-                     "orr x10, x10, x10"
-                     : "+r"(answer)
-                     : "r"(arguments)
-                     : "cc", "memory");
-    return answer;
-}
-#elif __has_include(<valgrind/valgrind.h>)
-#include <valgrind/valgrind.h>
-#define ask_valgrind(request, start, size) \
-    VALGRIND_DO_CLIENT_REQUEST_EXPR(0, request, start, size, 0, 0, 0)
-#else
+#ifdef NO_VALGRIND_HEADER
 #pragma message("valgrind.h was not found: on this CPU memcheck will not see our blocks")
-#define ask_valgrind(request, start, size) 0
 #endif
 
 bool smartcopy_heap_checked(void)

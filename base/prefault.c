@@ -5,19 +5,10 @@
  *   second, and it ignores a NUMA policy that interleaves. */
 #include "base/prefault.h"
 
-#include "base/syscall.h"
+#include "base/machine.h"
 
 /* The work goes in pieces, so that no call keeps other threads from mapping memory for long. */
 enum { PIECE_PAGES = 512 };
-
-static size_t page_bytes(void)
-{
-#ifdef __x86_64__
-    return PAGE_BYTES;
-#else
-    return (size_t)sysconf(_SC_PAGESIZE);
-#endif
-}
 
 static bool populate(uintptr_t start, size_t length)
 {

@@ -1,9 +1,9 @@
 #include "parallel/huge.h"
 
+#include "base/machine.h"
 #include "base/pages.h"
 #include "base/poison.h"
 #include "base/prefault.h"
-#include "base/syscall.h"
 
 #include <smartcopy/io.h>
 

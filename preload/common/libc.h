@@ -6,7 +6,7 @@
 #ifndef PRELOAD_COMMON_LIBC_H
 #define PRELOAD_COMMON_LIBC_H
 
-#include "base/syscall.h"
+#include "base/machine.h"
 
 #include <stdbool.h>
 #include <stdio.h>

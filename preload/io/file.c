@@ -1,6 +1,6 @@
 #include "preload/io/file.h"
 
-#include "base/syscall.h"
+#include "base/machine.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>

@@ -6,7 +6,7 @@
 #ifndef PRELOAD_IO_FILTERS_H
 #define PRELOAD_IO_FILTERS_H
 
-#include "base/syscall.h"
+#include "base/machine.h"
 
 #include <string.h>
 

@@ -9,7 +9,7 @@
  */
 #include "preload/io/steer.h"
 
-#include "base/syscall.h"
+#include "base/machine.h"
 #include "preload/common/next.h"
 #include "preload/io/file.h"
 

@@ -31,6 +31,13 @@ the_source_keeps_to_its_layers() {
 check "each folder includes only those above it, and no subcommand another" \
     the_source_keeps_to_its_layers
 
+only_the_seam_asks_for_x86() {
+    cd "$SRCDIR"
+    equal "$(grep -rlsE '__x86_64__|__amd64|\bX86_64\b' --include='*.'{c,h,cpp} --exclude-dir=x86 \
+        cli "${layers[@]}")" base/machine.h
+}
+check "outside ifunc/x86, only base/machine.h asks for the architecture" only_the_seam_asks_for_x86
+
 breaches_are_found() {
     mkdir -p tree/{base,cli/{util,tune}}
     echo '#include "ifunc/plan.h"' >tree/base/a.h
