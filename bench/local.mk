@@ -9,3 +9,4 @@ bench-arena bench-lives: libsmartcopy.la
 	@bench/$(@:bench-%=%) '$(ROWS)'
 
 include bench/programs/local.mk
+include bench/traces/local.mk
