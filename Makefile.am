@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -include config.h
 AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(WARNINGS) -Wstrict-prototypes \
-	-Wmissing-prototypes -Wwrite-strings $(CET_FLAGS)
+	-Wmissing-prototypes -Wwrite-strings $(CET_FLAGS) $(NO_COMPILED_REP)
 AM_CCASFLAGS = $(CET_FLAGS) $(ALIGN_JUMPS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS)
 AM_LDFLAGS = -Wl,-z,relro,-z,now,-z,noexecstack

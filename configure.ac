@@ -59,8 +59,13 @@ for flag in -mbranches-within-32B-boundaries -Wa,-mbranches-within-32B-boundarie
   CFLAGS="$user_cflags -Werror $flag"
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern int x;]])], [ALIGN_JUMPS=$flag; break])
 done
-CFLAGS=$user_cflags
 AC_SUBST([ALIGN_JUMPS])
+
+dnl A rep that straddles two lines of code is slow, and gcc would put its own anywhere.
+CFLAGS="$user_cflags -Werror -mstringop-strategy=libcall"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern int x;]])],
+  [AC_SUBST([NO_COMPILED_REP], [-mstringop-strategy=libcall])])
+CFLAGS=$user_cflags
 
 dnl A link test would not do: static musl accepts an ifunc and then never resolves it.
 AC_CHECK_DECL([__GLIBC__], [glibc=yes], [glibc=no], [[#include <limits.h>]])
