@@ -37,7 +37,8 @@ struct mix {
 };
 
 struct request {
-    unsigned given; /* of enum bench_option */
+    unsigned given;  /* of enum bench_option */
+    unsigned suites; /* that were named, as bench.c numbers them */
     enum operation operation;
     size_t sizes[MAX_SIZES + 1], size_count; /* a 0 ends them */
     size_t src_offset, dst_offset;           /* from a page boundary */

@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "cli/host/host.h"
 #include "cli/util/options.h"
-#include "cli/util/output.h"
 #include "cli/util/units.h"
 
 #include <math.h>
@@ -19,11 +18,6 @@ static const char HELP[] =
     "Looks for distances d = (dst - src) mod 4096 at which copying is many times\n"
     "slower than usual: in raw rep movsb, libc's memcpy, smartcopy and Linux's\n"
     "read(). Takes under 10 seconds.\n"
-    "\n"
-    "  --peer LIB.so:SYMBOL  check this memcpy too (up to 4)\n"
-    "  --svg FILE            also draw the heat map into FILE\n"
-    "  --json                print the CPU, the verdict and every sample as JSON\n"
-    "  -h, --help            print this text\n"
     "\n"
     "Exit status:\n"
     "  0  programs here hit no cliff\n"
@@ -231,29 +225,32 @@ static struct report *survey_report(const struct survey *survey, bool with_sampl
     return report;
 }
 
+struct peers {
+    struct routine each[MAX_PEERS];
+    size_t count;
+};
+
+static void take_peer(const struct flag *flag, const char *text)
+{
+    struct peers *const peers = flag->target;
+    if (peers->count == MAX_PEERS)
+        fatal("--peer may be given at most %d times", MAX_PEERS);
+    peers->each[peers->count++] = routine_peer(text, OPERATION_COPY);
+}
+
 static int run_check(int argc, char **argv)
 {
-    static const struct option options[] = {{"peer", required_argument, NULL, 'p'},
-                                            {"svg", required_argument, NULL, 's'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            OPTIONS_END};
     const char *svg_path = NULL;
     bool as_json = false;
-    struct routine peers[MAX_PEERS];
-    size_t peer_count = 0;
-    for (int option; (option = option_next(argc, argv, options, HELP)) != -1;) {
-        if (option == 'j')
-            as_json = true;
-        else if (option == 's')
-            output_check(svg_path = optarg);
-        else if (peer_count == MAX_PEERS)
-            fatal("--peer may be given at most %d times", MAX_PEERS);
-        else
-            peers[peer_count++] = routine_peer(optarg, OPERATION_COPY);
-    }
-    option_refuse_operands(argc, argv);
+    struct peers peers = {0};
+    const struct flag flags[] = {
+        {"--peer", "LIB.so:SYMBOL", "check this memcpy too (up to 4)", take_peer, .target = &peers},
+        {"--svg", "FILE", "also draw the heat map into FILE", take_output, .target = &svg_path},
+        JSON_FLAG(&as_json),
+        {0}};
+    flags_parse(argc, argv, HELP, flags);
 
-    const struct survey survey = survey_take(peers, peer_count);
+    const struct survey survey = survey_take(peers.each, peers.count);
     report_finish(survey_report(&survey, as_json), stdout, as_json);
     if (svg_path)
         plot_save(heat_map_plot(&survey, host_get()->title), svg_path);

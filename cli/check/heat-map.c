@@ -30,29 +30,15 @@ static struct panel panel_of_all(unsigned columns)
     return (struct panel){0, DISTANCES / columns, columns};
 }
 
-/* The first window, unless a peer has one: that is what the user asked about. */
-static struct span span_of_interest(const struct survey *survey)
-{
-    struct span span = {CLIFF_MIN_DISTANCE, CLIFF_MAX_DISTANCE};
-    bool found = false;
-    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++)
-        if (s->window_count && (!found || s->role == ROLE_PEER)) {
-            span = s->windows[0].shoulder;
-            found = true;
-        }
-    return span;
-}
-
-/* Holds the window that matters most or, if there is none, the place of the known one. */
+/* From just before the first window, or a peer's, since that is what the user asked about. */
 static struct panel panel_close_up(const struct survey *survey, unsigned columns)
 {
-    const struct span span = span_of_interest(survey);
-    for (unsigned step = 1; step * columns < DISTANCES; step *= 2) {
-        const unsigned first = wrap(span.first - 1) / step * step;
-        if (wrap(span.first - first) + span_length(span) < step * columns)
-            return (struct panel){first, step, columns};
-    }
-    return (struct panel){0, (DISTANCES + columns - 1) / columns, columns};
+    const struct window *chosen = NULL;
+    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++)
+        if (s->window_count && (!chosen || s->role == ROLE_PEER))
+            chosen = s->windows;
+    const struct span span = chosen ? chosen->shoulder : (struct span){1, 1};
+    return (struct panel){wrap(span.first - 1), 1 + span_length(span) / columns, columns};
 }
 
 /* That of the slowest distance in a column, so that no window is too narrow to show. */

@@ -23,17 +23,11 @@ static unsigned malloc_page_offset(void)
     return offset;
 }
 
-static void run_read_to_mid_page(const struct job *job, size_t repeats)
-{
-    struct task task = *job->task;
-    task.dst = PAGE_BYTES / 2;
-    run_read(&(struct job){.task = &task}, repeats);
-}
-
-/* The time of a read() to that page offset, over that of a read() to the middle of a page. */
+/* The time of a read() to that page offset, over that of a read() to where smartcopy_io_place says.
+ */
 static double read_slowdown(unsigned page_offset)
 {
-    struct race race = {{{.run = run_read_to_mid_page}, {.run = run_read}},
+    struct race race = {{{.run = run_placed_read}, {.run = run_read}},
                         .routine_count = 2,
                         .rounds = MAX_ROUNDS,
                         .turn.seconds = TURN_SECONDS};

@@ -15,10 +15,7 @@ static const char help[] =
     "\n"
     "Says what this CPU is, whether it has the rep movsb cliff, whether the C library is exposed\n"
     "to it, and what smartcopy chose and why. Names each item of " TUNABLES_VARIABLE " that the\n"
-    "library ignores. It measures nothing: 'smartcopy check' does.\n"
-    "\n"
-    "  --json      print JSON\n"
-    "  -h, --help  print this help\n";
+    "library ignores. It measures nothing: 'smartcopy check' does.\n";
 
 static const char *yes_no(bool value)
 {
@@ -169,11 +166,8 @@ static void add_tunables(struct report *report, const struct cpu *cpu, const cha
 
 static int info(int argc, char **argv)
 {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, OPTIONS_END};
     bool as_json = false;
-    while (option_next(argc, argv, options, help) == 'j')
-        as_json = true;
-    option_refuse_operands(argc, argv);
+    flags_parse(argc, argv, help, (struct flag[]){JSON_FLAG(&as_json), {0}});
 
     const struct cpu *const cpu = &host_get()->cpu;
     const char *const line = secure_getenv(TUNABLES_VARIABLE);

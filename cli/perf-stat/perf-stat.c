@@ -14,12 +14,7 @@ static const char help[] =
     "\n"
     "Runs 'perf stat' over the copies and the 64 MiB read() that are reported slow on Zen 3, libc\n"
     "beside smartcopy, and prints time, cycles, instructions, L1-dcache-loads and\n"
-    "L1-dcache-prefetches with their ratios. Where a counter is missing, it says how to get it.\n"
-    "\n"
-    "  --duration TIME  of each run under perf, such as 1s (default 150ms)\n"
-    "  --rounds N       runs of each routine, of which the median is shown: 1 to 101 (default 3)\n"
-    "  --json           print JSON\n"
-    "  -h, --help       print this help\n";
+    "L1-dcache-prefetches with their ratios. Where a counter is missing, it says how to get it.\n";
 
 static double per_call(const struct run *run, enum counter counter)
 {
@@ -137,22 +132,17 @@ static struct report *results_report(const struct result results[CASE_COUNT])
 
 static int perf_stat(int argc, char **argv)
 {
-    static const struct option options[] = {{"duration", required_argument, NULL, 'd'},
-                                            {"rounds", required_argument, NULL, 'r'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            OPTIONS_END};
     double seconds = 0.15;
     size_t rounds = 3;
     bool as_json = false;
-    for (int option; (option = option_next(argc, argv, options, help)) != -1;) {
-        if (option == 'd')
-            seconds = option_seconds("--duration", optarg);
-        else if (option == 'r')
-            rounds = option_count("--rounds", optarg, 1, MAX_ROUNDS);
-        else
-            as_json = true;
-    }
-    option_refuse_operands(argc, argv);
+    const struct flag flags[] = {
+        {"--duration", "TIME", "of each run under perf, such as 1s (default 150ms)", take_seconds,
+         .target = &seconds},
+        {"--rounds", "N", "runs of each routine, whose median is shown: 1 to 101 (default 3)",
+         take_count, &rounds, 1, .max = MAX_ROUNDS},
+        JSON_FLAG(&as_json),
+        {0}};
+    flags_parse(argc, argv, help, flags);
 
     struct result results[CASE_COUNT];
     cases_race(results, rounds, seconds);

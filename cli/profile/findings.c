@@ -82,8 +82,7 @@ void findings_add_up(struct findings *findings, struct tally *tally)
 
 static void add_calls(struct distribution *distribution, uint64_t value, uint64_t calls)
 {
-    if (!distribution_add(distribution, (size_t)value, (double)calls))
-        fatal("out of memory");
+    distribution_add(distribution, (size_t)value, (double)calls);
 }
 
 struct histogram findings_histogram(const struct findings *findings)

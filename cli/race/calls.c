@@ -129,16 +129,16 @@ static size_t draw_mix(struct task *task)
 {
     const struct histogram *const histogram = task->input;
     struct call *const calls = call_list_open(task, MAX_CALLS)->calls;
-    unsigned short places[3] = {1, 2, 3};
+    unsigned short seed[3] = {1, 2, 3};
     size_t largest = 0;
     task->calls = task->bytes = 0;
-    for (uint64_t seed = 0; task->calls < MAX_CALLS && task->bytes < MAX_MIX_BYTES;) {
+    while (task->calls < MAX_CALLS && task->bytes < MAX_MIX_BYTES) {
         struct call *const call = &calls[task->calls++];
-        call->size = distribution_draw(&histogram->sizes, &seed);
+        call->size = distribution_draw(&histogram->sizes, seed);
         call->src =
-            draw_place(task->src_span, distribution_draw(&histogram->alignments, &seed), places);
+            draw_place(task->src_span, distribution_draw(&histogram->alignments, seed), seed);
         call->dst =
-            draw_place(task->dst_span, distribution_draw(&histogram->alignments, &seed), places);
+            draw_place(task->dst_span, distribution_draw(&histogram->alignments, seed), seed);
         task->bytes += call->size;
         largest = larger(largest, call->size);
     }

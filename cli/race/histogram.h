@@ -3,9 +3,6 @@
 #ifndef CLI_RACE_HISTOGRAM_H
 #define CLI_RACE_HISTOGRAM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 
 enum {
@@ -24,9 +21,14 @@ struct bin {
 /* All zero is empty. */
 struct distribution {
     struct bin *bins;
-    size_t count, capacity;
-    size_t largest; /* value */
+    size_t count;
 };
+
+/* A weight of 0 adds nothing. */
+void distribution_add(struct distribution *distribution, size_t value, double weight);
+
+/* A value, as likely as its weight says. The seed is erand48's. */
+size_t distribution_draw(const struct distribution *distribution, unsigned short seed[3]);
 
 /* None of the three is empty in a histogram that was read. */
 struct histogram {
@@ -35,30 +37,17 @@ struct histogram {
     struct distribution alignments; /* of an address: a power of two */
 };
 
-/* "line 2: ...", in printable ASCII and without the file's name. */
-struct histogram_error {
-    char message[200];
-};
-
 /* The built-in one: a short body and a long tail. */
 struct histogram typical_histogram(void);
 
-/* On failure these fill *error and leave nothing to free. */
-bool histogram_parse(struct histogram *histogram, const char *bytes, size_t length,
-                     struct histogram_error *error);
-bool histogram_load(struct histogram *histogram, const char *path, struct histogram_error *error);
+/* Overwrites `text`. Returns NULL, or "line 2: ...". The caller frees that and the histogram. */
+char *histogram_parse(struct histogram *histogram, char *text);
+
+/* Any failure ends the command. */
+struct histogram histogram_load(const char *path);
 
 /* The caller checks the stream for errors. */
 void histogram_write(const struct histogram *histogram, FILE *out);
 void histogram_free(struct histogram *histogram);
-
-/* A weight of 0 adds nothing. False when out of memory. */
-bool distribution_add(struct distribution *distribution, size_t value, double weight);
-
-/* By value, so that the order of a file's pairs does not change what is drawn. */
-void distribution_sort(struct distribution *distribution);
-
-/* A value, as likely as its weight says. Advances *seed, which may start at any number. */
-size_t distribution_draw(const struct distribution *distribution, uint64_t *seed);
 
 #endif

@@ -1,6 +1,6 @@
 /* A first pass times every distance. Then come rounds, spread over the whole run: each times a
- * share of all distances again, and every edge. A burst of noise would have to recur at one
- * distance in every round to pass for a window. */
+ * share of all distances again, and each edge of a cliff. A burst of noise would have to recur at
+ * one distance in every round to pass for a window. */
 #include "cli/sweep/sweep.h"
 
 #include "cli/race/calls.h"
@@ -74,18 +74,30 @@ static void sample(struct rig *rig, const struct trial *trial, unsigned distance
     samples_record(trial->row, distance, (float)(seconds * 1e9));
 }
 
-/* False if the deadline passed first. */
-static bool sample_all(struct rig *rig, const struct trial *trial, const uint16_t *distances,
-                       size_t count)
+/* Gives each round of a pass an equal share of every alignment, and neighbours different rounds. */
+static bool is_due(const struct rig *rig, const struct samples *row, unsigned distance)
 {
-    for (const double warm = now_seconds() + WARM_UP_SECONDS; count && now_seconds() < warm;)
+    if (!row->tries[distance] || is_unconfirmed(row, distance))
+        return true;
+    return rig->round <= ROUNDS &&
+           (distance + distance / LINE_BYTES) % ROUNDS_PER_PASS == rig->round % ROUNDS_PER_PASS &&
+           now_seconds() < rig->passes_end;
+}
+
+/* Returns how many distances it timed: all that are due, unless the deadline passes. */
+static size_t visit(struct rig *rig, const struct trial *trial)
+{
+    for (const double warm = now_seconds() + WARM_UP_SECONDS; now_seconds() < warm;)
         time_calls(rig, trial, 0, 1);
-    for (size_t i = 0; i < count; i++) {
-        if (now_seconds() > rig->deadline)
-            return false;
-        sample(rig, trial, distances[i]);
+    size_t count = 0;
+    for (unsigned i = 0; i < DISTANCES; i++) {
+        const unsigned distance = wrap((i + rig->round) * STRIDE);
+        if (is_due(rig, trial->row, distance) && now_seconds() < rig->deadline) {
+            sample(rig, trial, distance);
+            count++;
+        }
     }
-    return true;
+    return count;
 }
 
 /* Sets the repeats that fill a turn at the fastest distances. False if a pass is too long. */
@@ -108,40 +120,12 @@ static bool add_row(struct rig *rig, struct sweep *sweep, struct trial *trial)
     trial->row->size = (sweep->role == ROLE_READ ? READ_SIZES : COPY_SIZES)[sweep->row_count];
     if (!trial->row->size)
         return false;
-
-    uint16_t distances[DISTANCES];
-    for (unsigned i = 0; i < DISTANCES; i++)
-        distances[i] = (uint16_t)wrap(i * STRIDE);
-    if (!calibrate(rig, trial) || !sample_all(rig, trial, distances, DISTANCES)) {
+    if (!calibrate(rig, trial) || visit(rig, trial) < DISTANCES) {
         sweep->cut_short = now_seconds() > rig->deadline;
         return false;
     }
     sweep->row_count++;
     return true;
-}
-
-/* Gives each round of a pass an equal share of every alignment, and neighbours different rounds. */
-static unsigned round_of(unsigned distance)
-{
-    return (distance + distance / LINE_BYTES) % ROUNDS_PER_PASS;
-}
-
-/* Returns how many distances this round owes the row. */
-static size_t revisit(struct rig *rig, const struct trial *trial)
-{
-    samples_grade(trial->row, trial->sweep->role);
-
-    const bool planned = rig->round <= ROUNDS, passing = planned && now_seconds() < rig->passes_end;
-    uint16_t distances[DISTANCES];
-    size_t count = 0;
-    for (unsigned i = 0; i < DISTANCES; i++) {
-        const unsigned d = wrap((i + rig->round) * STRIDE);
-        const bool doubtful = planned ? is_edge(trial->row, d) : is_unconfirmed(trial->row, d);
-        if (doubtful || (passing && round_of(d) == rig->round % ROUNDS_PER_PASS))
-            distances[count++] = (uint16_t)d;
-    }
-    sample_all(rig, trial, distances, count);
-    return count;
 }
 
 /* The least time that the clock can show. */
@@ -175,8 +159,10 @@ static void take_samples(struct rig *rig, struct sweep *sweeps, size_t count)
             progress_show("sweeping distances", MAX_ROWS + rig->round, MAX_ROWS + ROUNDS);
         rig->round++;
         owed = 0;
-        for (size_t i = 0; i < trial_count; i++)
-            owed += revisit(rig, &trials[i]);
+        for (size_t i = 0; i < trial_count; i++) {
+            samples_grade(trials[i].row, trials[i].sweep->role);
+            owed += visit(rig, &trials[i]);
+        }
     }
     progress_clear();
     free(trials);

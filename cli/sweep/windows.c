@@ -7,7 +7,6 @@
 
 /* Misalignment and 4K aliasing each cost up to about this factor. */
 static const float ORDINARY_SLOWDOWN = 3;
-static const float MILD_SLOWDOWN = 2;
 
 /* Measured on Zen 3: 8 to 22 times, from 1 KiB up. On Zen 4: 10 to 27. */
 static const float COPY_CLIFF_SLOWDOWN = 4;
@@ -51,24 +50,16 @@ static void find_usual_times(float usual_ns[LINE_BYTES], const struct samples *r
         usual_ns[alignment] = fminf(usual_ns[alignment], cap_ns);
 }
 
-static enum grade grade_of(float ns, float usual_ns, enum role role)
+static bool is_cliff(float ns, float usual_ns, enum role role)
 {
     const float cliff = role == ROLE_READ ? READ_CLIFF_SLOWDOWN : COPY_CLIFF_SLOWDOWN;
-    if (ns >= cliff * usual_ns && ns >= usual_ns + MIN_CLIFF_PENALTY_NS)
-        return GRADE_CLIFF;
-    return ns >= MILD_SLOWDOWN * usual_ns ? GRADE_MILD : GRADE_USUAL;
-}
-
-bool is_edge(const struct samples *row, unsigned distance)
-{
-    const enum grade grade = row->grade[distance];
-    return grade > row->grade[wrap(distance - 1)] || grade > row->grade[wrap(distance + 1)];
+    return ns >= cliff * usual_ns && ns >= usual_ns + MIN_CLIFF_PENALTY_NS;
 }
 
 bool is_unconfirmed(const struct samples *row, unsigned distance)
 {
-    return row->grade[distance] == GRADE_CLIFF && is_edge(row, distance) &&
-           row->tries[distance] < CONFIRMING_TRIES;
+    return row->on_cliff[distance] && row->tries[distance] < CONFIRMING_TRIES &&
+           !(row->on_cliff[wrap(distance - 1)] && row->on_cliff[wrap(distance + 1)]);
 }
 
 /* A timing was disturbed if it could have passed for a cliff, and another showed otherwise. Only
@@ -79,10 +70,10 @@ static bool is_noisy(const struct samples *row, enum role role)
     for (unsigned d = 0; d < DISTANCES; d++) {
         if (is_unconfirmed(row, d))
             return true;
-        if (row->grade[d] == GRADE_CLIFF)
+        if (row->on_cliff[d])
             continue;
         off_cliff++;
-        disturbed += grade_of(row->last_ns[d], row->best_ns[d], role) == GRADE_CLIFF;
+        disturbed += is_cliff(row->last_ns[d], row->best_ns[d], role);
     }
     return disturbed > off_cliff / 4;
 }
@@ -93,7 +84,7 @@ void samples_grade(struct samples *row, enum role role)
     find_usual_times(usual_ns, row);
     for (unsigned d = 0; d < DISTANCES; d++) {
         row->slowdown[d] = row->best_ns[d] / usual_ns[d % LINE_BYTES];
-        row->grade[d] = grade_of(row->best_ns[d], usual_ns[d % LINE_BYTES], role);
+        row->on_cliff[d] = is_cliff(row->best_ns[d], usual_ns[d % LINE_BYTES], role);
     }
     row->noisy = is_noisy(row, role);
 }
@@ -106,7 +97,7 @@ static float median_where(const float values[DISTANCES], const struct samples *r
     double chosen[DISTANCES];
     size_t count = 0;
     for (unsigned i = 0; i < span_length(span); i++)
-        if ((row->grade[wrap(span.first + i)] == GRADE_CLIFF) == on_cliff)
+        if (row->on_cliff[wrap(span.first + i)] == on_cliff)
             chosen[count++] = values[wrap(span.first + i)];
     return count ? (float)quantile(chosen, count, 0.5) : 0;
 }
@@ -183,7 +174,7 @@ void sweep_analyse(struct sweep *sweep)
         samples_grade(row, sweep->role);
         sweep->noisy |= row->noisy;
         for (unsigned d = 0; d < DISTANCES && !row->noisy; d++)
-            sweep->on_cliff[d] |= row->grade[d] == GRADE_CLIFF;
+            sweep->on_cliff[d] |= row->on_cliff[d];
     }
     find_windows(sweep);
 }

@@ -30,7 +30,6 @@ static inline bool span_holds(struct span span, unsigned distance)
 }
 
 enum role { ROLE_REP_MOVSB, ROLE_LIBC, ROLE_SMARTCOPY, ROLE_READ, ROLE_PEER };
-enum grade { GRADE_USUAL, GRADE_MILD, GRADE_CLIFF };
 
 /* One size. Noise only ever adds time, so the best timing is the nearest to the truth. */
 struct samples {
@@ -40,8 +39,8 @@ struct samples {
 
     /* samples_grade sets the rest. */
     float slowdown[DISTANCES]; /* over the usual time for that size and alignment */
-    enum grade grade[DISTANCES];
-    bool noisy; /* then the grades prove nothing */
+    bool on_cliff[DISTANCES];
+    bool noisy; /* then those prove nothing */
 };
 
 /* At most a quarter of the timings in a row that we believe are disturbed, so noise alone spoils
@@ -51,11 +50,8 @@ enum { CONFIRMING_TRIES = 16 };
 void samples_record(struct samples *row, unsigned distance, float ns);
 void samples_grade(struct samples *row, enum role role);
 
-/* Whether a distance is graded worse than a neighbour. Noise makes such edges, and so do the bounds
- * of a window: only more tries tell them apart. */
-bool is_edge(const struct samples *row, unsigned distance);
-
-/* Whether it is the edge of a cliff that has had too few tries to be believed. */
+/* Whether it is the edge of a cliff that has had too few tries to be believed. Noise makes edges as
+ * the bounds of a window do, and only more tries tell them apart. */
 bool is_unconfirmed(const struct samples *row, unsigned distance);
 
 /* Slow distances less than this far apart belong to one window. */

@@ -10,9 +10,6 @@
  * lie anywhere, and nearly all of them take the path of the last. */
 const struct placement PLACEMENTS[CASE_COUNT] = {{0, 0}, {0, 16}, {3, 2056}, {1000, 0}, {0, 2048}};
 
-/* A change of method pays for itself above this gain, which is well clear of the noise. */
-static const double WORTHWHILE_GAIN = 1.05;
-
 /* Of two lines that do the same, this makes the shorter one win. */
 static const double COST_OF_A_KEY = 1e-6;
 
@@ -38,7 +35,8 @@ double weighed_ns(const double ns[CASE_COUNT])
 bool plans_differ_at(const struct plan *a, const struct plan *b, size_t size)
 {
     for (size_t i = 0; i < CASE_COUNT; i++)
-        if (method_for(a, size, PLACEMENTS[i]) != method_for(b, size, PLACEMENTS[i]))
+        if (a->kernel != b->kernel ||
+            method_for(a, size, PLACEMENTS[i]) != method_for(b, size, PLACEMENTS[i]))
             return true;
     return false;
 }
@@ -51,18 +49,10 @@ static double plan_ns(const struct plan *plan, size_t size, const struct timings
     return weighed_ns(ns);
 }
 
-double plan_speed(const struct plan *plan, const struct plan *base, size_t size,
-                  const struct timings *timings)
-{
-    const double ns = plan_ns(plan, size, timings);
-    return ns > 0 ? plan_ns(base, size, timings) / ns : 0;
-}
-
 struct search {
     const struct cpu *cpu;
     const struct ladder *ladder;
     struct plan base;
-    bool confirming;
 };
 
 /* What `plan` gains at one size; -INFINITY if it loses, or if we cannot tell. */
@@ -71,7 +61,8 @@ static double score_size(const struct search *search, const struct plan *plan, s
 {
     if (!plans_differ_at(plan, &search->base, size))
         return 0;
-    const double speed = plan_speed(plan, &search->base, size, timings);
+    const double ns = plan_ns(plan, size, timings);
+    const double speed = ns > 0 ? plan_ns(&search->base, size, timings) / ns : 0;
     return speed < MIN_SPEED ? -INFINITY : log(speed / WORTHWHILE_GAIN);
 }
 
@@ -81,14 +72,12 @@ static double score_step(const struct search *search, const struct plan *plan, s
     static const struct timings unknown;
     const struct ladder *const ladder = search->ladder;
     const bool top = rung + 1 == ladder->rungs;
-    const struct timings *const low = top && !ladder->leaves_cache ? &unknown : &ladder->at[rung];
-    const double score = (score_size(search, plan, rung_size(rung), low) +
-                          score_size(search, plan, top ? PLAN_NEVER - 1 : rung_size(rung + 1) - 1,
-                                     top ? low : &ladder->at[rung + 1])) /
-                         2;
-    if (!search->confirming)
-        return score;
-    return fmin(score, score_size(search, plan, ladder->fresh_sizes[rung], &ladder->fresh[rung]));
+    const bool is_known = !ladder->refused[rung] && (!top || ladder->leaves_cache);
+    const struct timings *const low = is_known ? &ladder->at[rung] : &unknown;
+    const struct timings *const high = is_known && !top ? low + 1 : low;
+    const size_t last = top ? PLAN_NEVER - 1 : rung_size(rung + 1) - 1;
+    return (score_size(search, plan, rung_size(rung), low) + score_size(search, plan, last, high)) /
+           2;
 }
 
 static double score_tunables(const struct search *search, const struct tunables *tunables)
@@ -120,10 +109,10 @@ static bool set_candidate(struct tunables *tunables, size_t number, size_t rungs
     return number == 0;
 }
 
-static struct tunables best_thresholds(const struct cpu *cpu, const struct tunables *base,
-                                       const struct ladder *ladder, bool confirming)
+struct tunables choose_thresholds(const struct cpu *cpu, const struct tunables *base,
+                                  const struct ladder *ladder)
 {
-    const struct search search = {cpu, ladder, smartcopy_plan_make(cpu, base), confirming};
+    const struct search search = {cpu, ladder, smartcopy_plan_make(cpu, base)};
     struct tunables best = *base;
     double best_score = score_tunables(&search, base);
     for (size_t number = 0;; number++) {
@@ -138,43 +127,10 @@ static struct tunables best_thresholds(const struct cpu *cpu, const struct tunab
     }
 }
 
-struct tunables propose_thresholds(const struct cpu *cpu, const struct tunables *base,
-                                   const struct ladder *ladder)
+void ladder_refuse(struct ladder *ladder, size_t size)
 {
-    return best_thresholds(cpu, base, ladder, false);
-}
-
-void choose_fresh_sizes(struct ladder *ladder, const struct plan *a, const struct plan *b)
-{
-    enum { PARTS = 16 }; /* of a step, each judged by its middle */
-    for (size_t rung = 0; rung + 1 < ladder->rungs; rung++) {
-        const size_t low = rung_size(rung), part = low / PARTS;
-        size_t sum = 0, count = 0;
-        for (size_t size = low + part / 2; size < 2 * low; size += part)
-            if (plans_differ_at(a, b, size)) {
-                sum += size;
-                count++;
-            }
-        ladder->fresh_sizes[rung] = count ? sum / count : low + low / 2;
-    }
-    ladder->fresh_sizes[ladder->rungs - 1] = rung_size(ladder->rungs - 1);
-}
-
-struct tunables confirm_thresholds(const struct cpu *cpu, const struct tunables *base,
-                                   const struct ladder *ladder)
-{
-    return best_thresholds(cpu, base, ladder, true);
-}
-
-static char *format_value(enum tunable tunable, size_t value)
-{
-    if (tunable == TUNABLE_KERNEL)
-        return xasprintf("%s", smartcopy_kernel_label((enum kernel)value));
-    if (value == PLAN_NEVER)
-        return xasprintf("never");
-    if (value == 0 || value % KIB)
-        return xasprintf("%zu", value);
-    return value % MIB ? xasprintf("%zuK", value / KIB) : xasprintf("%zuM", value / MIB);
+    for (size_t rung = 0; rung < ladder->rungs; rung++)
+        ladder->refused[rung] |= size / rung_size(rung) == 1;
 }
 
 char *tunables_line(const struct cpu *cpu, const struct tunables *tunables)
@@ -183,12 +139,18 @@ char *tunables_line(const struct cpu *cpu, const struct tunables *tunables)
     smartcopy_cpu_tag(tag, cpu);
     char *line = xasprintf("cpu=%s", tag);
     for (enum tunable tunable = 0; tunable < TUNABLE_COUNT; tunable++) {
+        const size_t value = tunables->value[tunable];
         if (!tunables->given[tunable])
             continue;
-        char *const head = line, *const value = format_value(tunable, tunables->value[tunable]);
-        line = xasprintf("%s:%s=%s", head, smartcopy_tunable_key(tunable), value);
-        free(head);
-        free(value);
+        xappend(&line, ":%s=", smartcopy_tunable_key(tunable));
+        if (tunable == TUNABLE_KERNEL)
+            xappend(&line, "%s", smartcopy_kernel_label((enum kernel)value));
+        else if (value == PLAN_NEVER)
+            xappend(&line, "never");
+        else if (value == 0 || value % KIB)
+            xappend(&line, "%zu", value);
+        else
+            xappend(&line, value % MIB ? "%zuK" : "%zuM", value / (value % MIB ? KIB : MIB));
     }
     return line;
 }

@@ -42,34 +42,20 @@ struct ladder {
     size_t rungs;
     bool leaves_cache; /* so that the top rung speaks for all larger sizes */
     struct timings at[MAX_RUNGS];
-
-    /* A size between each rung and the next, timed after a choice was made, to test it. */
-    size_t fresh_sizes[MAX_RUNGS];
-    struct timings fresh[MAX_RUNGS];
+    bool refused[MAX_RUNGS]; /* the sizes from that rung up to the next must keep their method */
 };
 
-/* A speed below this is a loss, and not noise. */
-static const double MIN_SPEED = 0.98;
+void ladder_refuse(struct ladder *ladder, size_t size);
+
+/* A speed below the first is a loss, and one above the second a gain, and neither is noise. */
+static const double MIN_SPEED = 0.98, WORTHWHILE_GAIN = 1.05;
 
 bool plans_differ_at(const struct plan *a, const struct plan *b, size_t size);
 
-/* How many times faster `plan` copies that size than `base`; 0 if a timing is missing. */
-double plan_speed(const struct plan *plan, const struct plan *base, size_t size,
-                  const struct timings *timings);
-
 /* Adds to `base` the thresholds that gain most. The sizes between two rungs change method only if
  * the new one loses at neither rung, and a small gain changes nothing. */
-struct tunables propose_thresholds(const struct cpu *cpu, const struct tunables *base,
-                                   const struct ladder *ladder);
-
-/* Puts each fresh size in the middle of those that the two plans copy differently. That need not be
- * half way to the next rung, since a default may change method between two. */
-void choose_fresh_sizes(struct ladder *ladder, const struct plan *a, const struct plan *b);
-
-/* As the proposal, but each change must hold in the fresh timings too. Where it does not, those
- * sizes keep their method, and the other changes stand. */
-struct tunables confirm_thresholds(const struct cpu *cpu, const struct tunables *base,
-                                   const struct ladder *ladder);
+struct tunables choose_thresholds(const struct cpu *cpu, const struct tunables *base,
+                                  const struct ladder *ladder);
 
 static inline void tunable_set(struct tunables *tunables, enum tunable tunable, size_t value)
 {

@@ -1,6 +1,5 @@
-smartcopy_SOURCES += cli/tune/tune.c
-libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h cli/tune/rig.c cli/tune/rig.h \
-	cli/tune/tuning.c cli/tune/tuning.h
+smartcopy_SOURCES += cli/tune/tune.c cli/tune/tuning.c cli/tune/tuning.h
+libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h
 
 TESTS += tests/cli/tune.sh
 EXTRA_DIST += tests/cli/tune.sh

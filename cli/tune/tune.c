@@ -10,22 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char HELP[] =
-    "usage: smartcopy tune [--json]\n"
-    "\n"
-    "Measures the kernels, the slow window of rep movsb, and the best way to copy each\n"
-    "size, both warm and cold. Takes under 30 seconds and about 512 MiB.\n"
-    "\n"
-    "Prints one SMARTCOPY_TUNABLES= line, with each change that held up when it was\n"
-    "measured afresh. The line names this CPU, and the library ignores it on any other.\n"
-    "All else is a # comment, so the output can be saved as an environment file.\n"
-    "\n"
-    "  --json      print the line and the measurements as JSON\n"
-    "  -h, --help  print this text\n";
-
-static void add_speed(struct report *part, const char *key, const char *label, double speed)
+static struct report *add_speed(struct report *part, const char *key, const char *label,
+                                double speed)
 {
-    report_number(part, key, label, round(speed * 1000) / 1000);
+    return report_number(part, key, label, round(speed * 1000) / 1000);
 }
 
 static void add_kernels(struct report *report, const struct tuning *tuning)
@@ -63,8 +51,7 @@ static void add_method_speeds(struct report *row, const struct timings *timings,
 
 static void add_ladder(struct report *report, const struct tuning *tuning)
 {
-    report_note(report, "Speed of each method over the plain loop's, in the %s kernel:",
-                smartcopy_kernel_label(tuning->kernel));
+    report_note(report, "Speed of each method over the plain loop's:");
     struct report *const table = report_table(report_list(report, "methods"));
     for (size_t rung = 0; rung < tuning->ladder.rungs; rung++) {
         struct report *const row = report_object(table, ITEM);
@@ -82,42 +69,29 @@ static void add_window(struct report *report, const struct tuning *tuning)
     static const char *const states[] = {
         [WINDOW_UNKNOWN] = "noisy", [WINDOW_NONE] = "none", [WINDOW_FOUND] = "found"};
     struct report *const window = report_object(report, "slow_window");
-    report_string(window, "state", NULL, states[tuning->window_state]);
+    struct report *const state =
+        report_string(window, "state", "Slow window", states[tuning->window_state]);
+    if (tuning->window_state == WINDOW_UNKNOWN)
+        report_append(state, ", so rep movsb keeps its sizes");
     if (tuning->window_state == WINDOW_FOUND) {
-        report_count(window, "first", NULL, tuning->window.first);
-        report_count(window, "last", NULL, tuning->window.last);
-        report_note(report, "rep movsb is slow at distances %u..%u.", tuning->window.first,
-                    tuning->window.last);
-    } else if (tuning->window_state == WINDOW_NONE) {
-        report_note(report, "rep movsb has no slow window.");
-    } else {
-        report_lines(report, "The machine was too noisy to tell whether rep movsb has a slow\n"
-                             "window, so its sizes stay as they are.");
+        report_count(window, "first", "  from distance", tuning->window.first);
+        report_count(window, "last", "  to", tuning->window.last);
     }
 }
 
-static void add_gain(struct report *report, const struct tuning *tuning)
+static void add_gain(struct report *report, const struct gain *gain)
 {
-    const struct gain *const gain = &tuning->gain;
-    if (strcmp(tuning->proposed, tuning->line) != 0)
-        report_note(report, "Proposed, before it was measured afresh: %s", tuning->proposed);
     if (!gain->sizes) {
-        report_null(report, "gain");
-        report_note(report, "No gain over the defaults: nothing clearly beats them. This line %s.",
-                    strchr(tuning->line, ':') ? "avoids the window" : "changes nothing");
+        report_reword(report_string(report, "gain", "Gain", NULL), "none over the defaults");
         return;
     }
     struct report *const part = report_object(report, "gain");
-    add_speed(part, "mean", NULL, gain->mean);
-    add_speed(part, "worst", NULL, gain->worst);
-    add_speed(part, "mix", NULL, gain->mix);
-    report_count(part, "size_min", NULL, gain->size_min);
-    report_count(part, "size_max", NULL, gain->size_max);
-    report_note(part, "Gain over the defaults, measured afresh: %.2fx on the copies that change,",
-                gain->mean);
-    report_note(part, "from %s to %s (%.2fx at worst), and %.2fx on the mix.",
-                size_label(gain->size_min).text, size_label(gain->size_max).text, gain->worst,
-                gain->mix);
+    report_append(add_speed(part, "mean", "Gain", gain->mean),
+                  " over the defaults, measured afresh on the copies that change");
+    report_bytes(part, "size_min", "  from", gain->size_min);
+    report_bytes(part, "size_max", "  to", gain->size_max);
+    add_speed(part, "worst", "  at worst", gain->worst);
+    add_speed(part, "mix", "  on the mix", gain->mix);
 }
 
 static void print_as_comments(struct report *report)
@@ -141,14 +115,14 @@ static void tuning_print(const struct tuning *tuning, bool as_json)
     struct report *const report = report_new();
     host_report(report);
     report_string(report, "tunables", NULL, tuning->line);
-    report_string(report, "proposed", NULL, tuning->proposed);
     report_gap(report);
     add_kernels(report, tuning);
     report_gap(report);
     add_ladder(report, tuning);
     report_gap(report);
     add_window(report, tuning);
-    add_gain(report, tuning);
+    report_string(report, "proposed", "Proposed", tuning->proposed);
+    add_gain(report, &tuning->gain);
     const char *const in_use = getenv(TUNABLES_VARIABLE);
     if (in_use && *in_use)
         report_lines(report,
@@ -164,11 +138,16 @@ static void tuning_print(const struct tuning *tuning, bool as_json)
 
 static int run_tune(int argc, char **argv)
 {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, OPTIONS_END};
     bool json = false;
-    while (option_next(argc, argv, options, HELP) != -1)
-        json = true;
-    option_refuse_operands(argc, argv);
+    flags_parse(
+        argc, argv,
+        "usage: smartcopy tune [--json]\n\n"
+        "Measures the kernels, the slow window of rep movsb, and the best way to copy each\n"
+        "size, both warm and cold. Takes under 30 seconds and about 512 MiB.\n\n"
+        "Prints one SMARTCOPY_TUNABLES= line, with each change that held up when it was\n"
+        "measured afresh. The line names this CPU, and the library ignores it on any other.\n"
+        "All else is a # comment, so the output can be saved as an environment file.\n",
+        (struct flag[]){JSON_FLAG(&json), {0}});
     if (smartcopy_plan_active()->kernel == KERNEL_LIBC)
         fatal("there is nothing to tune: off x86-64, libc does the copying");
 

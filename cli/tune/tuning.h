@@ -17,7 +17,6 @@ enum window_state { WINDOW_UNKNOWN, WINDOW_NONE, WINDOW_FOUND };
 
 struct tuning {
     double kernel_speed[KERNEL_COUNT]; /* on the mix, over the default's; 0 if it cannot run */
-    enum kernel kernel;                /* the one that climbed the ladder */
     enum window_state window_state;
     struct span window; /* holds all of `rep movsb`'s slow distances, and never wraps */
     struct ladder ladder;

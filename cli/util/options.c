@@ -3,6 +3,7 @@
 #include "base/size.h"
 #include "base/text.h"
 #include "cli/util/memory.h"
+#include "cli/util/output.h"
 #include "cli/util/units.h"
 
 #include <math.h>
@@ -83,4 +84,45 @@ double option_seconds(const char *name, const char *text)
         return seconds;
     }
     fatal("%s: '%s' is not a duration such as 10s, 200ms or 5m", name, text);
+}
+
+#define DEFINE_TAKE(name, type, value)                   \
+    void name(const struct flag *flag, const char *text) \
+    {                                                    \
+        *(type *)flag->target = (value);                 \
+    }
+
+DEFINE_TAKE(take_switch, bool, !text)
+DEFINE_TAKE(take_text, const char *, text)
+DEFINE_TAKE(take_output, const char *, (output_check(text), text))
+DEFINE_TAKE(take_size, size_t, option_size(flag->name, text, flag->min, flag->max))
+DEFINE_TAKE(take_count, size_t, option_count(flag->name, text, flag->min, flag->max))
+DEFINE_TAKE(take_seconds, double, option_seconds(flag->name, text))
+
+unsigned flags_parse(int argc, char **argv, const char *about, const struct flag *flags)
+{
+    enum { MAX_FLAGS = 32, FIRST = 256, NAME_WIDTH = 20 };
+    struct option options[MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
+    char *help = xasprintf("%s\n", about);
+    int count = 0;
+    for (const struct flag *flag = flags; flag->name && count < MAX_FLAGS; flag++, count++) {
+        options[count + 1] = (struct option){flag->name + 2, !!flag->argument, NULL, FIRST + count};
+        xappend(&help, "  %s %-*s%s\n", flag->name, NAME_WIDTH - (int)strlen(flag->name),
+                flag->argument ? flag->argument : "", flag->help);
+    }
+    xappend(&help, "  -h, --help           print this help\n");
+    unsigned given = 0;
+    while (optind < argc) {
+        const int option = option_next(argc, argv, options, help);
+        const struct flag *const flag = &flags[option == -1 ? count : option - FIRST];
+        given |= flag->bit;
+        if (option != -1 && flag->take)
+            flag->take(flag, flag->argument ? optarg : NULL);
+        else if (option == -1 && !flag->take)
+            option_refuse_operands(argc, argv);
+        else if (option == -1 && optind < argc)
+            flag->take(flag, argv[optind++]);
+    }
+    free(help);
+    return given;
 }

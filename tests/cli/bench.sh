@@ -9,6 +9,7 @@ $CC -O1 -shared -fPIC -o peers.so "$SRCDIR/tests/cli/peers.c"
 printf '\xef\xbb\xbf777 : 1\r\n' >one.csv
 printf '0:1\n' >empty.csv
 printf '8:1\n\nlots\n' >bad.csv
+printf '\xff\xfe8\0:\0001\0' >wide.csv
 head -c 5000 /dev/zero >file
 
 race() {
@@ -90,6 +91,7 @@ done <<'END'
 --peer peers.so:forward --memset        | crashes when it is called as memset
 --peer peers.so:half_fill --memset      | peers.so:half_fill does not fill
 gather --size 1M                        | pieces of at most 64 KiB
+--sizes wide.csv                        | UTF-16
 --sizes one.csv --sizes bad.csv         | bad.csv: line 3
 END
 

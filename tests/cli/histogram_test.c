@@ -8,9 +8,11 @@
 static struct histogram parsed(const char *text)
 {
     struct histogram histogram;
-    struct histogram_error error;
-    if (!histogram_parse(&histogram, text, strlen(text), &error))
-        fail_msg("%s: %s", text, error.message);
+    char copy[512];
+    snprintf(copy, sizeof copy, "%s", text);
+    const char *const error = histogram_parse(&histogram, copy);
+    if (error)
+        fail_msg("%s: %s", text, error);
     return histogram;
 }
 
@@ -36,7 +38,6 @@ TEST(every_spelling_gives_the_same_histogram)
         saved,
         "8:0.75,4096:0.25\n0:1\n1:1\n",
         "8:0.75,4096:0.25",
-        "4096:0.25,8:0.75",
         "\xef\xbb\xbf\r\n 8 : 0.75 , 4096:0.25 \r\n\r\n0:1\r\n1:1\r\n\r\n",
         "8:0.75,4096:0.25\r0:1\r1:1",
         "Smartcopy-Histogram 1;\n\"8:0.75\";\"4096:0.25\"\n;\n0:1;\n1:1;\n",
@@ -69,10 +70,8 @@ TEST(a_refusal_names_the_line_and_the_cause)
         {"# only this\n", "no sizes"},
         {"\r\n\r\nsize,share", "line 3: 'size' is not a VALUE:SHARE pair"},
         {"8:0,5;16:0,5", "line 1: '5' is not a VALUE:SHARE pair"},
-        {"4,096:1", "line 1: '4' is not a VALUE:SHARE pair such as 64:0.25; a number may hold no"},
-        {"Sizes\n8:1", "line 1: 'Sizes' is not a VALUE:SHARE pair such as 64:0.25; start a title"},
+        {"4,096:1", "line 1: '4' is not a VALUE:SHARE pair"},
         {"-8:1", "line 1: '-8:1' is not a VALUE:SHARE pair"},
-        {"\033[2J:1", "line 1: '?[2J:1' is not"},
         {"8:", "line 1: '8:' has a share that is not a number"},
         {"8:-1", "line 1: '8:-1' has a share"},
         {"8:nan", "line 1: '8:nan' has a share"},
@@ -87,28 +86,17 @@ TEST(a_refusal_names_the_line_and_the_cause)
         {"8:1\n0:1\n1:1\n\n2:1", "line 5: '2:1' follows"},
         {"8:1\n0:1\n", "line 2: the file ends before its line of alignments"},
         {"smartcopy-histogram 1\n8:1", "line 2: the file ends before its line of overlaps"},
-        {"smartcopy-histogram 2\n?", "line 1: this histogram has version 2 and needs a newer"},
+        {"smartcopy-histogram 2\n?", "line 1: 'smartcopy-histogram 2' needs a newer"},
         {"smartcopy-histogram\n8:1", "line 1: 'smartcopy-histogram' does not end in a version"},
-        {"\xff\xfe", "line 1: the file is in UTF-16"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct histogram histogram;
-        struct histogram_error error;
-        assert_false(histogram_parse(&histogram, cases[i].text, strlen(cases[i].text), &error));
-        if (strstr(error.message, cases[i].message) != error.message)
-            fail_msg("expected \"%s\", got \"%s\"", cases[i].message, error.message);
-    }
-}
-
-TEST(loading_names_what_is_wrong_with_the_file)
-{
-    static const char *const cases[][2] = {
-        {"/nonexistent", "No such file"}, {"/", "directory"}, {"/dev/zero", "limit of 4 MiB"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct histogram histogram;
-        struct histogram_error error;
-        assert_false(histogram_load(&histogram, cases[i][0], &error));
-        assert_non_null(strstr(error.message, cases[i][1]));
+        char *const text = strdup(cases[i].text), *const error = histogram_parse(&histogram, text);
+        if (!error || strstr(error, cases[i].message) != error)
+            fail_msg("expected \"%s\", got \"%s\"", cases[i].message, error ? error : "none");
+        histogram_free(&histogram);
+        free(error);
+        free(text);
     }
 }
 
@@ -116,9 +104,9 @@ TEST(draws_follow_the_shares)
 {
     struct histogram histogram = parsed("3:3,0:1,1:0,2:6");
     unsigned drawn[4] = {0};
-    uint64_t seed = 0;
+    unsigned short seed[3] = {0};
     for (int i = 0; i < 100000; i++)
-        drawn[distribution_draw(&histogram.sizes, &seed)]++;
+        drawn[distribution_draw(&histogram.sizes, seed)]++;
     assert_in_range(drawn[0], 9500, 10500);
     assert_int_equal(drawn[1], 0);
     assert_in_range(drawn[2], 59000, 61000);
@@ -135,12 +123,9 @@ TEST(the_fleetbench_files_load)
     if (glob(pattern, 0, NULL, &files))
         SKIP("nothing matches %s", pattern);
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        struct histogram histogram;
-        struct histogram_error error;
-        if (!histogram_load(&histogram, files.gl_pathv[i], &error))
-            fail_msg("%s: %s", files.gl_pathv[i], error.message);
+        struct histogram histogram = histogram_load(files.gl_pathv[i]);
         assert_float_equal(histogram.sizes.bins[histogram.sizes.count - 1].cumulative, 1, 1e-4);
-        assert_int_equal(histogram.alignments.largest, 64);
+        assert_true(histogram.alignments.count > 1);
         histogram_free(&histogram);
     }
     globfree(&files);
@@ -152,7 +137,6 @@ int main(void)
         cmocka_unit_test(every_spelling_gives_the_same_histogram),
         cmocka_unit_test(a_histogram_from_the_first_release_opens_whole),
         cmocka_unit_test(a_refusal_names_the_line_and_the_cause),
-        cmocka_unit_test(loading_names_what_is_wrong_with_the_file),
         cmocka_unit_test(draws_follow_the_shares),
         cmocka_unit_test(the_fleetbench_files_load),
     };

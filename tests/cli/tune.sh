@@ -12,11 +12,11 @@ environment_file() {
     SMARTCOPY_TUNABLES=lanes_min=3K:prefault_min=1M exits 0 hurried tune
     equal "$err" ''
     matches "$out" 'size +warm: prefetch +rep_movsb +stream.*that is set now played no part'
-    local line gain='No gain over the defaults'
+    local line gain='Gain +none'
     line=$(grep -v '^#' <<<"$out")
     matches "$line" "^SMARTCOPY_TUNABLES=$line_form"
     lacks "$line" 'lanes_min|prefault_min'
-    [[ ! $line =~ :(kernel|rep_movsb|stream|prefetch) ]] || gain='measured afresh: [0-9.]+x'
+    [[ ! $line =~ :(kernel|rep_movsb|stream|prefetch) ]] || gain='Gain +[0-9.]+ over the defaults'
     matches "$out" "$gain"
 
     exits 0 env "$line" "$SMARTCOPY" info

@@ -23,24 +23,13 @@ static struct ladder ladder;
 /* The plain loop copies this many bytes a nanosecond. */
 enum { WARM_RATE = 60, COLD_RATE = 10 };
 
-static void model_timings(struct timings *timings, size_t size, enum path method, double warm,
-                          double cold)
-{
-    for (size_t i = 0; i < CASE_COUNT; i++)
-        timings->ns[i][method] =
-            (double)size / (i == COLD_CASE ? COLD_RATE * cold : WARM_RATE * warm);
-}
-
 /* Gives a method these speeds over the loop's, at the sizes `from` up to and including `to`. */
 static void model_speeds(enum path method, size_t from, size_t to, double warm, double cold)
 {
-    for (size_t rung = 0; rung < RUNGS; rung++) {
-        const size_t size = rung_size(rung), fresh = ladder.fresh_sizes[rung];
-        if (from <= size && size <= to)
-            model_timings(&ladder.at[rung], size, method, warm, cold);
-        if (from <= fresh && fresh <= to)
-            model_timings(&ladder.fresh[rung], fresh, method, warm, cold);
-    }
+    for (size_t rung = 0; rung < RUNGS && rung_size(rung) <= to; rung++)
+        for (size_t i = 0; i < CASE_COUNT && rung_size(rung) >= from; i++)
+            ladder.at[rung].ns[i][method] =
+                (double)rung_size(rung) / (i == COLD_CASE ? COLD_RATE * cold : WARM_RATE * warm);
 }
 
 static void model_method(enum path method, size_t from, size_t to, double speed)
@@ -51,9 +40,7 @@ static void model_method(enum path method, size_t from, size_t to, double speed)
 /* A machine that BASE suits. */
 static void model_base(void)
 {
-    const struct plan any = {0};
     ladder = (struct ladder){.rungs = RUNGS, .leaves_cache = true};
-    choose_fresh_sizes(&ladder, &any, &any);
     model_method(PATH_FORWARD, 0, GIB, 1);
     model_method(PATH_REP_MOVSB, 0, GIB, 0.8);
     model_method(PATH_PREFETCH, 0, GIB, 0.9);
@@ -70,7 +57,7 @@ static struct tunables parse(const char *line, const struct cpu *cpu)
 static struct plan chosen_plan(void)
 {
     const struct tunables base = parse(BASE, &ZEN3);
-    const struct tunables chosen = confirm_thresholds(&ZEN3, &base, &ladder);
+    const struct tunables chosen = choose_thresholds(&ZEN3, &base, &ladder);
     return smartcopy_plan_make(&ZEN3, &chosen);
 }
 
@@ -110,32 +97,28 @@ TEST(a_method_gets_the_sizes_where_it_saves_enough_nanoseconds)
     }
 }
 
+TEST(no_gain_elsewhere_buys_a_loss_at_one_size)
+{
+    model_base();
+    model_method(PATH_REP_MOVSB, 4 * KIB, 512 * KIB, 2);
+    model_method(PATH_REP_MOVSB, 16 * KIB, 16 * KIB, 0.9);
+    assert_int_equal(chosen_plan().rep_movsb_min, 32 * KIB);
+}
+
 /* After a Zen 5, on which `rep movsb` wins by 1.3 times from 32 KiB to 8 MiB. */
-TEST(a_gain_stands_though_one_size_and_another_change_do_not_hold_up)
+TEST(a_gain_stands_though_one_size_and_another_change_are_refused)
 {
     model_base();
     model_method(PATH_REP_MOVSB, 32 * KIB, 8 * MIB, 1.3);
-    model_method(PATH_REP_MOVSB, 6 * MIB, 6 * MIB, 0.95);
     model_method(PATH_STREAM, 8 * MIB, 8 * MIB, 1.5);
+    struct plan plan = chosen_plan();
+    assert_true(plan.rep_movsb_max == 8 * MIB - 1 && plan.stream_min == 8 * MIB);
 
-    const struct tunables base = parse(BASE, &ZEN3);
-    const struct tunables proposed = propose_thresholds(&ZEN3, &base, &ladder);
-    const struct plan proposal = smartcopy_plan_make(&ZEN3, &proposed);
-    assert_int_equal(proposal.rep_movsb_max, 8 * MIB - 1);
-    assert_int_equal(proposal.stream_min, 8 * MIB);
-
-    const struct plan plan = chosen_plan();
-    assert_int_equal(plan.rep_movsb_min, 32 * KIB);
-    assert_int_equal(plan.rep_movsb_max, 4 * MIB - 1);
+    ladder_refuse(&ladder, 6 * MIB);
+    ladder_refuse(&ladder, 8 * MIB);
+    plan = chosen_plan();
+    assert_true(plan.rep_movsb_min == 32 * KIB && plan.rep_movsb_max == 4 * MIB - 1);
     assert_int_equal(plan.stream_min, 16 * MIB);
-}
-
-TEST(a_change_that_was_not_timed_afresh_is_dropped)
-{
-    model_base();
-    model_method(PATH_REP_MOVSB, 8 * KIB, 256 * KIB, 2);
-    memset(ladder.fresh, 0, sizeof ladder.fresh);
-    assert_unchanged();
 }
 
 TEST(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it)
@@ -151,31 +134,17 @@ TEST(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it)
     }
 }
 
-/* Tunes from a stream_min of 10 MiB, on a machine where streaming wins from `size`. */
-static size_t stream_min_where_it_wins_from(size_t size)
-{
-    const struct tunables base = parse("rep_movsb_min=never:stream_min=10M", &ZEN3);
-    const struct plan before = smartcopy_plan_make(&ZEN3, &base);
-    struct plan after = before;
-    model_base();
-    for (int confirming = 0; confirming < 2; confirming++) {
-        choose_fresh_sizes(&ladder, &after, &before);
-        model_method(PATH_FORWARD, 0, GIB, 1);
-        model_method(PATH_PREFETCH, 0, GIB, 0.9);
-        model_method(PATH_STREAM, 0, GIB, 0.7);
-        model_method(PATH_STREAM, size, GIB, 2);
-        const struct tunables chosen =
-            (confirming ? confirm_thresholds : propose_thresholds)(&ZEN3, &base, &ladder);
-        after = smartcopy_plan_make(&ZEN3, &chosen);
-    }
-    return after.stream_min;
-}
-
 TEST(a_threshold_between_two_rungs_can_move_to_either)
 {
-    assert_int_equal(stream_min_where_it_wins_from(8 * MIB), 8 * MIB);
-    assert_int_equal(stream_min_where_it_wins_from(10 * MIB), 10 * MIB);
-    assert_int_equal(stream_min_where_it_wins_from(20 * MIB), 16 * MIB);
+    const struct tunables base = parse("rep_movsb_min=never:prefetch_min=1M:stream_min=10M", &ZEN3);
+    static const size_t cases[][2] = {{8 * MIB, 8 * MIB}, {32 * MIB, 16 * MIB}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        model_base();
+        model_method(PATH_STREAM, 0, GIB, 0.7);
+        model_method(PATH_STREAM, cases[i][0], GIB, 2);
+        assert_int_equal(choose_thresholds(&ZEN3, &base, &ladder).value[TUNABLE_STREAM_MIN],
+                         cases[i][1]);
+    }
 }
 
 TEST(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method)
@@ -207,8 +176,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_method_gets_the_sizes_where_it_saves_enough_nanoseconds),
-        cmocka_unit_test(a_gain_stands_though_one_size_and_another_change_do_not_hold_up),
-        cmocka_unit_test(a_change_that_was_not_timed_afresh_is_dropped),
+        cmocka_unit_test(no_gain_elsewhere_buys_a_loss_at_one_size),
+        cmocka_unit_test(a_gain_stands_though_one_size_and_another_change_are_refused),
         cmocka_unit_test(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it),
         cmocka_unit_test(a_threshold_between_two_rungs_can_move_to_either),
         cmocka_unit_test(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method),

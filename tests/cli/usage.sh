@@ -22,6 +22,14 @@ check "--help lists eight commands" equal "$(wc -l <<<"$commands")" 8
 for command in $commands; do
     check "$command has help, and its options are in the manual" helps "$command"
 done
+suites_are_in_the_manual() {
+    local suite
+    for suite in $("$SMARTCOPY" bench --help | awk '/^  [a-z]/ { print $1 }'); do
+        grep -qx ".It Cm $suite" "$SRCDIR/man/smartcopy.1" || fail "no $suite"
+    done
+    [[ $suite ]]
+}
+check "each suite of bench is in the manual" suites_are_in_the_manual
 check "--version" matches "$("$SMARTCOPY" --version)" '^smartcopy [0-9.]+$'
 
 lost_output() {
@@ -58,6 +66,9 @@ bench --rounds nan                        | 'nan' is not a whole number
 bench --ring 1K                           | a ring of 1 KiB cannot take payloads of 2 KiB
 bench --svg absent/chart.svg              | cannot write 'absent/chart.svg': No such
 bench --svg .                             | Is a directory
+bench --sizes absent                      | absent: No such file
+bench --sizes .                           | Is a directory
+bench --sizes /dev/zero                   | limit of 4 MiB
 bench --count 5                           | --count does not apply
 bench read --peer libc                    | --peer does not apply
 bench grid move --memset                  | --memset does not apply
