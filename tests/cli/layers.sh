@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The source is in layers: a folder includes only itself and the layers above it.
+# The source is in layers: a folder includes only itself and the layers above it. No two
+# modules include each other, even by way of others; x.c and x.h are one module.
 # shellcheck source=tests/tap.sh
 . "$SRCDIR/tests/tap.sh"
 
@@ -49,3 +50,20 @@ cli/util/b.c includes ../tune/b.h
 cli/util/b.c includes cli/host/host.h"
 }
 check "an include of a lower layer, of a sibling or by a relative path is found" breaches_are_found
+
+# cycles ROOT: prints the modules of each.
+cycles() {
+    cd "$1" || return
+    grep -rsE '^\s*#\s*include\s+"' --include='*.'{c,h,S,inc,cpp,hpp} cli "${layers[@]}" |
+        sed -E 's/\.[a-zA-Z]+:[^"]*"/ /; s/\.[a-z]+".*//' | tsort 2>&1 >/dev/null |
+        sed -n '/loop/!s/^tsort: //p' | sort | xargs
+}
+check "no modules include each other" equal "$(cycles "$SRCDIR")" ''
+
+a_cycle_is_found() {
+    mkdir -p round/base
+    printf '#include "base/%s.h"\n' a b >round/base/a.c
+    echo '#include "base/a.h"' | tee round/base/{b.h,c.c}
+    equal "$(cycles round)" 'base/a base/b'
+}
+check "a cycle is found" a_cycle_is_found
