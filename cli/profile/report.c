@@ -17,6 +17,7 @@ static const char *const kind_plurals[KIND_COUNT] = {"copies", "reads", "writes"
 
 static const char *const blind_spots[] = {
     "copies inside libc (realloc, strdup, stdio's buffers), and those that the compiler inlined",
+    "calls from the constructors of libraries that a program starts with",
     "send, recv, io_uring, sendfile, direct system calls, and small reads and writes through stdio",
     "programs that are static, setuid, 32-bit or musl's, lost LD_PRELOAD, or run as another user",
 };
@@ -81,7 +82,7 @@ static void add_advice(struct report *report, const struct findings *findings)
     struct report *const part = report_object(report, "advice");
     if (advice->is_worthwhile) {
         report_style(report_string(part, "command", "Try", fixed), STYLE_GOOD);
-        report_text(part, "Expect", "about %.2f times the speed%s", advice->speedup,
+        report_text(part, "Expect", "about %.0f%% less CPU time%s", 100 - 100 / advice->speedup,
                     advice->best == REMEDY_HUGE_HEAP ? "; compare the peak memory too" : "");
     } else {
         report_reword(report_string(part, "command", "Advice", NULL),
@@ -89,7 +90,7 @@ static void add_advice(struct report *report, const struct findings *findings)
                       findings->gap ? ", as far as the profile could see" : "");
     }
     report_number(part, "speedup", NULL, advice->speedup);
-    report_string(part, "check", "Check", check);
+    report_string(part, "check", findings->outcome.ended ? "Check" : NULL, check);
     free(check);
     free(both);
     free(fixed);

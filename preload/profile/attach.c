@@ -15,11 +15,9 @@ extern __attribute__((weak, visibility("default"))) const char *gnu_get_libc_ver
 
 enum { FIRST_GLIBC_WITH_HUGE_HEAP = 35 };
 
-static struct tally *tally;
-static const struct cliff_glibc *release;
-static bool constructed, could_be_huge;
-static _Thread_local bool ran_constructor;
-static struct counts before_constructor;
+struct process process;
+_Thread_local bool is_main_thread;
+static _Atomic bool attached;
 
 static struct tally *map_tally(const char *path)
 {
@@ -27,7 +25,7 @@ static struct tally *map_tally(const char *path)
     struct stat file;
     file.st_size = 0;
     raw_syscall(SYS_stat, (long)path, (long)&file, 0, 0, 0, 0);
-    const int fd = file.st_size == sizeof *tally ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    const int fd = file.st_size == sizeof(struct tally) ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (fd < 0)
         return NULL;
     struct tally *const mapped =
@@ -49,7 +47,7 @@ static unsigned glibc_minor(void)
     return minor;
 }
 
-static void enter_program(struct tally *mapped, char *const *argv)
+static void enter_program(char *const *argv)
 {
     static struct next first_memcpy = {.name = "memcpy"};
     static char path[TALLY_PATH_SIZE];
@@ -57,7 +55,7 @@ static void enter_program(struct tally *mapped, char *const *argv)
     if (!getauxval(AT_BASE) || readlink("/proc/self/exe", path, sizeof path - 1) <= 0)
         strncpy(path, *argv ? *argv : "", sizeof path - 1);
     tables_start(path);
-    struct module *const module = module_of(mapped, path);
+    struct module *const module = module_of(path);
     if (module) {
         __atomic_store_n(&module->glibc, glibc_minor(), __ATOMIC_RELAXED);
         ADD(module->starts, 1);
@@ -65,31 +63,20 @@ static void enter_program(struct tally *mapped, char *const *argv)
     }
 }
 
-static void add_early_counts(struct counts *sum)
-{
-    const uint64_t *const from = (const uint64_t *)&before_constructor;
-    for (size_t i = 0; i < sizeof *sum / sizeof *from; i++)
-        if (from[i])
-            ADD(((uint64_t *)sum)[i], from[i]);
-}
-
 static void attach(int argc __attribute__((unused)), char **argv)
 {
     const int saved_errno = errno;
     const char *const path = libc_is_glibc() ? secure_getenv(TALLY_VARIABLE) : NULL;
-    struct tally *const mapped = path ? map_tally(path) : NULL;
-    if (mapped) {
+    if (path && (process.tally = map_tally(path))) {
         const char *const tunables = getenv("GLIBC_TUNABLES");
-        could_be_huge = glibc_minor() >= FIRST_GLIBC_WITH_HUGE_HEAP &&
-                        !(tunables && strstr(tunables, "glibc.malloc.hugetlb="));
-        ran_constructor = true;
-        __atomic_store_n(&release, cliff_glibc(glibc_minor()), __ATOMIC_RELAXED);
-        enter_program(mapped, argv);
-        __atomic_store_n(&tally, mapped, __ATOMIC_RELEASE);
-        add_early_counts(&mapped->shards[0]);
+        process.heap_could_be_huge = glibc_minor() >= FIRST_GLIBC_WITH_HUGE_HEAP &&
+                                     !(tunables && strstr(tunables, "glibc.malloc.hugetlb="));
+        process.release = cliff_glibc(glibc_minor());
+        is_main_thread = true;
+        enter_program(argv);
+        attached = true;
         launch_arrived(argv);
     }
-    __atomic_store_n(&constructed, true, __ATOMIC_RELAXED);
     errno = saved_errno;
 }
 
@@ -97,34 +84,12 @@ static void attach(int argc __attribute__((unused)), char **argv)
  * would not do: gcc's LTO drops them. */
 __attribute__((section(".init_array"), used)) static __typeof__(&attach) constructor = attach;
 
-EARLY struct tally *own_tally(void)
-{
-    struct tally *const shared = __atomic_load_n(&tally, __ATOMIC_ACQUIRE);
-    return shared && !__atomic_load_n(&shared->stopped, __ATOMIC_RELAXED) ? shared : NULL;
-}
-
 EARLY struct counts *own_counts(void)
 {
-    struct tally *const shared = own_tally();
-    if (!shared)
-        return __atomic_load_n(&constructed, __ATOMIC_RELAXED) ? NULL : &before_constructor;
+    if (!attached || __atomic_load_n(&process.tally->stopped, __ATOMIC_RELAXED))
+        return NULL;
     const int saved_errno = errno;
     const unsigned cpu = (unsigned)sched_getcpu();
     errno = saved_errno;
-    return &shared->shards[cpu % TALLY_SHARDS];
-}
-
-EARLY const struct cliff_glibc *own_release(void)
-{
-    return __atomic_load_n(&release, __ATOMIC_RELAXED);
-}
-
-EARLY bool heap_could_be_huge(void)
-{
-    return own_tally() && could_be_huge;
-}
-
-bool is_main_thread(void)
-{
-    return ran_constructor;
+    return &process.tally->shards[cpu % TALLY_SHARDS];
 }

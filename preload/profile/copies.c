@@ -51,16 +51,13 @@ EARLY static int alignment_class(uintptr_t address)
 /* A forward copy at a slow distance is slow only if glibc makes it with `rep movsb`. */
 EARLY static void judge_copy(struct counts *counts, size_t distance, size_t size, uintptr_t caller)
 {
-    const struct tally *const tally = own_tally();
-    const struct cliff_glibc *const release = own_release();
-    const size_t min = release ? release->min : CLIFF_GLIBC_MIN_COPY;
-    const size_t max = release ? release->max : CLIFF_GLIBC_MAX_COPY;
+    const size_t min = process.release->min, max = process.release->max;
     if (max && size >= min && size <= max)
         count_in_window(counts, KIND_COPY, size, caller);
     else
         ADD(counts->spared_bytes, size);
     if (next_memmove.origin == ORIGIN_GLIBC && max && size >= min &&
-        (size <= max || (tally && size < tally->l2_bytes)))
+        (size <= max || size < process.tally->l2_bytes))
         count_cliff(counts, CURE_MEMCPY, distance, size);
 }
 

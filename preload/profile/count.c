@@ -6,16 +6,14 @@
 
 EARLY void count_cliff(struct counts *counts, enum cure cure, size_t distance, size_t size)
 {
-    const struct tally *const tally = own_tally();
-    if (tally && distance <= tally->cliff_end)
+    if (distance <= process.tally->cliff_end)
         ADD(counts->cliff_bytes[cure], size);
 }
 
 EARLY void count_in_window(struct counts *counts, enum kind kind, size_t size, uintptr_t caller)
 {
     add_call(&counts->in_window[kind], size);
-    struct tally *const tally = own_tally();
-    struct site *const site = tally ? site_of(tally, kind, caller) : NULL;
+    struct site *const site = site_of(kind, caller);
     if (site)
         add_call(&site->in_window, size);
 }

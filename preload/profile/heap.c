@@ -92,7 +92,7 @@ static size_t gaining_bytes(size_t size, size_t fresh, size_t before)
 {
     /* The heaps of other threads keep small pages. They gain where memory is taken a second time.
      */
-    if (size < OWN_MAPPING_MIN && !is_main_thread())
+    if (size < OWN_MAPPING_MIN && !is_main_thread)
         return before > peak_bytes() ? fresh : 0;
     /* The main heap starts on small pages, so a process that stays small gains nothing. */
     return before + fresh > HUGE_BYTES ? smaller(fresh, before + fresh - HUGE_BYTES) : 0;
@@ -117,7 +117,8 @@ EARLY static inline void *counted(void *block, size_t from, size_t to)
 {
     const uintptr_t start = (uintptr_t)block;
     if ((start + from - BLOCK_OVERHEAD) / SAMPLE_BYTES != (start + to) / SAMPLE_BYTES && block &&
-        to > from && next_malloc.origin == ORIGIN_GLIBC && heap_could_be_huge())
+        to > from && next_malloc.origin == ORIGIN_GLIBC && own_counts() &&
+        process.heap_could_be_huge)
         count_block(start, from, to);
     return block;
 }

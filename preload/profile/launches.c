@@ -10,9 +10,8 @@
 
 static struct module *note_of(const char *path)
 {
-    struct tally *const tally = own_tally();
     const char *const slash = path ? strrchr(path, '/') : NULL;
-    return tally && path ? module_of(tally, slash ? slash + 1 : path) : NULL;
+    return path && own_counts() ? module_of(slash ? slash + 1 : path) : NULL;
 }
 
 static bool withdraw(struct module *note)

@@ -14,18 +14,16 @@
 
 /* attach.c */
 
-/* NULL before our constructor, without a tally, and once the report is made. */
-struct tally *own_tally(void);
-
-/* Where this thread counts now, or NULL. Before our constructor, a store that is added later. */
+/* Where this thread counts. NULL before our constructor, without a tally, and after the report. */
 struct counts *own_counts(void);
 
-/* What this process's glibc gives to `rep movsb`; NULL before our constructor. */
-const struct cliff_glibc *own_release(void);
-
-/* Whether --huge-heap would change this process's malloc, if that is glibc's. */
-bool heap_could_be_huge(void);
-bool is_main_thread(void);
+/* These are set once own_counts has given something. */
+extern __attribute__((visibility("hidden"))) struct process {
+    struct tally *tally;
+    const struct cliff_glibc *release; /* what its glibc gives to `rep movsb` */
+    bool heap_could_be_huge;           /* --huge-heap would change glibc's malloc here */
+} process;
+extern __attribute__((visibility("hidden"))) _Thread_local bool is_main_thread;
 
 /* copies.c */
 
@@ -53,8 +51,8 @@ void count_fresh(enum writer writer, long faults, size_t written);
 void tables_start(const char *program);
 
 /* Each finds its entry or adds it. NULL when the table is full, or the caller is in no file. */
-struct module *module_of(struct tally *tally, const char *path);
-struct site *site_of(struct tally *tally, enum kind kind, uintptr_t return_address);
+struct module *module_of(const char *path);
+struct site *site_of(enum kind kind, uintptr_t return_address);
 
 /* launches.c */
 

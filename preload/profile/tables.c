@@ -22,12 +22,13 @@ static void *claim(void *table, size_t slot_count, size_t slot_size, uint64_t ke
     return NULL;
 }
 
-struct module *module_of(struct tally *tally, const char *path)
+struct module *module_of(const char *path)
 {
     uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
     for (const char *c = path; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 0x100000001b3U;
-    struct module *const module = claim(tally->modules, TALLY_MODULES, sizeof *module, hash | 1);
+    struct module *const module =
+        claim(process.tally->modules, TALLY_MODULES, sizeof *module, hash | 1);
     if (!module)
         return NULL;
     /* Whoever finds the path unfinished writes it, so nobody waits for one that was killed. */
@@ -97,15 +98,16 @@ void tables_start(const char *program)
     dl_iterate_phdr(note_segments, NULL);
 }
 
-struct site *site_of(struct tally *tally, enum kind kind, uintptr_t return_address)
+struct site *site_of(enum kind kind, uintptr_t return_address)
 {
     const uintptr_t call = return_address - 1;
     struct object object;
     if (!find_object(call, &object))
         return NULL;
-    const struct module *const module = module_of(tally, *object.path ? object.path : program_path);
+    const struct module *const module = module_of(*object.path ? object.path : program_path);
     if (!module)
         return NULL;
-    const uint64_t key = site_key((size_t)(module - tally->modules), call - object.bias, kind);
-    return claim(tally->sites, TALLY_SITES, sizeof(struct site), key);
+    const uint64_t key =
+        site_key((size_t)(module - process.tally->modules), call - object.bias, kind);
+    return claim(process.tally->sites, TALLY_SITES, sizeof(struct site), key);
 }

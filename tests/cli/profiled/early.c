@@ -16,7 +16,7 @@ static void work(void)
     if (!kept || strcmp(kept, "kept") != 0)
         abort();
     char text[] = "early\n..";
-    _Alignas(64) char byte = 0; /* out of the slow window, wherever the stack lies */
+    char byte = 0;
     memset(text + 6, 0, 2);
     memmove(text + 1, text, 6);
     memcpy(text, text + 1, 6);
