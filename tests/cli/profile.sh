@@ -23,7 +23,7 @@ reads [11,45056,0,0] read_forms 0 16
 reads [1,650,1,250] pieces
 reads [1,94208,1,94208] read_stream 10 100000
 reads [0,0,0,0] read_stream 10 5000
-reads [1,2093056,1,2093056] read_stream 10 3000000
+reads [1,96904,1,96904] read_stream 10 3000000
 reads [3,786432,3,786432] stream_forms
 reads [1,100,0,0] errors 1
 writes [8,32768,8,32768] write_forms 500 516
@@ -59,13 +59,18 @@ a_huge_heap_is_not_advised_where_it_would_not_be_had() {
     matches "$out" 'nothing here would gain 5%'
 }
 
+# answers_first CONDITION_IN_INFO WORKLOAD...
+answers_first() {
+    exits 0 "$SMARTCOPY" profile -- ./workload "${@:2}"
+    local answer=$'The cliff +[0-9]+%\nTry +[^\n]* run -- ./workload [^\n]*\nExpect [^\n]*'
+    "$SMARTCOPY" info --json | jq -e "$1" || answer=$'(The cliff +0%\n)?Advice +nothing here would gain 5%'
+    matches "$out" $'^Page faults +[0-9]+%[^\n]*\nCopies +[0-9]+%\n'"$answer"$'\nCheck +hyperfine '
+    matches "$out" "125 MiB +workload\+0x[0-9a-f]+ in $2"
+}
+
 the_answer_comes_first_and_follows_this_cpu() {
-    exits 0 "$SMARTCOPY" profile -- ./workload copy 65536 8 2000
-    local cliff=$'The cliff +[0-9]+%\nTry +[^\n]* run -- ./workload copy 65536 8 2000\nExpect [^\n]*'
-    "$SMARTCOPY" info --json | jq -e '.cpu.rep_movsb_cliff and .libc.exposed' ||
-        cliff=$'(The cliff +0%\n)?Advice +nothing here would gain 5%'
-    matches "$out" $'^Page faults +[0-9]+%[^\n]*\nCopies +[0-9]+%\n'"$cliff"$'\nCheck +hyperfine '
-    matches "$out" 'copy +2000 +125 MiB +workload\+0x[0-9a-f]+ in copy'
+    answers_first '.cpu.rep_movsb_cliff and .libc.exposed' copy 65536 8 2000
+    answers_first .cpu.rep_movsb_cliff slow_reads
 }
 
 the_cliff_is_no_reason_for_a_fix_that_is_on() {
@@ -158,7 +163,7 @@ a_site_leads_to_its_line_in_a_program_or_a_plugin() {
     grep -q _dl_find_object "$preload" || skip "this glibc cannot name a plugin without a lock"
     build plugin.so -s -shared -fPIC -Wl,-z,now "$sources/early.c"
     profiles 0 -- ./workload plugin "$PWD/plugin.so"
-    reports '.sites[] | [.symbol, .module]' "[\"plugin_copy\",\"$PWD/plugin.so\"]"
+    reports '.sites[0] | [.symbol, .module]' "[\"plugin_copy\",\"$PWD/plugin.so\"]"
 }
 
 a_spoiled_tally_harms_nobody() {

@@ -8,10 +8,12 @@
 
 void plugin_copy(char *dst, const char *src);
 
-static char *kept;
+static char *kept, *dropped;
 
 static void work(void)
 {
+    free(dropped);
+    dropped = malloc(1);
     kept = realloc(kept ? kept : strdup("kept"), 100);
     if (!kept || strcmp(kept, "kept") != 0)
         abort();

@@ -101,6 +101,12 @@ static int open_data(int flags)
     return fd;
 }
 
+static void slow_reads(void)
+{
+    for (int fd = open_data(O_RDONLY), i = 0; i < 500; i++)
+        EXPECT(pread(fd, to + 8, MIB / 4, 0) == MIB / 4);
+}
+
 /* BUFFER_OFFSET FILE_OFFSET: eleven calls of a page each. */
 static void read_forms(void)
 {
@@ -144,9 +150,10 @@ static void pieces(void)
     EXPECT(ftruncate(fd, 650) == 0 && readv(fd, list, 4) == 650);
 }
 
-/* FIRST SIZE: of fread's two calls, the second lands at distance 16. */
+/* FIRST SIZE: of fread's two calls, the second lands at distance 16. The file ends mid-page. */
 static void read_stream(void)
 {
+    EXPECT(truncate("data", 101000) == 0);
     FILE *const file = fopen("data", "r");
     setvbuf(file, from, _IOFBF, PAGE);
     EXPECT(fread(to, 1, number(0), file) == number(0));
@@ -394,7 +401,7 @@ static void plugin(void)
     X(write_stream) X(stream_forms) X(errors) X(fresh_forms) X(small_blocks) X(every_allocator) \
     X(sparse_table) X(own_mapping) X(one_large_fill) X(without_huge_pages) X(launch) \
     X(into_a_closed_pipe) X(threads) X(children) X(signals) X(await_signals) X(plugin) \
-    X(in_a_thread)
+    X(in_a_thread) X(slow_reads)
 /* clang-format on */
 
 int main(int argc, char **argv)
