@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times whole programs, bare and under `smartcopy run`, and prints their speed and peak memory.
 
-After a warm-up, each round runs a job once in every way, in shuffled order. A figure is the median
-over the rounds of its ratio to the bare run of the same round, and "Bare again" shows the noise.
-Rounds add up in --work, so a long measurement can be taken in parts.
+Each round runs a job in every way, in shuffled order, and each timed run follows a warm-up of the same.
+A figure is the median over the rounds of its ratio to the bare run of the same round, and "Bare again"
+shows the noise. Rounds add up in --work, so a long measurement can be taken in parts.
 
 On Debian it needs: ffmpeg g++ git graphicsmagick jq libxml2-utils nodejs perl python3-pandas
 sqlite3 time zstd
@@ -73,13 +73,14 @@ def run(command):
     return seconds, int(Path("peak").read_text()), zlib.crc32(Path("output").read_bytes())
 
 
-def measure(job, ways, rounds):
+def measure(job, ways, rounds, cold):
     """Yields a record of each round."""
     *_, expected = run(JOBS[job])
     for _ in range(rounds):
         seconds, peak = {}, {}
         for way in random.sample(list(ways), len(ways)):
-            seconds[way], peak[way], checksum = run(f"{ways[way]} {JOBS[job]}")
+            for _ in range(1 if cold else 2):
+                seconds[way], peak[way], checksum = run(f"{ways[way]} {JOBS[job]}")
             if checksum != expected:
                 sys.exit(f"{job} prints something else under {way}")
         yield {"job": job, "seconds": seconds, "peak": peak}
@@ -122,6 +123,8 @@ def parse_arguments():
     parser.add_argument("smartcopy", type=Path, help="the command to try")
     parser.add_argument("jobs", nargs="?", default="", help="a regular expression that picks jobs")
     parser.add_argument("--rounds", type=int, default=9, help="how many to add (9); 0 only reports")
+    parser.add_argument("--cold", action="store_true",
+                        help="no warm-ups: a virtual machine may have handed its huge pages back meanwhile")
     parser.add_argument("--work", type=Path, help="a folder that keeps the input and the rounds")
     parser.add_argument("--way", nargs=2, action="append", metavar=("HEADING", "PREFIX"),
                         help="time the jobs behind PREFIX, in place of the usual ways")
@@ -140,10 +143,10 @@ def main():
         os.makedirs(arguments.work or temporary, exist_ok=True)
         os.chdir(arguments.work or temporary)
         prepare()
-        with open("rounds.ndjson", "a+", buffering=1) as log:
+        with open("cold.ndjson" if arguments.cold else "warm.ndjson", "a+", buffering=1) as log:
             for job in jobs if arguments.rounds else []:
                 print(job, file=sys.stderr)
-                for record in measure(job, ways, arguments.rounds):
+                for record in measure(job, ways, arguments.rounds, arguments.cold):
                     print(json.dumps(record), file=log)
             log.seek(0)
             report([record for record in map(json.loads, log) if record["job"] in jobs], ways)
