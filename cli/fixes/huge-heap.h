@@ -13,7 +13,8 @@ static const struct glibc_setting huge_heap_settings[] = {
     /* As high as glibc's own would climb. With less, blocks that it would reuse are mapped afresh.
      */
     {"glibc.malloc.mmap_threshold", 32 * MIB, "MALLOC_MMAP_THRESHOLD_"},
-    {"glibc.malloc.trim_threshold", 4ULL << 30, "MALLOC_TRIM_THRESHOLD_"},
+    /* Seldom reached, and within what a 32-bit child can hold. */
+    {"glibc.malloc.trim_threshold", GIB, "MALLOC_TRIM_THRESHOLD_"},
     {NULL, 0, NULL},
 };
 
