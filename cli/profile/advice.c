@@ -17,8 +17,9 @@ static const double worthwhile_speedup = 1.05;
 static const double copy_call_seconds = 4e-9, copy_byte_seconds = 1 / 15e9;
 static const double counted_copy_seconds = 8e-9, counted_transfer_seconds = 1.3e-6;
 static const double launch_seconds = 0.0015; /* that `run` adds */
-/* Of the faults' time. Huge pages must be cleared too, but fewer TLB misses make up for that. */
-static const double saved_by_huge_pages = 1, saved_by_prefaulting = 0.4;
+/* Of the faults' time. Small blocks are reached at random, so huge pages spare them TLB misses too.
+ */
+static const double saved_by_prefaulting = 0.4, saved_by_huge_pages = 0.8, saved_in_tlb = 0.7;
 
 /* Measured on a Zen 4, which in the rest of the window is only a little slow. */
 static const double zen4_cliff_byte_seconds = 1 / 1.8e9;
@@ -150,6 +151,8 @@ struct advice advise(const struct counts *counts, struct usage usage, const stru
     const struct heap_bytes bytes = counts->heap;
     const double heap = seconds_to_fault(
         bytes.fresh > bytes.unused ? bytes.fresh - bytes.unused : 0, usage, machine);
+    const double small_blocks = fmin(heap, seconds_to_fault(bytes.small, usage, machine));
+    const double by_huge_heap = heap * saved_by_huge_pages + small_blocks * saved_in_tlb;
     const double large_calls = seconds_to_fault(counts->prefault_bytes, usage, machine);
     const struct amount copies = counts->total[KIND_COPY];
     double cured = 0, incurable = 0;
@@ -167,8 +170,7 @@ struct advice advise(const struct counts *counts, struct usage usage, const stru
         .incurable_share = share_of(incurable, whole),
         .heap_is_sparse = (double)bytes.spread > sparse_growth * (double)usage.faults * PAGE_BYTES,
     };
-    choose(&advice, cured,
-           machine->has_huge_heap && !advice.heap_is_sparse ? heap * saved_by_huge_pages : 0,
+    choose(&advice, cured, machine->has_huge_heap && !advice.heap_is_sparse ? by_huge_heap : 0,
            machine->has_prefault ? large_calls * saved_by_prefaulting : 0);
     advice.against_prefault = against_prefault(&advice, machine);
     return advice;

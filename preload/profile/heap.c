@@ -108,8 +108,11 @@ __attribute__((noinline)) static void count_block(uintptr_t start, size_t from, 
     const size_t fresh = to - from < SAMPLE_BYTES ? fresh_by_sample(start + to)
                                                   : absence_in(start + from, to - from).bytes;
     struct counts *const counts = fresh ? own_counts() : NULL;
-    if (counts)
-        ADD(counts->heap.fresh, gaining_bytes(to, fresh, ADD(in_this_process, fresh)));
+    if (!counts)
+        return;
+    const size_t gaining = gaining_bytes(to, fresh, ADD(in_this_process, fresh));
+    ADD(counts->heap.fresh, gaining);
+    ADD(counts->heap.small, to < SAMPLE_BYTES ? gaining : 0);
 }
 
 /* The bytes of `block` from `from` up to `to` are new to the program. Returns `block`. */

@@ -45,7 +45,8 @@ struct amount {
 /* Bytes from a malloc that --huge-heap would change. */
 struct heap_bytes {
     uint64_t fresh;  /* handed out untouched */
-    uint64_t unused; /* of those, known to have stayed so */
+    uint64_t small;  /* of those, in small blocks */
+    uint64_t unused; /* of the others, known to have stayed so */
     uint64_t spread; /* of those, in the same huge page as a byte that was used */
 };
 

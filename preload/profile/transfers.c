@@ -48,7 +48,10 @@ EARLY static void judge_pieces(struct counts *counts, const struct transfer *cal
                                                         : distance_between(offset, buffer);
         if (!cliff_window_holds(distance))
             continue;
-        const enum cure cure = size >= STEER_MIN ? call->cure : CURE_NONE;
+        /* The io preload goes by the arguments alone. */
+        const bool is_plain =
+            call->offset != CURRENT_OFFSET || cliff_window_holds(buffer % PAGE_BYTES);
+        const enum cure cure = size >= STEER_MIN && is_plain ? call->cure : CURE_NONE;
         if (cure == CURE_NONE || next_read.origin != ORIGIN_SMARTCOPY) /* or it is cured already */
             count_cliff(counts, cure, distance, size);
         slow += size;

@@ -22,11 +22,12 @@ static const struct row {
     int expected;
     struct {
         uint64_t all, heap, large; /* faulted: in all, in the heap, and in large calls */
-        uint64_t unused, spread, slow[CURE_COUNT];
+        uint64_t small, unused, spread, slow[CURE_COUNT];
     } mib;
 } rows[] = {
-    {"a heap of 6%", &intel, REMEDY_HUGE_HEAP, {.all = 60, .heap = 60}},
+    {"a heap of 7%", &intel, REMEDY_HUGE_HEAP, {.all = 70, .heap = 70}},
     {"a heap of 4%", &intel, NOTHING, {.all = 40, .heap = 40}},
+    {"4% in small blocks", &intel, REMEDY_HUGE_HEAP, {.all = 40, .heap = 40, .small = 40}},
     {"faults outside the heap", &intel, NOTHING, {.all = 400, .heap = 10}},
     {"a heap that is huge already", &intel, NOTHING, {.all = 10, .heap = 400}},
     {"an unused block", &intel, NOTHING, {.all = 400, .heap = 400, .unused = 390}},
@@ -48,8 +49,8 @@ TEST(the_advice_is_the_fix_that_gains_most_if_that_is_enough)
 {
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
         static struct counts counts;
-        counts.heap =
-            (struct heap_bytes){row->mib.heap * MIB, row->mib.unused * MIB, row->mib.spread * MIB};
+        counts.heap = (struct heap_bytes){row->mib.heap * MIB, row->mib.small * MIB,
+                                          row->mib.unused * MIB, row->mib.spread * MIB};
         counts.prefault_bytes = row->mib.large * MIB;
         for (enum cure cure = 0; cure < CURE_COUNT; cure++)
             counts.cliff_bytes[cure] = row->mib.slow[cure] * MIB;
