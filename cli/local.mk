@@ -28,3 +28,6 @@ include cli/run/local.mk
 include cli/status/local.mk
 include cli/profile/local.mk
 include cli/perf-stat/local.mk
+
+TESTS += tests/cli/layers.sh
+EXTRA_DIST += tests/cli/layers.sh
