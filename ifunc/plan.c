@@ -81,7 +81,7 @@ static size_t in_bytes(size_t size, const struct cpu *cpu)
     case L3_HALF:
         return l3 / 2;
     case L3_MOST:
-        return l3 / 4 * 3;
+        return l3 / 4 * 3 + 1; /* at the round size itself, glibc does not stream yet */
     default:
         return size;
     }
