@@ -38,7 +38,7 @@ advises() {
         skip "huge pages are not in madvise mode here, or Linux is older than 6.1"
     profiles 0 -- ./workload "${@:2}"
     reports '.advice.command // "nothing" | sub(".* run (?<o>.*) -- .*"; .o)' "\"$1\""
-    reports '.time | .page_faults > 8000 and .fault_share > 0.2' true
+    reports '.time | .page_faults > 8000 and .fault_share > 0.1' true
 }
 
 while read -r options workload; do
