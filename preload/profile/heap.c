@@ -33,7 +33,7 @@ struct absence {
 
 static struct absence absence_in(uintptr_t start, size_t size)
 {
-    struct absence absence = {0, 0};
+    size_t bytes = 0, beside_present = 0;
     const uintptr_t end = (start + size) / PAGE_BYTES * PAGE_BYTES;
     for (uintptr_t at = (start + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; at < end;) {
         const size_t length = smaller(end - at, HUGE_BYTES - at % HUGE_BYTES);
@@ -44,11 +44,11 @@ static struct absence absence_in(uintptr_t start, size_t size)
         for (size_t i = 0; i < length / PAGE_BYTES; i++)
             absent +=
                 present[i] & 1 ? 0 : PAGE_BYTES; /* NOLINT(clang-analyzer-*): Linux wrote it */
-        absence.bytes += absent;
-        absence.beside_present += absent < length ? absent : 0;
+        bytes += absent;
+        beside_present += absent < length ? absent : 0;
         at += length;
     }
-    return absence;
+    return (struct absence){bytes, beside_present};
 }
 
 /* malloc itself touches a small block, but it was cut from new memory if the next page is absent.
