@@ -3,7 +3,6 @@
 
 #include "arena/heap.h"
 #include "arena/rooms.h"
-#include "arena/shelf.h"
 
 #include <errno.h>
 
@@ -56,12 +55,12 @@ int smartcopy_arena_init(smartcopy_arena *arena, const smartcopy_arena_options *
     state->span = state->buffer = usable_part(options->buffer, options->buffer_size);
     state->first_chunk = options->first_chunk;
     state->max_chunk = options->max_chunk;
-    state->limit = options->limit;
+    state->limit =
+        options->flags & SMARTCOPY_ARENA_NO_HEAP ? 1 /* no chunk fits */ : options->limit;
     state->allocate = options->allocate;
     state->release = options->release;
     state->out_of_memory = options->out_of_memory;
     state->context = options->context;
-    state->no_heap = options->flags & SMARTCOPY_ARENA_NO_HEAP;
     look_for_tools(state);
     set_access(state, state->buffer.bottom, state->buffer.top, ACCESS_NONE);
     set_top(arena, state->buffer.top, 0);
@@ -201,7 +200,7 @@ void *smartcopy_arena_alloc_slow_(smartcopy_arena *arena, size_t size, size_t al
     } while (!block && smartcopy_arena_try_again(arena, size, align));
 
     /* The inline path counts on the chunk being padded as if the block had come from it. */
-    const size_t padding = block ? arena->top_ & (smaller(align, TOP_ALIGN) - 1) : 0;
+    const size_t padding = block ? (uintptr_t)arena->top_ & (smaller(align, TOP_ALIGN) - 1) : 0;
     if (padding)
         set_top(arena, (uintptr_t)arena->top_ - padding,
                 bytes_used(arena) + (state_of(arena)->poisons ? 0 : padding));

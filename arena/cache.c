@@ -3,8 +3,6 @@
  *
  * Nobody ever waits for a shard; one that is busy is passed over. So the child of a fork cannot
  * deadlock. At worst it goes without a shard that another thread held at that moment. */
-#include "arena/cache.h"
-
 #include "arena/heap.h"
 #include "base/near.h"
 #include "base/size.h"
@@ -72,7 +70,7 @@ static size_t drain_shard(struct shard *shard)
     shard->flags = 0;
 
     while (shelf)
-        smartcopy_heap_free(unshelve_any(&shelf));
+        smartcopy_heap_free(unshelve(&shelf, 0, SIZE_MAX, SMALLEST));
     return bytes;
 }
 

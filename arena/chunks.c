@@ -6,7 +6,6 @@
  *   rounding to classes and the ends of chunks. */
 #include "arena/chunks.h"
 
-#include "arena/cache.h"
 #include "arena/heap.h"
 
 #include <errno.h>
@@ -35,8 +34,6 @@ static size_t surplus_allowed(const smartcopy_arena *arena, size_t size)
 /* How many more bytes the options let the arena put to use. */
 static size_t obtainable(const struct state *state)
 {
-    if (state->no_heap)
-        return 0;
     return state->limit ? state->limit - (state->held - state->spare_bytes) : SIZE_MAX;
 }
 
@@ -204,8 +201,8 @@ void smartcopy_chunk_put(struct state *state, struct chunk *chunk)
 void smartcopy_chunk_release_all(struct state *state, struct chunk *list)
 {
     while (state->spares)
-        push_chunk(&list, unshelve_any(&state->spares));
-    state->held = state->spare_bytes = state->peak_used = 0;
+        push_chunk(&list, take_spare(state, 0, SIZE_MAX, SMALLEST));
+    state->held = state->peak_used = 0;
     if (state->cached) {
         smartcopy_cache_put(list);
         return;

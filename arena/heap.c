@@ -30,14 +30,14 @@ struct chunk *smartcopy_heap_new(size_t size)
 {
     if (size < LARGE)
         return smartcopy_chunk_in(malloc(size), size);
-    struct chunk *chunk = malloc(sizeof(struct large));
-    void *memory = chunk ? map_memory(size) : NULL;
+    struct large *header = malloc(sizeof *header);
+    void *memory = header ? map_memory(size) : NULL;
     if (!memory) {
-        free(chunk);
+        free(header);
         return NULL;
     }
-    *chunk = (struct chunk){.memory = memory, .size = size, .mapped = true};
-    return chunk;
+    header->chunk = (struct chunk){.memory = memory, .size = size, .mapped = true};
+    return &header->chunk;
 }
 
 void smartcopy_heap_free(struct chunk *chunk)

@@ -7,7 +7,7 @@
 #ifndef ARENA_HEAP_H
 #define ARENA_HEAP_H
 
-#include "arena/state.h"
+#include "arena/shelf.h"
 
 /* Makes a chunk of an allocator's block, or passes its NULL on. */
 struct chunk *smartcopy_chunk_in(void *memory, size_t size);
@@ -25,5 +25,12 @@ void smartcopy_heap_advise(struct chunk *chunk, enum advice advice);
 
 /* Makes a mapped chunk read as zero, with no page resident. False if that cannot be done. */
 bool smartcopy_heap_clear(struct chunk *chunk);
+
+/* The cache (cache.c) keeps such chunks for the next arena, with their pages in place. This takes
+ * one with a size from `least` up to `most`, or returns NULL. */
+struct chunk *smartcopy_cache_take(size_t least, size_t most, enum choice choice);
+
+/* Keeps or frees each chunk of a list. The last is the first to be taken again. */
+void smartcopy_cache_put(struct chunk *list);
 
 #endif

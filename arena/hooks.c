@@ -13,11 +13,6 @@ static size_t with_header(size_t count, size_t size)
     return smartcopy_arena_size_(sizeof(smartcopy_hook_header_), count, size);
 }
 
-static smartcopy_hook_header_ *header_before(void *block)
-{
-    return (smartcopy_hook_header_ *)block - 1;
-}
-
 /* As realloc, or as calloc with `clear`; but it empties the cache before it fails. */
 static void *from_malloc(void *block, size_t size, bool clear)
 {
@@ -36,39 +31,23 @@ static void *hook_allocate(smartcopy_arena *arena, size_t size)
                                  total, arena);
 }
 
-static void hook_free(smartcopy_arena *arena, void *block)
-{
-    if (!block)
-        return;
-    smartcopy_hook_header_ *header = header_before(block);
-    if (!header->owner)
-        free(header);
-    else if (header->owner == arena)
-        smartcopy_arena_realloc(arena, header, header->size, 0, HOOK_ALIGN);
-}
-
-static void *hook_reallocate(smartcopy_arena *arena, void *block, size_t size)
+void *smartcopy_arena_resize(smartcopy_arena *arena, void *block, size_t size)
 {
     if (!block)
         return hook_allocate(arena, size);
-    smartcopy_hook_header_ *header = header_before(block);
-    const size_t total = with_header(1, size), old_total = header->size;
-    if (!header->owner)
-        return smartcopy_hook_block_(from_malloc(header, total, false), total, NULL);
-    if (header->owner == arena)
-        return smartcopy_hook_block_(
-            smartcopy_arena_realloc(arena, header, old_total, total, HOOK_ALIGN), total, arena);
-    void *copy = hook_allocate(arena, size);
-    return copy ? smartcopy_checked_copy(copy, block, smaller(size, old_total - sizeof *header))
-                : NULL;
-}
-
-void *smartcopy_arena_resize(smartcopy_arena *arena, void *block, size_t size)
-{
-    if (size || !block)
-        return hook_reallocate(arena, block, size);
-    hook_free(arena, block);
-    return NULL;
+    smartcopy_hook_header_ *header = (smartcopy_hook_header_ *)block - 1;
+    const size_t total = size ? with_header(1, size) : 0, old_total = header->size;
+    const smartcopy_arena *owner = header->owner;
+    void *result = NULL;
+    if (!owner && !size)
+        free(header);
+    else if (!owner)
+        result = from_malloc(header, total, false);
+    else if (owner == arena)
+        result = smartcopy_arena_realloc(arena, header, old_total, total, HOOK_ALIGN);
+    else if (size && (result = hook_allocate(arena, size)))
+        return smartcopy_checked_copy(result, block, smaller(size, old_total - sizeof *header));
+    return size ? smartcopy_hook_block_(result, total, owner) : NULL;
 }
 
 smartcopy_arena *smartcopy_arena_set_current(smartcopy_arena *arena)
@@ -94,5 +73,6 @@ void *smartcopy_hook_realloc(void *block, size_t size)
 
 void smartcopy_hook_free(void *block)
 {
-    hook_free(smartcopy_arena_current_, block);
+    if (block)
+        smartcopy_arena_resize(smartcopy_arena_current_, block, 0);
 }

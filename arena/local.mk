@@ -1,4 +1,4 @@
-libcore_la_SOURCES += arena/state.h arena/alloc.h arena/alloc.c arena/cache.h arena/cache.c arena/chunks.h \
+libcore_la_SOURCES += arena/state.h arena/alloc.h arena/alloc.c arena/cache.c arena/chunks.h \
 	arena/chunks.c arena/growable.c arena/heap.h arena/heap.c arena/hooks.c arena/inline.c \
 	arena/internal.h arena/printf.c arena/resize.c arena/rooms.h arena/rooms.c arena/scope.c \
 	arena/shelf.h base/poison.h base/poison.c

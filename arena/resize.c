@@ -26,14 +26,15 @@ static bool is_last(const smartcopy_arena *arena, struct given block)
            position_of(arena) > state->fence_position;
 }
 
-static bool has_new_room(const struct state *state, struct given block)
+static bool is_new_room(const struct state *state, const struct room *room)
 {
-    return block.room && block.room->birth > state->fence_time;
+    return room && room->birth > state->fence_time;
 }
 
-static bool is_new_and_large(const struct state *state, struct given block)
+/* The block's room if it is large and newer than the fence, or else NULL. */
+static struct room *new_large_room(const struct state *state, struct given block)
 {
-    return has_new_room(state, block) && block.room->large;
+    return block.room && block.room->large && is_new_room(state, block.room) ? block.room : NULL;
 }
 
 /* Takes the last block off the books, with its room. Its bytes are left for the caller to move. */
@@ -55,11 +56,11 @@ static uintptr_t end_of(const struct state *state, struct given block)
 static void give_back(smartcopy_arena *arena, struct given block)
 {
     struct state *state = state_of(arena);
-    if (is_new_and_large(state, block)) {
-        struct chunk *chunk = chunk_of_large(block.room);
-        set_used(arena, bytes_used(arena) - (block.room->span.top - large_start(chunk)));
-        smartcopy_room_remove(state, block.room);
-        smartcopy_chunk_put(state, chunk);
+    struct room *room = new_large_room(state, block);
+    if (room) {
+        set_used(arena, bytes_used(arena) - (room->span.top - large_start(chunk_of_large(room))));
+        smartcopy_room_remove(state, room);
+        smartcopy_chunk_put(state, chunk_of_large(room));
     } else if (is_last(arena, block)) {
         uncut(arena, block, end_of(state, block));
         set_access(state, block.start, (uintptr_t)arena->top_, ACCESS_NONE);
@@ -71,8 +72,8 @@ static uintptr_t stay(const smartcopy_arena *arena, struct given block, size_t s
 {
     const struct state *state = state_of(arena);
     const size_t open = block.room ? block.room->open : block.size;
-    const bool is_new = has_new_room(state, block) || is_last(arena, block);
-    const size_t now_open = is_new ? size : larger(size, open);
+    const bool may_close = is_new_room(state, block.room) || is_last(arena, block);
+    const size_t now_open = may_close ? size : larger(size, open);
     set_access(state, block.start + open, block.start + now_open, ACCESS_UNDEFINED);
     set_access(state, block.start + now_open, block.start + open, ACCESS_NONE);
     if (block.room)
@@ -190,7 +191,7 @@ static bool shrinks_away(const smartcopy_arena *arena, struct given block, size_
     if (is_last(arena, block))
         return size <= block.size / 2 ||
                (size < block.size && size < CHEAP_TO_SLIDE && !block.room);
-    return size <= block.size / 2 && is_new_and_large(state_of(arena), block);
+    return size <= block.size / 2 && new_large_room(state_of(arena), block);
 }
 
 static uintptr_t resize_block(smartcopy_arena *arena, struct given block, size_t size, size_t align)
@@ -201,7 +202,7 @@ static uintptr_t resize_block(smartcopy_arena *arena, struct given block, size_t
         return stay(arena, block, size);
 
     uintptr_t to = 0;
-    if (aligned && is_new_and_large(state_of(arena), block))
+    if (aligned && new_large_room(state_of(arena), block))
         to = resize_large(arena, block, size, align);
     /* When memory is short, less room will do. */
     size_t surplus = needs_room(arena, block, size, align) ? 2 * block.size - size : 0;

@@ -58,9 +58,4 @@ static inline struct chunk *unshelve(struct chunk **shelf, size_t least, size_t 
     return chunk;
 }
 
-static inline struct chunk *unshelve_any(struct chunk **shelf)
-{
-    return unshelve(shelf, 0, SIZE_MAX, SMALLEST);
-}
-
 #endif

@@ -99,10 +99,9 @@ struct __attribute__((may_alias)) state {
     struct chunk *spares; /* a shelf */
     size_t held, spare_bytes, peak_used;
 
-    bool ready;   /* the next two are set */
-    bool poisons; /* memcheck, ASan or MSan watches */
-    bool cached;  /* chunks come from the cache and go back there */
-    bool no_heap;
+    bool ready;                           /* the next two are set */
+    bool poisons;                         /* memcheck, ASan or MSan watches */
+    bool cached;                          /* chunks come from the cache and go back there */
     size_t first_chunk, max_chunk, limit; /* 0 for the default */
     struct span buffer;
     void *(*allocate)(void *context, size_t size);

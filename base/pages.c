@@ -9,14 +9,6 @@ size_t smartcopy_page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-size_t smartcopy_pages_length(size_t size)
-{
-    if (size > PTRDIFF_MAX - 2 * HUGE_PAGE_BYTES)
-        return 0;
-    return size +
-           padding_to(size, size < HUGE_PAGE_BYTES ? smartcopy_page_size() : HUGE_PAGE_BYTES);
-}
-
 static void *out_of_memory(void)
 {
     errno = ENOMEM;

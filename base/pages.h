@@ -8,13 +8,8 @@
 
 size_t smartcopy_page_size(void);
 
-/* The length to map for `size` bytes: whole pages, and from a huge page up, whole huge pages. 0 if
- * no mapping could be that long. */
-size_t smartcopy_pages_length(size_t size);
-
-/* Each `length` is whole pages, as from smartcopy_pages_length. Failure is NULL with ENOMEM, and
- * changes nothing. A mapping starts on a huge page if it holds one, and asks Linux for huge pages.
- */
+/* Each `length` is whole pages. Failure is NULL with ENOMEM, and changes nothing. A mapping starts
+ * on a huge page if it holds one, and asks Linux for huge pages. */
 void *smartcopy_pages_map(size_t length);
 void *smartcopy_pages_remap(void *start, size_t length, size_t new_length); /* it may move */
 

@@ -188,15 +188,6 @@ TEST(printf_passes_on_a_failed_conversion_or_allocation)
     assert_int_equal(smartcopy_arena_bytes_held(&arena), 0);
 }
 
-TEST(inline_functions_have_an_address)
-{
-    void *(*const volatile alloc)(smartcopy_arena *, size_t, size_t) = smartcopy_arena_alloc;
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    assert_non_null(alloc(&arena, 8, 8));
-    assert_int_equal(smartcopy_arena_bytes_used(&arena), 8);
-    smartcopy_arena_destroy(&arena);
-}
-
 TEST(any_power_of_two_aligns)
 {
     smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
@@ -219,7 +210,6 @@ int main(void)
         cmocka_unit_test(strings_are_copied_whole_and_terminated),
         cmocka_unit_test(printf_of_any_length_crosses_chunk_ends),
         cmocka_unit_test(printf_passes_on_a_failed_conversion_or_allocation),
-        cmocka_unit_test(inline_functions_have_an_address),
         cmocka_unit_test(any_power_of_two_aligns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

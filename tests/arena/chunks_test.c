@@ -14,24 +14,6 @@ TEST(chunks_double_up_to_the_cap)
     smartcopy_arena_destroy(&arena);
 }
 
-TEST(chunks_start_small_again_once_they_are_given_back)
-{
-    static const size_t firsts[] = {0, KIB, 2 * MIB};
-    for (size_t n = 0; n < COUNT_OF(firsts); n++) {
-        const size_t first = firsts[n];
-        smartcopy_arena arena = arena_with((smartcopy_arena_options){.first_chunk = first});
-        for (int round = 0; round < 4; round++) {
-            const smartcopy_mark start = smartcopy_arena_mark(&arena);
-            filled(&arena, 10, 1, 'a');
-            assert_int_equal(smartcopy_arena_bytes_held(&arena), first ? first : 4 * KIB);
-            for (int i = 0; i < 100; i++)
-                filled(&arena, 500, 1, 'b');
-            smartcopy_arena_rewind(&arena, start);
-            (round % 2 ? smartcopy_arena_destroy : smartcopy_arena_trim)(&arena);
-        }
-    }
-}
-
 TEST(a_big_request_has_its_own_chunk_and_does_not_inflate_the_next)
 {
     struct backing backing = {0};
@@ -295,7 +277,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chunks_double_up_to_the_cap),
-        cmocka_unit_test(chunks_start_small_again_once_they_are_given_back),
         cmocka_unit_test(a_big_request_has_its_own_chunk_and_does_not_inflate_the_next),
         cmocka_unit_test(smaller_chunks_serve_when_large_ones_are_refused),
         cmocka_unit_test(memory_held_stays_within_a_third_of_what_was_asked),

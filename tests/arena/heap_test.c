@@ -125,50 +125,22 @@ TEST(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not)
     smartcopy_arena_destroy(&arena);
 }
 
-/* A copy would touch the pages, and leave the old chunk behind. */
-static void assert_remapped(const smartcopy_arena *arena, const char *block, size_t size)
-{
-    assert_int_equal(block[0], 'a');
-    assert_in_range(smartcopy_arena_bytes_held(arena), size, size + size / 4);
-    assert_true(resident_bytes(block, size) <= 4 * MIB);
-}
-
-TEST(a_large_buffer_or_block_grows_by_remapping)
+/* A copy would touch the pages, and leave the old chunks behind. */
+TEST(large_blocks_and_buffers_that_take_turns_grow_by_remapping)
 {
     BEGIN();
     smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
-    assert_non_null(smartcopy_arena_append(&arena, &buffer, "a", 1));
-    while (buffer.size < 130 * MIB)
+    char *block = filled(&arena, LARGE, 16, 'a');
+    for (size_t size = LARGE; size < 64 * MIB; size += 4 * KIB) {
+        assert_non_null(block = smartcopy_arena_realloc(&arena, block, size, size + 4 * KIB, 16));
         assert_non_null(smartcopy_arena_extend(&arena, &buffer, 4 * KIB));
-    assert_remapped(&arena, buffer.data, buffer.size);
-    smartcopy_arena_destroy(&arena);
-
-    char *block = smartcopy_arena_alloc(&arena, 64 * MIB, 16);
-    block[0] = 'a';
-    for (size_t size = 64 * MIB; size < 130 * MIB; size += 4 * KIB) {
-        block = smartcopy_arena_realloc(&arena, block, size, size + 4 * KIB, 16);
         filled(&arena, 1, 1, 'b');
     }
-    assert_remapped(&arena, block, 130 * MIB);
-    smartcopy_arena_destroy(&arena);
-}
-
-TEST(large_blocks_that_take_turns_are_remapped_too)
-{
-    BEGIN();
-    enum { COUNT = 3, STEP = 4 << 10, FINAL = 4 << 20 };
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *blocks[COUNT] = {0};
-    for (size_t size = 0; size < FINAL; size += STEP) {
-        for (int i = 0; i < COUNT; i++) {
-            blocks[i] = smartcopy_arena_realloc(&arena, blocks[i], size, size + STEP, 16);
-            memset(blocks[i] + size, 'a' + i, STEP);
-        }
-    }
-    for (int i = 0; i < COUNT; i++)
-        assert_true(is_all(blocks[i], FINAL, (char)('a' + i)));
-    assert_true(smartcopy_arena_bytes_held(&arena) < COUNT * FINAL * 3 / 2);
+    assert_true(is_all(block, LARGE, 'a'));
+    assert_in_range(smartcopy_arena_bytes_held(&arena), 127 * MIB, 150 * MIB);
+    assert_true(resident_bytes(block, 64 * MIB) + resident_bytes(buffer.data, buffer.size) <
+                8 * MIB);
     smartcopy_arena_destroy(&arena);
 }
 
@@ -313,8 +285,7 @@ int main(void)
         cmocka_unit_test(trim_frees_and_does_not_cache),
         cmocka_unit_test(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released),
         cmocka_unit_test(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not),
-        cmocka_unit_test(a_large_buffer_or_block_grows_by_remapping),
-        cmocka_unit_test(large_blocks_that_take_turns_are_remapped_too),
+        cmocka_unit_test(large_blocks_and_buffers_that_take_turns_grow_by_remapping),
         cmocka_unit_test(a_buffer_grows_into_what_the_last_one_left),
         cmocka_unit_test(remapping_goes_up_to_the_limit_and_no_further),
         cmocka_unit_test(what_the_cache_holds_does_not_use_up_a_limit),

@@ -189,10 +189,13 @@ static void bad_mark(const char *name)
     smartcopy_arena_rewind(&arena, mark);
 }
 
-/* Prints what the arena decides about large blocks and growth, which no tool should change. */
+/* Makes no mistake, and prints what the arena decides about large blocks and growth. No tool
+ * should change that. */
 static void print_decisions(void)
 {
     smartcopy_arena_cache_limit(0);
+    no_mistake();
+    smartcopy_arena_destroy(&arena);
     smartcopy_arena_init(&arena, NULL);
     for (int round = 0; round < 2; round++) {
         char *block = NULL;
@@ -211,8 +214,6 @@ static void print_decisions(void)
 
 int main(int argc, char **argv)
 {
-    no_mistake();
-    smartcopy_arena_destroy(&arena);
     for (int i = 1; i < argc; i++) {
         if (is(argv[i], "decisions"))
             print_decisions();

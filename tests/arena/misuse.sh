@@ -80,7 +80,7 @@ asan_reports() {
 
 dhat_has_nothing_to_warn_of() {
     need_valgrind
-    exits 0 valgrind -q --tool=dhat --dhat-out-file=dhat.out ./plain
+    exits 0 valgrind -q --tool=dhat --dhat-out-file=dhat.out ./plain mark-in-order
     lacks "$err" "[Ww]arning"
 }
 

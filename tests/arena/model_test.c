@@ -95,7 +95,7 @@ static void *share_the_cache(void *first_seed)
     for (uint64_t seed = (uintptr_t)first_seed, end = seed + seeds(100); seed < end; seed++) {
         run_seed(seed, SHORT_SCRIPT, (struct backing){0}, true);
         if (seed % 4 == 0)
-            smartcopy_arena_cache_limit(seed % 3 * 6 * MIB + seed % 5 * MIB);
+            smartcopy_arena_cache_limit((size_t)(seed % 3 * 6 + seed % 5) * MIB);
     }
     return NULL;
 }

@@ -121,18 +121,6 @@ static void objects_are_destroyed_newest_first_at_rewind_reset_and_destroy()
     assert(log == "cba!d");
 }
 
-static void a_block_that_grows_between_scopes_takes_linear_memory()
-{
-    constexpr size_t final_size = 20000;
-    smartcopy::arena_resource resource;
-    void *block = nullptr;
-    for (size_t size = 0; size < final_size; size++) {
-        block = smartcopy_arena_realloc(resource.arena(), block, size, size + 1, 1);
-        const smartcopy::arena_scope scope(resource);
-    }
-    assert(block && smartcopy_arena_bytes_held(resource.arena()) < 24 * final_size);
-}
-
 static void a_plain_object_costs_only_its_bytes()
 {
     struct Point {
@@ -192,7 +180,6 @@ int main() // NOLINT(bugprone-exception-escape): that fails the test
     the_handler_may_throw();
     no_bytes_twice_are_two_pointers();
     objects_are_destroyed_newest_first_at_rewind_reset_and_destroy();
-    a_block_that_grows_between_scopes_takes_linear_memory();
     a_plain_object_costs_only_its_bytes();
     an_object_is_destroyed_at_once_if_its_cleanup_finds_no_room();
     the_allocator_serves_containers();

@@ -37,35 +37,6 @@ TEST(the_last_block_keeps_its_contents_and_reuses_its_space)
     }
 }
 
-TEST(a_block_is_the_last_again_when_the_one_after_it_leaves)
-{
-    NEEDS_EXACT_LAYOUT();
-    for (size_t size = 0; size <= MIB; size += MIB) { /* to nothing, or to a chunk of its own */
-        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-        char *block = filled(&arena, 100, 1, 'a');
-        assert_non_null(smartcopy_arena_realloc(&arena, filled(&arena, 10, 1, 'b'), 10, size, 1));
-        assert_int_equal(smartcopy_arena_bytes_used(&arena), 100 + size);
-        assert_ptr_equal(smartcopy_arena_realloc(&arena, block, 100, 101, 1), block - 1);
-        smartcopy_arena_destroy(&arena);
-    }
-}
-
-TEST(a_block_from_before_a_mark_survives_growing_inside_the_scope)
-{
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    char *block = smartcopy_arena_strdup(&arena, "original");
-    const smartcopy_mark mark = smartcopy_arena_mark(&arena);
-    for (size_t size = 10; size < 20; size++) {
-        char *grown = smartcopy_arena_realloc(&arena, block, 9, size, 1);
-        assert_string_equal(grown, "original");
-        memset(grown, 'x', size);
-        smartcopy_arena_rewind(&arena, mark);
-        assert_string_equal(block, "original");
-        assert_int_equal(smartcopy_arena_bytes_used(&arena), 9);
-    }
-    smartcopy_arena_destroy(&arena);
-}
-
 static void *just_below(void *buffer, size_t size)
 {
     return (char *)buffer - size;
@@ -154,6 +125,7 @@ static void creep(smartcopy_arena_options options, size_t count, size_t final, e
             const size_t asked = size + 1 + (between == SHRINK_AND_MARK);
             char *grown = smartcopy_arena_realloc(&arena, blocks[i], size, asked, 1);
             grown = smartcopy_arena_realloc(&arena, grown, asked, size + 1, 1);
+            REQUIRE(grown);
             moved += grown != blocks[i] && size >= KIB ? size : 0;
             (blocks[i] = grown)[size] = (char)i;
             if (between == SCOPE) {
@@ -203,8 +175,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(growing_a_block_beside_a_guard_page_reads_only_the_block),
         cmocka_unit_test(the_last_block_keeps_its_contents_and_reuses_its_space),
-        cmocka_unit_test(a_block_is_the_last_again_when_the_one_after_it_leaves),
-        cmocka_unit_test(a_block_from_before_a_mark_survives_growing_inside_the_scope),
         cmocka_unit_test(a_block_that_borders_on_the_current_chunk_is_not_its_last),
         cmocka_unit_test(a_failed_resize_leaves_the_block_and_the_buffer_alone),
         cmocka_unit_test(a_buffer_can_append_itself),

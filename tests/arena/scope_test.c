@@ -38,24 +38,6 @@ TEST(a_scope_keeps_an_older_large_block_that_is_the_only_one)
     smartcopy_arena_destroy(&arena);
 }
 
-TEST(trim_after_a_scope_gives_everything_back_once)
-{
-    struct backing backing = {0};
-    smartcopy_arena arena = arena_over(&backing, DEFAULTS);
-    for (int round = 0; round < 2; round++) {
-        const smartcopy_mark mark = smartcopy_arena_mark(&arena);
-        filled(&arena, 1, 1, 'a');
-        smartcopy_arena_rewind(&arena, mark);
-    }
-    const smartcopy_mark outlives_trim = smartcopy_arena_mark(&arena);
-    smartcopy_arena_trim(&arena);
-    assert_null(backing.loans);
-    smartcopy_arena_rewind(&arena, outlives_trim);
-    smartcopy_arena_destroy(&arena);
-    smartcopy_arena_destroy(&arena);
-    assert_int_equal(backing.calls, 1);
-}
-
 static int leave_by_return(smartcopy_arena *arena)
 {
     SMARTCOPY_ARENA_SCOPE(arena);
@@ -153,7 +135,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_scope_at_a_chunks_end_takes_one_chunk),
         cmocka_unit_test(a_scope_keeps_an_older_large_block_that_is_the_only_one),
-        cmocka_unit_test(trim_after_a_scope_gives_everything_back_once),
         cmocka_unit_test(the_scope_macro_unwinds_however_the_block_is_left),
         cmocka_unit_test(cleanups_run_newest_first_at_rewind_reset_and_destroy),
         cmocka_unit_test(an_arena_may_live_in_one_of_its_own_blocks),

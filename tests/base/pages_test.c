@@ -2,16 +2,6 @@
 #include "tests/base/memory.h"
 #include "tests/unit.h"
 
-TEST(a_length_is_whole_pages_and_from_a_huge_page_up_whole_huge_pages)
-{
-    assert_int_equal(smartcopy_pages_length(1), smartcopy_page_size());
-    assert_int_equal(smartcopy_pages_length(MIB + 1), MIB + smartcopy_page_size());
-    assert_int_equal(smartcopy_pages_length(2 * MIB), 2 * MIB);
-    assert_int_equal(smartcopy_pages_length(2 * MIB + 1), 4 * MIB);
-    assert_int_equal(smartcopy_pages_length(PTRDIFF_MAX), 0);
-    assert_int_equal(smartcopy_pages_length(SIZE_MAX), 0);
-}
-
 TEST(a_large_mapping_starts_on_a_huge_page_and_keeps_its_bytes_as_it_grows)
 {
     char *const start = smartcopy_pages_map(4 * MIB);
@@ -28,11 +18,10 @@ TEST(a_large_mapping_starts_on_a_huge_page_and_keeps_its_bytes_as_it_grows)
 
 TEST(an_impossible_length_is_refused_and_changes_nothing)
 {
-    const size_t impossible = smartcopy_pages_length(PTRDIFF_MAX - 4 * MIB);
+    const size_t impossible = SIZE_MAX - 4 * MIB + 1;
     char *const start = smartcopy_pages_map(MIB);
     assert_fails(smartcopy_pages_map(impossible), ENOMEM);
-    assert_fails(smartcopy_pages_map(smartcopy_pages_length(SIZE_MAX)), ENOMEM);
-    assert_fails(smartcopy_pages_remap(start, MIB, smartcopy_pages_length(SIZE_MAX)), ENOMEM);
+    assert_fails(smartcopy_pages_remap(start, MIB, impossible), ENOMEM);
     start[MIB - 1] = 1;
     smartcopy_pages_unmap(start, MIB);
 }
@@ -40,7 +29,6 @@ TEST(an_impossible_length_is_refused_and_changes_nothing)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_length_is_whole_pages_and_from_a_huge_page_up_whole_huge_pages),
         cmocka_unit_test(a_large_mapping_starts_on_a_huge_page_and_keeps_its_bytes_as_it_grows),
         cmocka_unit_test(an_impossible_length_is_refused_and_changes_nothing),
     };
