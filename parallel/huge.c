@@ -27,7 +27,11 @@ enum {
     USERFAULT_CAN_MOVE = 1 << 16,
     USERFAULT_ON_PROTECTED = 2, /* we protect no page, so faults go on as ever */
     POLICY_OF_ADDRESS = 2,
+    POPULATE_READ = POPULATE_WRITE - 1,
 };
+
+/* From here up, even a move that fails slowly leaves us level with memcpy. Measured on Zen 3. */
+enum { SUPPLY_MIN_BYTES = 24 << 20 };
 
 /* Only /proc/self/smaps tells what a mapping has asked for, and to print it Linux walks every page
  * of the mappings below. Past these shares, that could cost more than huge pages save. */
@@ -103,10 +107,9 @@ void smartcopy_huge_plan(struct huge_supply *supply, char *dst, size_t n)
 {
     const size_t head = 1 + padding_to((uintptr_t)dst + 1, HUGE_PAGE_BYTES);
     char *const start = dst + head;
-    const size_t pages = n > head ? (n - head) / HUGE_PAGE_BYTES : 0;
-    const size_t length = pages * HUGE_PAGE_BYTES;
-    if (pages && smartcopy_page_size() == PAGE_BYTES &&
-        is_absent(start + (pages - 1) * HUGE_PAGE_BYTES, HUGE_PAGE_BYTES) && !calls_are_watched() &&
+    const size_t length = (n - head) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    if (n >= SUPPLY_MIN_BYTES && smartcopy_page_size() == PAGE_BYTES &&
+        is_absent(start + length - HUGE_PAGE_BYTES, HUGE_PAGE_BYTES) && !calls_are_watched() &&
         !has_own_policy(start) && process_is_small_beside(n) &&
         mapping_is_indifferent((uintptr_t)start - PAGE_BYTES, PAGE_BYTES + length) &&
         madvise(start - PAGE_BYTES, PAGE_BYTES, POPULATE_WRITE) == 0) {
@@ -122,7 +125,7 @@ static bool ask_userfault(int fd, unsigned request, uint64_t *words)
 
 void smartcopy_huge_open(struct huge_supply *supply)
 {
-    if (!supply->length)
+    if (!supply->length || supply->failed)
         return;
     const int fd =
         (int)raw_syscall(SYS_userfaultfd, O_CLOEXEC | USERFAULT_UNPRIVILEGED, 0, 0, 0, 0, 0);
@@ -132,38 +135,48 @@ void smartcopy_huge_open(struct huge_supply *supply)
     if (fd >= 0 && ask_userfault(fd, USERFAULT_HANDSHAKE, handshake) &&
         ask_userfault(fd, USERFAULT_REGISTER, range))
         supply->nursery = smartcopy_pages_map(supply->length);
-    supply->flows = supply->nursery != NULL;
-    if (fd >= 0 && !supply->nursery)
+    supply->open = supply->nursery != NULL;
+    if (fd >= 0 && !supply->open)
         raw_syscall(SYS_close, fd, 0, 0, 0, 0, 0);
 }
 
 /* Closing alone would not do while a child of fork holds the descriptor. */
 void smartcopy_huge_close(struct huge_supply *supply)
 {
-    if (!supply->nursery)
+    if (!supply->open)
         return;
     uint64_t range[2] = {(uintptr_t)supply->start, supply->length};
     ask_userfault(supply->fd, USERFAULT_UNREGISTER, range);
     raw_syscall(SYS_close, supply->fd, 0, 0, 0, 0, 0);
     smartcopy_pages_unmap(supply->nursery, supply->length);
     supply->nursery = NULL;
-    supply->flows = false;
+    supply->open = false;
 }
 
-/* If the first page brings the last with it, Linux has a huge page to give. */
+/* Whether a fault on the first page brings the last with it. */
+static bool faults_as_one(char *page, int advice)
+{
+    return madvise(page, PAGE_BYTES, advice) == 0 &&
+           !is_absent(page + HUGE_PAGE_BYTES - PAGE_BYTES, PAGE_BYTES);
+}
+
+/* Where freed pages have left their page table behind, Linux splits the huge page and moves the
+ * pieces one by one, which is slower than faults. That shows only afterwards: the nursery is then
+ * left with a table too. */
 bool smartcopy_huge_take(struct huge_supply *supply, char *page)
 {
-    if (!supply->flows)
+    if (!supply->open || supply->failed)
         return false;
     const size_t offset = (uintptr_t)page - (uintptr_t)supply->start;
     if (offset >= supply->length || offset % HUGE_PAGE_BYTES || !is_absent(page, HUGE_PAGE_BYTES))
         return false;
     char *const fresh = supply->nursery + offset;
     uint64_t move[5] = {(uintptr_t)page, (uintptr_t)fresh, HUGE_PAGE_BYTES};
-    if (madvise(fresh, PAGE_BYTES, POPULATE_WRITE) == 0 &&
-        !is_absent(fresh + HUGE_PAGE_BYTES - PAGE_BYTES, PAGE_BYTES) &&
-        ask_userfault(supply->fd, USERFAULT_MOVE, move))
-        return true;
-    supply->flows = false;
-    return false;
+    const bool moved_whole = faults_as_one(fresh, POPULATE_WRITE) &&
+                             ask_userfault(supply->fd, USERFAULT_MOVE, move) &&
+                             faults_as_one(fresh, POPULATE_READ);
+    smartcopy_pages_drop(fresh, HUGE_PAGE_BYTES);
+    if (!moved_whole)
+        supply->failed = true;
+    return moved_whole;
 }

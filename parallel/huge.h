@@ -14,9 +14,9 @@ struct huge_supply {
     char *start;
     size_t length; /* whole huge pages; 0 if the range is to have none */
 
-    char *nursery; /* our own mapping, as long; NULL unless the supply is open */
+    atomic_bool open, failed;
+    char *nursery; /* while it is open: our own mapping, as long */
     int fd;
-    atomic_bool flows; /* it is open, and nothing has failed */
 };
 
 /* Decides, for these bytes. It reads files, so disable cancellation around it. */

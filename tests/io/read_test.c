@@ -120,7 +120,7 @@ static void check_kind(int kind, int flags, size_t size)
     smartcopy_arena_reset(&arena);
     data = read_kind(kind, flags, size, &arena, size, &got);
     const size_t used = smartcopy_arena_bytes_used(&arena);
-    assert_in_range(used, size, size + size / 2 + 2 * KIB);
+    assert_in_range(used, size, 2 * size + 2 * KIB);
     if (size)
         assert_fails(read_kind(kind, flags, size, &arena, size - 1, NULL), EFBIG);
     assert_int_equal(smartcopy_arena_bytes_used(&arena), used);

@@ -1,6 +1,7 @@
-/* The linker sends the library's calls of pthread_create and pread here, to count them and to
- * choose the moment of a fault. */
+/* The linker sends the library's calls of pthread_create, pread and madvise here, to count them and
+ * to choose the moment of a fault. */
 #include "base/poison.h"
+#include "base/prefault.h"
 #include "cpudetect/cliff.h"
 #include "tests/base/memory.h"
 #include "tests/unit.h"
@@ -17,14 +18,14 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
-enum { SIZE = 17 << 20, ROOM = SIZE + (3 << 20) };
+enum { SIZE = 25 << 20, ROOM = SIZE + (3 << 20) };
 static char *content, *memory; /* `memory` is fresh for each case */
 static int file;
 static bool huge_pages_come_unasked;
 
 static struct spy {
     int may_start; /* threads, after which pthread_create fails */
-    atomic_int started, running, unmasked, reads_on_cliff;
+    atomic_int started, running, unmasked, reads_on_cliff, huge_pages_made;
     int (*before_read)(off_t position); /* an errno, or 0 to go on */
     void *(*helper)(void *);
 } spy;
@@ -42,6 +43,13 @@ static void *run_helper(void *argument)
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 __typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
 __typeof__(pread) __real_pread, __wrap_pread;
+__typeof__(madvise) __real_madvise, __wrap_madvise;
+
+int __wrap_madvise(void *start, size_t length, int advice)
+{
+    spy.huge_pages_made += advice == POPULATE_WRITE && (uintptr_t)start - (uintptr_t)memory >= ROOM;
+    return __real_madvise(start, length, advice);
+}
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument)
@@ -132,17 +140,20 @@ static void copy_and_read(size_t place, size_t from, size_t size, unsigned threa
 
 TEST(any_size_and_place_arrives_on_no_more_threads_than_were_allowed)
 {
-    static const size_t sizes[] = {0, 1, 70000, 4 * MIB - 1, 4 * MIB, 16 * MIB + 77};
-    static const unsigned counts[] = {0, 1, 2, 3, ~0U};
+    static const struct {
+        size_t size;
+        unsigned threads;
+        int least_started, most_started;
+    } cases[] = {{0, 0, 0, 0},           {1, 2, 0, 0},        {70000, 0, 0, 0},
+                 {4 * MIB - 1, 8, 0, 0}, {4 * MIB, 8, 1, 1},  {11 * MIB, 0, 0, 0},
+                 {SIZE - 9000, 0, 0, 3}, {16 * MIB, 1, 0, 0}, {16 * MIB + 77, 3, 1, 2},
+                 {7 * MIB, ~0U, 1, 2}};
     uint64_t seed = 1;
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        for (size_t k = 0; k < COUNT_OF(counts); k++) {
-            copy_and_read(random_below(&seed, 2 * MIB), random_below(&seed, 8192), sizes[i],
-                          counts[k], -1);
-            assert_true(sizes[i] >= 4 * MIB ? !counts[k] || (unsigned)spy.started < counts[k]
-                                            : spy.started == 0);
-            assert_true(sizes[i] < 16 * MIB || counts[k] < 2 || spy.started > 0);
-        }
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        copy_and_read(random_below(&seed, 2 * MIB), random_below(&seed, 8192), cases[i].size,
+                      cases[i].threads, -1);
+        assert_in_range(spy.started, cases[i].least_started, cases[i].most_started);
+    }
     assert_null(smartcopy_parallel_copy(NULL, NULL, 0, 0));
 }
 
@@ -204,11 +215,11 @@ TEST(fresh_memory_gets_huge_pages_unless_its_owner_has_said_otherwise)
         SKIP("huge pages cannot be moved here");
     const int descriptor = lowest_free_fd();
     start_afresh();
-    assert_int_equal(huge_bytes_after_copy(), 14 * MIB);
+    assert_int_equal(huge_bytes_after_copy(), 22 * MIB);
     const size_t mapped = mapped_bytes();
 
     memory[3 * MIB] = 1;
-    assert_int_equal(huge_bytes_after_copy(), 12 * MIB);
+    assert_int_equal(huge_bytes_after_copy(), 20 * MIB);
     assert_int_equal(mapped_bytes(), mapped);
     assert_int_equal(lowest_free_fd(), descriptor);
 
@@ -218,6 +229,20 @@ TEST(fresh_memory_gets_huge_pages_unless_its_owner_has_said_otherwise)
     const unsigned long interleave = 3, first_node = 1;
     if (syscall(SYS_mbind, memory, ROOM, interleave, &first_node, 64UL, 0) == 0)
         assert_int_equal(huge_bytes_after_copy(), 0);
+}
+
+TEST(no_second_huge_page_is_moved_where_empty_page_tables_split_them)
+{
+    if (!huge_pages_can_move())
+        SKIP("huge pages cannot be moved here");
+    start_afresh();
+    for (char *page = memory; page < memory + SIZE; page += HUGE_PAGE_BYTES) {
+        *page = 1;
+        madvise(page, PAGE_BYTES, MADV_DONTNEED);
+    }
+    smartcopy_parallel_copy(memory, content, SIZE, 1);
+    assert_arrived(memory, 0, SIZE);
+    assert_true(spy.huge_pages_made == 1 || mapping_at(memory).huge_bytes); /* Linux freed them */
 }
 
 TEST(a_shared_mapping_gets_the_bytes)
@@ -444,6 +469,7 @@ int main(void)
         cmocka_unit_test(no_thread_starts_unasked_on_one_cpu),
         cmocka_unit_test(buffers_that_overlap_are_moved),
         cmocka_unit_test(fresh_memory_gets_huge_pages_unless_its_owner_has_said_otherwise),
+        cmocka_unit_test(no_second_huge_page_is_moved_where_empty_page_tables_split_them),
         cmocka_unit_test(a_shared_mapping_gets_the_bytes),
         cmocka_unit_test(a_read_stays_off_the_cliff_and_touches_nothing_past_the_end_of_the_file),
         cmocka_unit_test(a_read_fails_as_pread_does),
