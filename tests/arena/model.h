@@ -13,6 +13,9 @@
 
 enum { MAX_BLOCKS = 64, MAX_MARKS = 8, MAX_CLEANUPS = 32, MAX_CALLS = 500, MAX_SIZE = 6 << 20 };
 
+/* Set while other threads may fill the cache between two calls. */
+static bool cache_is_shared;
+
 /* Dies when `depth` marks no longer stand. */
 struct block {
     unsigned char *data;
@@ -124,7 +127,8 @@ static bool granted(const struct model *m, const void *result)
 {
     REQUIRE(result || (errno == ENOMEM && may_run_short(m)));
     REQUIRE(result || smartcopy_arena_bytes_used(m->arena) == m->used);
-    REQUIRE(result || m->options.limit || m->options.flags || !smartcopy_arena_cache_release());
+    REQUIRE(result || m->options.limit || m->options.flags || cache_is_shared ||
+            !smartcopy_arena_cache_release());
     return result;
 }
 

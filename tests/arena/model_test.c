@@ -103,6 +103,7 @@ static void *share_the_cache(void *first_seed)
 TEST(threads_that_share_the_cache_agree_with_the_model)
 {
     pthread_t threads[3];
+    cache_is_shared = true;
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         assert_int_equal(pthread_create(&threads[i], NULL, share_the_cache, (void *)(i * 1000)), 0);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
