@@ -1,6 +1,6 @@
 #include "cli/util/output.h"
 
-#include "cli/util/message.h"
+#include "cli/util/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { NEW_FILE_MODE = 0666 };
@@ -90,14 +91,44 @@ static bool write_all(int fd, const struct output *output)
     return true;
 }
 
+/* Keeps the errno of the first failure. */
+static bool close_after(bool succeeded, int fd)
+{
+    const int error = errno;
+    const bool closed = close(fd) == 0;
+    if (!succeeded)
+        errno = error;
+    return succeeded && closed;
+}
+
+static bool is_out_of_room(int error)
+{
+    return error == ENOSPC || error == EDQUOT || error == EFBIG;
+}
+
+/* Through a file beside it, so that nobody ever sees a part. An owner of -1 means us. */
+static bool replace(const struct output *output, mode_t mode, uid_t owner, gid_t group)
+{
+    char *const temporary = xasprintf("%s.XXXXXX", output->path);
+    const int fd = mkostemp(temporary, O_CLOEXEC);
+    const bool ready =
+        fd >= 0 && fchown(fd, owner, group) == 0 && fchmod(fd, mode) == 0 && write_all(fd, output);
+    const bool replaced = fd >= 0 && close_after(ready, fd) && rename(temporary, output->path) == 0;
+    const int error = errno;
+    if (fd >= 0 && !replaced)
+        unlink(temporary);
+    free(temporary);
+    errno = error;
+    return replaced;
+}
+
 /* Takes the room first, so that a full disk leaves the old contents. */
 static bool overwrite_contents(int fd, const struct output *output)
 {
     struct stat old;
     if (fstat(fd, &old) != 0 || !S_ISREG(old.st_mode))
         return write_all(fd, output);
-    if (fallocate(fd, 0, 0, (off_t)output->size) == 0 ||
-        (errno != ENOSPC && errno != EDQUOT && errno != EFBIG))
+    if (fallocate(fd, 0, 0, (off_t)output->size) == 0 || !is_out_of_room(errno))
         return write_all(fd, output) && ftruncate(fd, (off_t)output->size) == 0;
     const int error = errno;
     if (ftruncate(fd, old.st_size) == 0)
@@ -105,24 +136,42 @@ static bool overwrite_contents(int fd, const struct output *output)
     return false;
 }
 
-/* In place, so that the file stays what it is: its owner, mode, links and mount. */
-static bool finish(const struct output *output)
+static bool overwrite(const struct output *output)
 {
-    const bool complete = !ferror(output->stream);
-    if (fclose(output->stream) != 0 || !complete)
-        return false;
-    const int held = descriptor_for(output->path);
-    if (held >= 0) {
-        fflush(stdout);
-        return write_all(held, output);
-    }
     /* In a sticky folder Linux may refuse O_CREAT for another user's file. */
     const int create = access(output->path, F_OK) == 0 ? 0 : O_CREAT;
     const int fd = open(output->path, O_WRONLY | O_NOCTTY | O_CLOEXEC | create, NEW_FILE_MODE);
-    if (fd < 0)
-        return false;
-    const bool written = overwrite_contents(fd, output);
-    return close(fd) == 0 && written;
+    return fd >= 0 && close_after(overwrite_contents(fd, output), fd);
+}
+
+static bool store(const struct output *output)
+{
+    const int fd = descriptor_for(output->path);
+    if (fd >= 0) {
+        fflush(stdout);
+        return write_all(fd, output);
+    }
+    const mode_t mask = umask(0);
+    umask(mask);
+    struct stat old;
+    if (lstat(output->path, &old) != 0)
+        old = (struct stat){.st_mode = S_IFREG | (NEW_FILE_MODE & ~mask),
+                            .st_nlink = 1,
+                            .st_uid = (uid_t)-1,
+                            .st_gid = (gid_t)-1};
+    /* A device, a pipe, a link or a file with an access list must stay what it is. */
+    if (!S_ISREG(old.st_mode) || old.st_nlink > 1 ||
+        getxattr(output->path, "system.posix_acl_access", NULL, 0) > 0)
+        return overwrite(output);
+    /* So must a mount point, and a file whose folder or owner is not ours to change. */
+    return replace(output, old.st_mode & 0777, old.st_uid, old.st_gid) ||
+           (!is_out_of_room(errno) && overwrite(output));
+}
+
+static bool finish(const struct output *output)
+{
+    const bool complete = !ferror(output->stream);
+    return fclose(output->stream) == 0 && complete && store(output);
 }
 
 void output_close(struct output *output)

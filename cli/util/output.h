@@ -1,5 +1,5 @@
-/* An output file, which is touched only once its contents are complete and their room is taken. If
- * it is open already, as /dev/stdout is, the output follows what is there. */
+/* An output file that is written whole or not at all. It keeps its owner, mode and links. If it is
+ * open already, as /dev/stdout is, the output follows what is there. */
 #ifndef CLI_UTIL_OUTPUT_H
 #define CLI_UTIL_OUTPUT_H
 

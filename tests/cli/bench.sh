@@ -173,3 +173,13 @@ failed_chart() {
     equal "$(cat full/*)" old
 }
 check "a chart that cannot be written is an error, and spares the old one" failed_chart
+
+replaced_chart() {
+    echo old >kept.svg
+    chmod 640 kept.svg
+    exec {reader}<kept.svg
+    race --size 1 --svg kept.svg
+    equal "$(cat <&"$reader") $(stat -c %a kept.svg)" 'old 640'
+    matches "$(<kept.svg)" '</svg>'
+}
+check "a new chart takes the old one's place and mode, and never its blocks" replaced_chart
