@@ -86,6 +86,8 @@ const struct cpu *smartcopy_cpu_identify(void);
 void smartcopy_cpu_detect(struct cpu *cpu); /* with the caches */
 void smartcopy_cpu_brand(char brand[CPU_BRAND_SIZE]);
 
+/* From the vendor, family and model. A resolver may call it. */
+enum cpu_uarch smartcopy_cpu_uarch(const struct cpu *cpu);
 const char *smartcopy_cpu_uarch_name(enum cpu_uarch uarch);
 
 #define CPU_HAS(cpu, wanted) (((cpu)->features & (wanted)) == (wanted))

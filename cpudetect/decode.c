@@ -1,7 +1,6 @@
 /* CPUID registers to a struct cpu. */
 #include "cpudetect/cpu.h"
 #include "cpudetect/early.h"
-#include "cpudetect/uarch.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* Which family and model is which microarchitecture. */
-#include "cpudetect/uarch.h"
-
+#include "cpudetect/cpu.h"
 #include "cpudetect/early.h"
 
 /* The first row that matches wins. */

@@ -127,19 +127,14 @@ TEST(rep_movsb_stops_exactly_at_its_bounds)
     expect_path("backward", dst + 1, area, 2113);
     expect_path("backward", dst + 127, area, 2113);
     expect_path("rep_movsb", dst + 128, area, 2113);
-}
-
-TEST(rep_movsb_avoids_intels_cliff)
-{
-    use_kernel(state);
-    plan.rep_movsb_min = 2100, plan.rep_movsb_max = PLAN_NEVER;
-    expect_path("forward", area, area + 5, 8193);
+    expect_path("forward", area, area + 5, 2113);
 
     const size_t apart = (size_t)4 << 30;
     uint8_t *const far = mmap(NULL, apart + sizeof area, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (far == MAP_FAILED)
         SKIP("4 GiB of addresses are not to be had");
+    /* Intel's cliff. */
     expect_path("forward", far + apart, far + 1, 2113);
     expect_path("forward", far + apart, far + FSRM_SLOW_MAX, 2113);
     expect_path("rep_movsb", far + apart, far + FSRM_SLOW_MAX + 1, 2113);
@@ -251,7 +246,6 @@ int main(void)
         FOR_EACH_KERNEL(sizes_129_to_511_take_the_path_that_is_named)
         FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
         FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
-        FOR_EACH_KERNEL(rep_movsb_avoids_intels_cliff)
         FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing)
         FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean)
         FOR_KERNEL(AVX2RTM, avx2rtm, , , , runs_no_vzeroupper_in_a_transaction)
