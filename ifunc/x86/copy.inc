@@ -19,10 +19,12 @@
 .macro short_copy long, named=0
 	cmp LIMIT, COUNT
 	ja .L\@_over_64
+#if ENCODING != EVEX			/* whose longer moves leave no room for it in this line */
 	cmp $4, COUNT32
 	jb .L\@_0_to_3
+#endif
 	cmp $32, COUNT32
-	jb .L\@_4_to_31
+	jb .L\@_below_32
 .if \named
 	shared OWN(copy_32_to_64)
 .endif
@@ -41,7 +43,11 @@
 	copy_0_to_3
 
 	.p2align 6
-.L\@_4_to_31:
+.L\@_below_32:
+#if ENCODING == EVEX
+	cmp $4, COUNT32
+	jb .L\@_0_to_3
+#endif
 #ifdef SHORT_IN_PAIRS
 	copy_4_to_31 in_pairs=1
 #else
