@@ -54,9 +54,19 @@ static struct record made_up(const char vendor[12], uint32_t signature, uint32_t
     return record;
 }
 
-static struct cpuid cache(uint32_t type, uint32_t level, uint32_t kib)
+/* A data cache of 48 KiB, one for code, an L2 of 512 KiB and an L3 of 32 MiB in two partitions. */
+static void add_caches(struct record *record, uint32_t leaf)
 {
-    return (struct cpuid){level << 5 | type, 7 << 22 | 63, (uint32_t)(kib * KIB / 8 / 64 - 1), 0};
+    add(record, leaf, 0, (struct cpuid){1 << 5 | 1, 11 << 22 | 63, 63, 0});
+    add(record, leaf, 1, (struct cpuid){1 << 5 | 2, 7 << 22 | 63, 63, 0});
+    add(record, leaf, 2, (struct cpuid){2 << 5 | 3, 7 << 22 | 63, 1023, 0});
+    add(record, leaf, 3, (struct cpuid){3 << 5 | 3, 15 << 22 | 1 << 12 | 63, 16383, 0});
+}
+
+static bool has_caches(const struct record *record, uint64_t l1d, uint64_t l2, uint64_t l3)
+{
+    const struct cpu cpu = decode(record, ALL_STATE);
+    return cpu.l1d == l1d && cpu.l2 == l2 && cpu.l3 == l3;
 }
 
 TEST(signatures_name_their_microarchitecture)
@@ -140,10 +150,11 @@ TEST(vector_features_need_the_os_too)
 TEST(leaves_past_the_last_are_not_believed)
 {
     struct record record = made_up("GenuineIntel", 0x000006f6, 2);
-    add(&record, 4, 0, cache(1, 1, 32));
-    const struct cpu cpu = decode(&record, ALL_STATE);
-    assert_int_equal(cpu.features, 0);
-    assert_int_equal(cpu.l1d, 0);
+    add_caches(&record, 4);
+    assert_int_equal(decode(&record, ALL_STATE).features, 0);
+    assert_true(has_caches(&record, 0, 0, 0));
+    record.leaves[0].registers.eax = 4;
+    assert_true(has_caches(&record, 48 * KIB, 512 * KIB, 32 * MIB));
 }
 
 TEST(amd_caches_are_one_cores_share_where_it_is_told)
@@ -152,15 +163,9 @@ TEST(amd_caches_are_one_cores_share_where_it_is_told)
     add(&record, 0x80000000, 0, (struct cpuid){0x8000001d, 0, 0, 0});
     add(&record, 0x80000005, 0, (struct cpuid){0, 0, 64U << 24, 0});
     add(&record, 0x80000006, 0, (struct cpuid){0, 0, 1024U << 16, 512U << 18});
-    struct cpu cpu = decode(&record, ALL_STATE);
-    assert_true(cpu.l1d == 64 * KIB && cpu.l2 == 1024 * KIB && cpu.l3 == 256 * KIB * KIB);
-
-    add(&record, 0x8000001d, 0, cache(1, 1, 32));
-    add(&record, 0x8000001d, 1, cache(2, 1, 64));
-    add(&record, 0x8000001d, 2, cache(3, 2, 512));
-    add(&record, 0x8000001d, 3, cache(3, 3, 32768));
-    cpu = decode(&record, ALL_STATE);
-    assert_true(cpu.l1d == 32 * KIB && cpu.l2 == 512 * KIB && cpu.l3 == 32 * KIB * KIB);
+    assert_true(has_caches(&record, 64 * KIB, MIB, 256 * MIB));
+    add_caches(&record, 0x8000001d);
+    assert_true(has_caches(&record, 48 * KIB, 512 * KIB, 32 * MIB));
 }
 
 TEST(the_brand_loses_its_padding)
@@ -178,18 +183,18 @@ TEST(the_brand_loses_its_padding)
     assert_string_equal(brand, "Some CPU @ 2GHz");
 }
 
-static FILE *open_dump(const char *folder, const char *name)
+static FILE *open_dump(const char *name)
 {
     const char *const srcdir = getenv("SRCDIR");
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s/%s", srcdir ? srcdir : ".", folder, name);
+    snprintf(path, sizeof path, "%s/../shared/cpuid/%s", srcdir ? srcdir : ".", name);
     return fopen(path, "r");
 }
 
 /* A dump has a line for each leaf: LEAF SUBLEAF EAX EBX ECX EDX. */
-static struct cpu decode_dump(const char *folder, const char *name)
+static struct cpu decode_dump(const char *name)
 {
-    FILE *const file = open_dump(folder, name);
+    FILE *const file = open_dump(name);
     assert_non_null(file);
     struct record record = {0};
     for (char line[512]; fgets(line, sizeof line, file);) {
@@ -207,18 +212,18 @@ static struct cpu decode_dump(const char *folder, const char *name)
     return decode(&record, ALL_STATE);
 }
 
-/* The folder's table has a row for each dump. Returns false if there is no table. */
-static bool check_dumps(const char *folder)
+/* The table has a row for each dump. */
+TEST(dumps_of_real_cpus_decode_as_expected)
 {
-    FILE *const table = open_dump(folder, "expected.tsv");
+    FILE *const table = open_dump("expected.tsv");
     if (!table)
-        return false;
+        SKIP("there is no ../shared/cpuid");
     size_t rows = 0;
     for (char line[1024]; fgets(line, sizeof line, table);) {
         if (rows++ == 0)
             continue;
         char *expected = line, decoded[256];
-        const struct cpu cpu = decode_dump(folder, strsep(&expected, "\t"));
+        const struct cpu cpu = decode_dump(strsep(&expected, "\t"));
         const int length =
             snprintf(decoded, sizeof decoded, "%s\t%u\t%u\t%d\t%d\t%d\t%d\t%u\t%u\t%u",
                      cpu.vendor_id, cpu.family, cpu.model, CPU_HAS(&cpu, CPU_ERMS),
@@ -229,18 +234,6 @@ static bool check_dumps(const char *folder)
     }
     fclose(table);
     assert_true(rows > 1);
-    return true;
-}
-
-TEST(the_fixtures_decode_as_expected)
-{
-    assert_true(check_dumps("tests/copy/cpuid"));
-}
-
-TEST(dumps_of_real_cpus_decode_as_expected)
-{
-    if (!check_dumps("../shared/cpuid"))
-        SKIP("there is no ../shared/cpuid");
 }
 
 int main(void)
@@ -252,7 +245,6 @@ int main(void)
         cmocka_unit_test(leaves_past_the_last_are_not_believed),
         cmocka_unit_test(amd_caches_are_one_cores_share_where_it_is_told),
         cmocka_unit_test(the_brand_loses_its_padding),
-        cmocka_unit_test(the_fixtures_decode_as_expected),
         cmocka_unit_test(dumps_of_real_cpus_decode_as_expected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

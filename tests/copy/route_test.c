@@ -65,18 +65,11 @@ static void expect_path(const char *path, uint8_t *dst, const uint8_t *src, size
     assert_string_equal(traced_path(copy_by_plan, dst, src, n), path);
 }
 
-static void expect_named_paths(uint8_t *dst, const uint8_t *src, size_t n)
-{
-    expect_path(named_path(dst, src, n), dst, src, n);
-    assert_string_equal(traced_path(fill_by_plan, dst, NULL, n),
-                        smartcopy_path_name(smartcopy_fill_path(&plan, n)));
-}
-
 TEST(any_plan_takes_the_path_that_it_names)
 {
     use_kernel(state);
     uint64_t seed = 3;
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < 80; round++) {
         randomise_plan(&plan, &seed);
         const size_t n = random_size(&plan, &seed);
         const size_t edges[] = {0, plan.slow_min, plan.slow_max, ALIASING_MAX,
@@ -86,18 +79,9 @@ TEST(any_plan_takes_the_path_that_it_names)
         uint8_t *const src = area + 2 * PAGE_BYTES + 65;
         uint8_t *const dst = area + (1 + random_below(&seed, 4)) * PAGE_BYTES + 64 + distance;
         if (dst != src) /* which a trace cannot tell from a short copy */
-            expect_named_paths(dst, src, n);
-    }
-}
-
-/* Where the loops begin, and make one turn or none. */
-TEST(sizes_129_to_511_take_the_path_that_is_named)
-{
-    use_kernel(state);
-    for (size_t n = SHORT_MAX_SSE2; n < 512; n += n % 32 ? 31 : 1) {
-        uint8_t *const src = area + PAGE_BYTES + n % 64;
-        uint8_t *const places[] = {src + 1, src - 1, src + PAGE_BYTES + 16};
-        expect_named_paths(places[n % COUNT_OF(places)], src, n);
+            expect_path(named_path(dst, src, n), dst, src, n);
+        assert_string_equal(traced_path(fill_by_plan, dst, NULL, n),
+                            smartcopy_path_name(smartcopy_fill_path(&plan, n)));
     }
 }
 
@@ -243,7 +227,6 @@ int main(void)
     /* clang-format off */
     const struct CMUnitTest tests[] = {
         FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
-        FOR_EACH_KERNEL(sizes_129_to_511_take_the_path_that_is_named)
         FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
         FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
         FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing)

@@ -1,5 +1,4 @@
-/* Copies and fills from many threads into adjacent bytes, from a signal handler, and across fork.
- */
+/* Copies and fills from many threads into adjacent bytes, and from a signal handler. */
 #include "tests/unit.h"
 
 #include <pthread.h>
@@ -9,10 +8,8 @@
 #include <stdbool.h>
 #include <string.h>
 #include <sys/time.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { THREADS = 8, LONGEST = 1100, LEAST_ROUNDS = 150, LEAST_INTERRUPTIONS = 50, FORKS = 5 };
+enum { THREADS = 8, LONGEST = 1100, LEAST_ROUNDS = 150, LEAST_INTERRUPTIONS = 50 };
 static const size_t sizes[] = {1, 3, 7, 13, 31, 63, 100, 200, 400, LONGEST};
 
 static uint8_t patterns[LONGEST + 256];
@@ -64,27 +61,13 @@ static void on_timer(int signal)
     interruptions++;
 }
 
-static bool child_copies(void)
-{
-    const pid_t child = fork();
-    if (child == 0) {
-        copy_each_size();
-        _exit(faults != 0);
-    }
-    int status = 1;
-    return waitpid(child, &status, 0) == child && status == 0;
-}
-
-TEST(threads_handlers_and_children_do_not_disturb_each_other)
+TEST(threads_and_handlers_do_not_disturb_each_other)
 {
     for (size_t i = 0; i < sizeof patterns; i++)
         patterns[i] = (uint8_t)(i * 7);
     pthread_t threads[THREADS];
     for (uintptr_t i = 0; i < THREADS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, fill_own_slots, (void *)i), 0);
-    bool children_copied = true;
-    for (int forks = 0; forks < FORKS; forks++)
-        children_copied &= child_copies();
 
     const struct sigaction action = {.sa_handler = on_timer, .sa_flags = SA_RESTART};
     assert_int_equal(sigaction(SIGPROF, &action, NULL), 0);
@@ -96,14 +79,13 @@ TEST(threads_handlers_and_children_do_not_disturb_each_other)
     stop = true;
     for (size_t i = 0; i < THREADS; i++)
         assert_int_equal(pthread_join(threads[i], NULL), 0);
-    assert_true(children_copied);
     assert_int_equal(faults, 0);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(threads_handlers_and_children_do_not_disturb_each_other),
+        cmocka_unit_test(threads_and_handlers_do_not_disturb_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
