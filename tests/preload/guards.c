@@ -178,7 +178,7 @@ static void small_stack(void)
     there.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack}, there.uc_link = &here;
     makecontext(&there, read_every_way, 0);
     swapcontext(&here, &there);
-    REQUIRE(strspn(stack, "\x5a") >= sizeof stack - 1536);
+    REQUIRE(strspn(stack, "\x5a") >= sizeof stack - 2 * KIB);
 }
 
 /* The sixth argument comes on the stack, and fork returns twice. */

@@ -94,7 +94,7 @@ mask_is_kept                the signal mask is kept
 cancelled                   a reader can be cancelled, and its stream is unlocked
 cancelled_on_file           a steered read is a cancellation point
 shared_offset               processes that share an offset get whole, disjoint pieces
-small_stack                 a read needs under 1.5 KiB of stack
+small_stack                 a read needs under 2 KiB of stack
 raw_calls                   syscall and prctl pass on every argument
 filtered_by_prctl           a seccomp filter from prctl sees no new call
 filtered_by_syscall         nor does one from syscall

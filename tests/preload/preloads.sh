@@ -4,6 +4,10 @@
 # shellcheck disable=SC2034 # for the scripts that source this one
 MEMCPY_PRELOAD=$LIBS/libsmartcopy-memcpy.so IO_PRELOAD=$LIBS/libsmartcopy-io.so
 
+# Or in a container the io preload would step aside wherever a test loads it without `smartcopy run`.
+SMARTCOPY_FILTERS_TRIED=$(awk '/^Seccomp_filters:/ { print $2 }' /proc/self/status)
+export SMARTCOPY_FILTERS_TRIED
+
 # need_built PRELOAD... The loader only warns of a preload that it cannot load, and the test
 # would then prove nothing.
 need_built() {
