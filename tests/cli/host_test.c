@@ -46,16 +46,18 @@ TEST(a_glibc_that_tells_no_thresholds_is_judged_by_its_release)
         struct libc_evidence evidence;
         enum exposed exposed;
     } cases[] = {
-        {{{17, false}, OLD_LOADER, NULL}, EXPOSED_NO},
-        {{{20, false}, OLD_LOADER, NULL}, EXPOSED_YES},
-        {{{23, false}, OLD_LOADER, NULL}, EXPOSED_YES},
-        {{{27, false}, OLD_LOADER, NULL}, EXPOSED_NO},
-        {{{28, true}, FEATURE("rep_movsb_threshold=0x0"), NULL}, EXPOSED_YES},
-        {{{28, true}, FEATURE("rep_movsb_threshold=0x0"), fix}, EXPOSED_UNKNOWN},
-        {{{31, false}, OLD_LOADER, NULL}, EXPOSED_YES},
-        {{{31, false}, OLD_LOADER, fix}, EXPOSED_YES},
-        {{{31, false}, OLD_LOADER, "glibc.cpu.hwcaps=-ERMS"}, EXPOSED_UNKNOWN},
-        {{{0, false}, "", NULL}, EXPOSED_UNKNOWN},
+        {{{.minor = 17}, OLD_LOADER, NULL}, EXPOSED_NO},
+        {{{.minor = 20}, OLD_LOADER, NULL}, EXPOSED_YES},
+        {{{.minor = 23}, OLD_LOADER, NULL}, EXPOSED_YES},
+        {{{.minor = 27}, OLD_LOADER, NULL}, EXPOSED_NO},
+        {{{.minor = 28, .has_tunable = true}, FEATURE("rep_movsb_threshold=0x0"), NULL},
+         EXPOSED_YES},
+        {{{.minor = 28, .has_tunable = true}, FEATURE("rep_movsb_threshold=0x0"), fix},
+         EXPOSED_UNKNOWN},
+        {{{.minor = 31}, OLD_LOADER, NULL}, EXPOSED_YES},
+        {{{.minor = 31}, OLD_LOADER, fix}, EXPOSED_YES},
+        {{{.minor = 31}, OLD_LOADER, "glibc.cpu.hwcaps=-ERMS"}, EXPOSED_UNKNOWN},
+        {{{.minor = 0}, "", NULL}, EXPOSED_UNKNOWN},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(exposure_judge(&zen3, &cases[i].evidence).exposed, cases[i].exposed);
@@ -63,8 +65,8 @@ TEST(a_glibc_that_tells_no_thresholds_is_judged_by_its_release)
     const struct cpu zen2 = {.vendor = VENDOR_AMD, .uarch = UARCH_ZEN2};
     const struct cpu zen4 = {
         .vendor = VENDOR_AMD, .uarch = UARCH_ZEN4, .features = CPU_ERMS | CPU_AVX512F};
-    const struct libc_evidence of_2_23 = {{23, false}, OLD_LOADER, NULL};
-    const struct libc_evidence of_2_27 = {{27, false}, OLD_LOADER, NULL};
+    const struct libc_evidence of_2_23 = {{.minor = 23}, OLD_LOADER, NULL};
+    const struct libc_evidence of_2_27 = {{.minor = 27}, OLD_LOADER, NULL};
     assert_int_equal(exposure_judge(&zen2, &of_2_23).exposed, EXPOSED_YES);
     assert_int_equal(exposure_judge(&zen2, &of_2_27).exposed, EXPOSED_NO);
     assert_int_equal(exposure_judge(&zen4, &of_2_27).exposed, EXPOSED_YES);
