@@ -5,7 +5,7 @@
 . "$SRCDIR/tests/tap.sh"
 
 # From the top. Every other folder of cli/ is a subcommand, and all of those are one layer.
-layers=(include base cpudetect ifunc arena io dropin preload
+layers=(include base cpudetect ifunc arena io parallel dropin preload
     cli/util cli/report cli/host cli/race cli/sweep cli/fixes cli/command.h subcommands cli/main.c bench)
 
 # wrong_includes ROOT: prints "FILE includes HEADER" for each that breaks the rule.
