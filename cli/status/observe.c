@@ -49,7 +49,8 @@ static struct verdict observe_preload(struct evidence *evidence, const struct ob
     uint8_t aside = 0;
     object_note(objects, preload, NOTE_STEPPED_ASIDE, &aside, sizeof aside);
     if (aside & ASIDE_FILTERED)
-        return verdict_of(STATE_OFF, "it has stepped aside for a seccomp filter");
+        return verdict_of(STATE_OFF,
+                          "it has stepped aside for a seccomp filter, or a chance of one");
     if (aside && evidence->rivals[fix].state != STATE_OFF)
         evidence->rivals[fix] = verdict_of(STATE_OFF, "it has stepped aside for another library");
     if (evidence->image.linkage == LINKAGE_UNKNOWN)

@@ -3,12 +3,17 @@
 #include "preload/common/libc.h"
 #include "preload/common/next.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
+extern __attribute__((weak, visibility("default"))) void Py_Initialize(void);
+
+DEFINE_NEXT(dlopen);
 DEFINE_NEXT(prctl);
 DEFINE_NEXT(syscall);
 
@@ -36,6 +41,47 @@ EARLY static void notice(long number, int operation, unsigned long flags)
     before_filter(by_seccomp && (flags & SECCOMP_FILTER_FLAG_TSYNC));
     if (libc_is_reachable())
         leave_children_bare();
+}
+
+/* Stops at the first object, which is the executable, with 1 if that holds the address or else -1.
+ */
+static int holds(struct dl_phdr_info *object, size_t size, void *address)
+{
+    (void)size;
+    for (const Elf64_Phdr *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+        if ((uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return 1;
+    return -1;
+}
+
+/* A foreign-function interface opens libc by name, and can then call all of it unseen. That is a
+ * library, or a Python with ctypes built in. Other executables do it to reach one function. */
+static bool opens_libc_for_scripts(const char *path, void *caller)
+{
+    const char *const name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return (strstr(name, "libc.so") == name || strstr(name, "libc-2.") == name) &&
+           (Py_Initialize || dl_iterate_phdr(holds, caller) != 1);
+}
+
+/* For dlopen.S: returns the next dlopen, or NULL. */
+any_fn *smartcopy_before_dlopen(const char *path, int flags, void *caller);
+
+__attribute__((used)) EARLY any_fn *smartcopy_before_dlopen(const char *path, int flags,
+                                                            void *caller)
+{
+    if (!libc_is_reachable())
+        return NULL;
+    if (path && ((flags & RTLD_DEEPBIND) || opens_libc_for_scripts(path, caller))) {
+        before_filter(false);
+        leave_children_bare();
+    }
+    if (next_find(&next_dlopen))
+        return next_known(&next_dlopen);
+    /* Before glibc 2.34 it is in libdl, which may have come since, with one of libc's modules. */
+    static const struct next unsought = {.name = "dlopen"};
+    struct next again = unsought;
+    return next_search(&again);
 }
 
 /* Like libc, these take every argument that there could be. They must keep the `...`: a function

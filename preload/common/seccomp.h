@@ -1,5 +1,6 @@
 /* Notices that the program is about to install a seccomp filter. To ask Linux afterwards could be a
- * call that the filter forbids, so seccomp.c stands in for the two functions that install one. */
+ * call that the filter forbids, so seccomp.c stands in for the two functions that install one,
+ * and watches dlopen for ways round them. */
 #ifndef PRELOAD_COMMON_SECCOMP_H
 #define PRELOAD_COMMON_SECCOMP_H
 

@@ -54,6 +54,20 @@ tries_by_default_only_where_it_has_been_forked() {
     matches "$err" "io preload will miss: .*--io tries"
 }
 
+# The filter kills on statx. The argument is what is opened to find prctl.
+ctypes_filter() {
+    need /usr/bin/python3
+    exits 0 "${run[@]}" /usr/bin/python3 -ISc 'if True:
+        import ctypes as c, mmap, struct, sys
+        rules = c.create_string_buffer(struct.pack("HBBI" * 4, 32, 0, 0, 0, 21, 0, 1, 332,
+                                                   6, 0, 0, 1 << 31, 6, 0, 0, 0x7fff0000))
+        prctl, zero = c.CDLL(sys.argv[1] or None).prctl, c.c_long(0)
+        assert prctl(38, c.c_long(1), zero, zero, zero) == 0
+        assert prctl(22, c.c_long(2), struct.pack("HP", 4, c.addressof(rules))) == 0
+        print(open("file", "rb", 0).readinto(memoryview(mmap.mmap(-1, 1 << 17))[8:]))' "$1"
+    equal "$out" 131064
+}
+
 # sanitized REPORT COMPILER FLAG...
 sanitized() {
     need "$2"
@@ -110,6 +124,8 @@ check_preloaded "a harmless filter keeps the gain, until another is added" \
     keeps_the_gain_under_a_harmless_filter
 check_preloaded "by default a filter is tried only where that is safe" \
     tries_by_default_only_where_it_has_been_forked
+check_preloaded "a filter from Python's ctypes is noticed" ctypes_filter ""
+check_preloaded "also through a handle on libc" ctypes_filter libc.so.6
 check_preloaded "gcc's ASan starts, and reports" sanitized heap-buffer-overflow gcc -fsanitize=address
 check_preloaded "so does clang's" sanitized heap-buffer-overflow clang -fsanitize=address
 check_preloaded "and its shared one" clangs_shared_asan

@@ -1,6 +1,7 @@
 /* What a program may do around a large read. io.sh runs each case bare and under the io preload. */
 #include "jail.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -245,6 +246,14 @@ static void filtered_by_assembly(void)
     read_under(past_libc(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
 }
 
+static void filtered_by_deep_binding(void)
+{
+    int (*libcs_own)(int, ...);
+    REQUIRE((*(void **)&libcs_own = dlsym(dlopen("libm.so.6", RTLD_NOW | RTLD_DEEPBIND), "prctl")));
+    allow_filters_unseen();
+    read_under(libcs_own(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, tight_filter()) == 0);
+}
+
 /* The filter arrives while the other thread is in a read. */
 static void filtered_by_another_thread(void)
 {
@@ -282,6 +291,7 @@ int main(int argc, char **argv)
         CASE(filtered_by_prctl),
         CASE(filtered_by_syscall),
         CASE(filtered_by_assembly),
+        CASE(filtered_by_deep_binding),
         CASE(filtered_by_another_thread),
     };
     for (uint32_t i = 0; i < COUNT_OF(words); i++)

@@ -10,11 +10,12 @@ source "$SRCDIR/tests/preload/preloads.sh"
 preloads=("$LIBS"/libsmartcopy-*.so)
 all=$(IFS=: && echo "${preloads[*]}")
 
-# build LIBC PROGRAM [FLAG...]: makes ./PROGRAM.LIBC, which names that library's own loader.
-build() {
-    local compiler=(musl-gcc) root=$OLD_GLIBCS/$1/x86_64-conda-linux-gnu/sysroot
-    if [[ $1 == musl ]]; then
-        need musl-gcc
+# compiler_for LIBC: sets $compiler to one whose programs name that library's own loader.
+compiler_for() {
+    local root=$OLD_GLIBCS/$1/x86_64-conda-linux-gnu/sysroot
+    if [[ $1 == musl || $1 == ours ]]; then
+        [[ $1 == musl ]] && compiler=(musl-gcc) || compiler=(gcc)
+        need "${compiler[0]}"
     else
         [[ -d $root ]] || skip "glibc $1 is not unpacked"
         read -ra compiler <<<"$CC"
@@ -22,6 +23,11 @@ build() {
             -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu # Linux's own headers
             "-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath=$root/lib64")
     fi
+}
+
+# build LIBC PROGRAM [FLAG...]: makes ./PROGRAM.LIBC.
+build() {
+    compiler_for "$1"
     [[ -f $2.$1 ]] ||
         "${compiler[@]}" -O1 -D_GNU_SOURCE -fno-builtin "$SRCDIR/tests/preload/$2.c" -o "$2.$1" "${@:3}"
 }
@@ -67,6 +73,23 @@ the_io_preload_works() {
     grep -q 'readv(' log
 }
 
+# The plugin is only on the run path of the library that opens it, so dlopen must know its caller.
+# finds_a_plugin LIBC STATUS [FLAG...]: musl and ASan miss it by themselves, and give 2 for 3.
+finds_a_plugin() {
+    compiler_for "$1"
+    mkdir -p plugins
+    "${compiler[@]}" -shared -xc - -o plugins/libplugin.so <<<'int plugin;'
+    # shellcheck disable=SC2016 # for the loader
+    "${compiler[@]}" -shared -fPIC -xc - -o libhost.so -ldl -Wl,-rpath,'$ORIGIN/plugins' <<<'
+        void *dlopen(const char *, int);
+        int opens(const char *name) { return dlopen(name, 2) != 0; }'
+    "${compiler[@]}" "${@:3}" -xc - -o host -L. -lhost -ldl -Wl,-rpath,"$PWD" <<<'int opens(const char *);
+        int main(void) { return opens("libplugin.so") + 2 * opens(0) + 4 * opens("libabsent.so"); }'
+    exits "$2" setarch -R ./host
+    exits "$2" setarch -R env LD_PRELOAD="$IO_PRELOAD:$MEMCPY_PRELOAD" ./host
+    equal "$err" ""
+}
+
 for preload in "${preloads[@]}"; do
     check_preloaded "${preload##*/} needs libc alone, and no version past 2.17" \
         asks_no_more_than_glibc_2_17 "$preload"
@@ -78,5 +101,10 @@ for libc in 2.17 2.28; do
     check_preloaded "a child of run or of profile runs under glibc $libc" runs_as_a_child $libc 3
     check_preloaded "the io preload steers reads and matches glibc $libc" the_io_preload_works $libc
 done
+for libc in 2.17 2.28 ours; do
+    check_preloaded "dlopen searches its caller's run path: $libc" finds_a_plugin $libc 3
+done
+check_preloaded "it works as bare under musl" finds_a_plugin musl 2
+check_preloaded "and with ASan" finds_a_plugin ours 2 -fsanitize=address
 # musl's loader does not expand $PLATFORM, and passes over a preload that it cannot find.
 check_preloaded "a child of run or of profile runs under musl" runs_as_a_child musl '[03]'
