@@ -155,7 +155,6 @@ struct bench {
     struct routine first, peers[MAX_PEERS];
     struct report *report, *tables;
     struct plot *plot; /* NULL without --svg */
-    size_t table_count;
 };
 
 static void enter(struct table *table, struct routine routine)
@@ -187,9 +186,9 @@ static void line_up(const struct bench *bench, struct table *table)
 /* In the text a table appears once it is measured, and the first brings the report's start. */
 static void publish(struct bench *bench, const struct table *table)
 {
-    const struct report *const part = table_report(bench->tables, table);
+    table_report(bench->tables, table);
     if (!(request.given & OPTION_JSON)) {
-        report_print_text(bench->table_count++ ? part : bench->report, stdout);
+        report_flush(bench->report, stdout, "");
         fflush(stdout);
     }
     if (bench->plot)
@@ -263,9 +262,7 @@ static void run_suites(unsigned chosen)
             sizes = run_table(&bench, suite, sizes);
         while (*sizes);
     }
-    if (request.given & OPTION_JSON)
-        report_print_json(bench.report, stdout);
-    report_free(bench.report);
+    report_finish(bench.report, stdout, request.given & OPTION_JSON);
     if (bench.plot)
         plot_save(bench.plot, request.svg_path);
 }

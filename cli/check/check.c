@@ -74,14 +74,12 @@ static void add_samples(struct report *list, const struct samples *samples)
 {
     struct report *const part = report_object(list, ITEM);
     report_count(part, "size", NULL, samples->size);
-    struct report *const best = report_list(part, "best_ns");
-    struct report *const last = report_list(part, "last_ns");
-    struct report *const tries = report_list(part, "tries");
-    for (unsigned d = 0; d < DISTANCES; d++) {
-        add_tenths(best, ITEM, samples->best_ns[d]);
-        add_tenths(last, ITEM, samples->last_ns[d]);
-        report_count(tries, ITEM, NULL, samples->tries[d]);
-    }
+    float tries[DISTANCES];
+    for (unsigned d = 0; d < DISTANCES; d++)
+        tries[d] = samples->tries[d];
+    report_tenths(part, "best_ns", samples->best_ns, DISTANCES);
+    report_tenths(part, "last_ns", samples->last_ns, DISTANCES);
+    report_tenths(part, "tries", tries, DISTANCES);
 }
 
 static void add_routine(struct report *list, const struct sweep *sweep, bool with_samples)

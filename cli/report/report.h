@@ -20,7 +20,7 @@ struct report;
 /* The key of each element of a list. */
 #define ITEM ""
 
-struct report *report_new(void);
+struct report *report_new(void); /* it lasts until the command ends */
 
 /* Without a key, the members of these stand in the parent's JSON. */
 struct report *report_object(struct report *parent, const char *key);
@@ -28,7 +28,7 @@ struct report *report_list(struct report *parent, const char *key);
 
 /* Lines up the objects in it as rows, and leaves no trace in the JSON. The nth labelled part of a
  * row, at any depth, is its nth cell, and the labels are the headings. Notes may part the rows.
- * An object that ends with a table of its own is a group, whose rows line up with all others. */
+ * A table within a table shares its columns. */
 struct report *report_table(struct report *parent);
 
 /* A NULL string and a number that is not finite are null in the JSON, and "-" in the text. */
@@ -45,6 +45,9 @@ struct report *report_number(struct report *parent, const char *key, const char 
                              double value); /* three digits in the text */
 struct report *report_null(struct report *parent, const char *key);
 
+/* For the JSON alone: a long list of finite numbers, to one decimal. */
+void report_tenths(struct report *parent, const char *key, const float *values, size_t count);
+
 /* For the text alone. In a table a figure keeps to the right, as numbers do. */
 PRINTF_LIKE(3, 4)
 struct report *report_text(struct report *parent, const char *label, const char *format, ...);
@@ -59,13 +62,11 @@ PRINTF_LIKE(2, 3) struct report *report_reword(struct report *part, const char *
 PRINTF_LIKE(2, 3) struct report *report_append(struct report *part, const char *format, ...);
 struct report *report_style(struct report *part, enum style wanted);
 
-/* Of a whole report, or of one part. Only stdout gets colour. */
-void report_print_text(const struct report *report, FILE *out);
-void report_print_json(const struct report *report, FILE *out);
+/* Prints the text that was added since the last time, with any margin, such as "#", on each line.
+ */
+void report_flush(struct report *report, FILE *out, const char *margin);
 
-void report_free(struct report *report);
-
-/* Prints a whole report, and frees it. */
+/* Prints the JSON, or the rest of the text. Only stdout gets colour. */
 void report_finish(struct report *report, FILE *out, bool as_json);
 
 #endif

@@ -94,20 +94,6 @@ static void add_gain(struct report *report, const struct gain *gain)
     add_speed(part, "mix", "  on the mix", gain->mix);
 }
 
-static void print_as_comments(struct report *report)
-{
-    char *text;
-    size_t length;
-    FILE *const out = open_memstream(&text, &length);
-    if (!out)
-        fatal_errno("cannot print");
-    report_finish(report, out, false);
-    fclose(out);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n")) && rest;)
-        printf("#%s%s\n", *line ? " " : "", line);
-    free(text);
-}
-
 /* In the text all but the line is a comment, so that the whole can be saved as an environment
  * file. */
 static void tuning_print(const struct tuning *tuning, bool as_json)
@@ -131,7 +117,7 @@ static void tuning_print(const struct tuning *tuning, bool as_json)
     if (as_json) {
         report_finish(report, stdout, true);
     } else {
-        print_as_comments(report);
+        report_flush(report, stdout, "#");
         printf(TUNABLES_VARIABLE "=%s\n", tuning->line);
     }
 }

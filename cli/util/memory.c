@@ -1,5 +1,6 @@
 #include "cli/util/memory.h"
 
+#include <smartcopy/arena.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -31,6 +32,27 @@ char *xasprintf(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     char *const text = xvasprintf(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static smartcopy_arena until_exit;
+
+void *lasting(size_t size)
+{
+    return checked(smartcopy_arena_calloc(&until_exit, 1, size, _Alignof(max_align_t)));
+}
+
+char *vformatted(const char *format, va_list arguments)
+{
+    return checked(smartcopy_arena_vprintf(&until_exit, format, arguments));
+}
+
+char *formatted(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *const text = vformatted(format, arguments);
     va_end(arguments);
     return text;
 }

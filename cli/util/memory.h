@@ -19,6 +19,11 @@ NEVER_NULL void *xreallocarray(void *block, size_t count, size_t size);
 NEVER_NULL PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
 NEVER_NULL PRINTF_LIKE(1, 0) char *xvasprintf(const char *format, va_list arguments);
 
+/* Zeroed memory, and strings, that last until the command ends. Nobody frees them. */
+NEVER_NULL void *lasting(size_t size);
+NEVER_NULL PRINTF_LIKE(1, 2) char *formatted(const char *format, ...);
+NEVER_NULL PRINTF_LIKE(1, 0) char *vformatted(const char *format, va_list arguments);
+
 /* To a string from malloc. */
 PRINTF_LIKE(2, 3) void xappend(char **text, const char *format, ...);
 

@@ -99,30 +99,50 @@ DEFINE_TAKE(take_size, size_t, option_size(flag->name, text, flag->min, flag->ma
 DEFINE_TAKE(take_count, size_t, option_count(flag->name, text, flag->min, flag->max))
 DEFINE_TAKE(take_seconds, double, option_seconds(flag->name, text))
 
+void take_command(const struct flag *flag, const char *text)
+{
+    (void)flag, (void)text; /* flags_parse knows it by its address */
+}
+
+static const char *help_line(const struct flag *flag)
+{
+    const char *const argument = flag->argument ? flag->argument : "";
+    const char *const form = formatted("%s%s%s", flag->name, *argument == '[' ? "" : " ", argument);
+    return flag->help ? formatted("  %-20s %s\n", form, flag->help) : "";
+}
+
 unsigned flags_parse(int argc, char **argv, const char *about, const struct flag *flags)
 {
-    enum { MAX_FLAGS = 32, FIRST = 256, NAME_WIDTH = 20 };
+    enum { MAX_FLAGS = 32, FIRST = 256 };
     struct option options[MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
-    char *help = xasprintf("%s\n", about);
+    const char *help = formatted("%s\n", about);
     int count = 0;
     for (const struct flag *flag = flags; flag->name && count < MAX_FLAGS; flag++, count++) {
-        options[count + 1] = (struct option){flag->name + 2, !!flag->argument, NULL, FIRST + count};
-        xappend(&help, "  %s %-*s%s\n", flag->name, NAME_WIDTH - (int)strlen(flag->name),
-                flag->argument ? flag->argument : "", flag->help);
+        const int argument = !flag->argument          ? no_argument
+                             : *flag->argument == '[' ? optional_argument
+                                                      : required_argument;
+        options[count + 1] = (struct option){flag->name + 2, argument, NULL, FIRST + count};
+        help = formatted("%s%s", help, help_line(flag));
     }
-    xappend(&help, "  -h, --help           print this help\n");
+    help = formatted("%s  -h, --help           print this help\n", help);
+    const struct flag *const operands = &flags[count];
     unsigned given = 0;
     while (optind < argc) {
         const int option = option_next(argc, argv, options, help);
-        const struct flag *const flag = &flags[option == -1 ? count : option - FIRST];
-        given |= flag->bit;
-        if (option != -1 && flag->take)
-            flag->take(flag, flag->argument ? optarg : NULL);
-        else if (option == -1 && !flag->take)
+        if (option != -1) {
+            const struct flag *const flag = &flags[option - FIRST];
+            given |= flag->bit;
+            if (flag->take)
+                flag->take(flag, flag->argument ? optarg : NULL);
+        } else if (operands->take == take_command) {
+            break;
+        } else if (!operands->take) {
             option_refuse_operands(argc, argv);
-        else if (option == -1 && optind < argc)
-            flag->take(flag, argv[optind++]);
+        } else if (optind < argc) {
+            operands->take(operands, argv[optind++]);
+        }
     }
-    free(help);
+    if (operands->take == take_command)
+        *(char ***)operands->target = argv + optind;
     return given;
 }

@@ -26,7 +26,8 @@ double option_seconds(const char *name, const char *text); /* 10, 1.5s, 200ms, 5
 
 /* A line of a table that gives both the parsing and the --help of a command. */
 struct flag {
-    const char *name, *argument, *help; /* "--size" and "SIZE"; a switch has no argument */
+    const char *name, *argument; /* "--size"; "SIZE", "[=FORM]" if optional, or NULL for a switch */
+    const char *help;            /* without it, --help leaves the flag out */
     void (*take)(const struct flag *flag, const char *text); /* may be NULL */
     void *target;
     size_t min, max;
@@ -37,6 +38,10 @@ struct flag {
  */
 typedef void flag_fn(const struct flag *flag, const char *text);
 flag_fn take_switch, take_text, take_output, take_size, take_count, take_seconds;
+
+/* For operands: the first ends the options. It sets a char ** to the rest of argv, perhaps empty.
+ */
+flag_fn take_command;
 
 #define JSON_FLAG(as_json)                                             \
     {                                                                  \

@@ -70,11 +70,10 @@ TEST(capture_gives_both_streams_and_the_status)
     free(output);
 }
 
-static const char *printed(void (*print)(const struct report *, FILE *),
-                           const struct report *report)
+static const char *printed(struct report *report, bool as_json)
 {
     FILE *out = fmemopen(written, sizeof written, "w");
-    print(report, out);
+    report_finish(report, out, as_json);
     fclose(out);
     return written;
 }
@@ -96,19 +95,18 @@ TEST(one_report_gives_both_text_and_json)
         report_note(table, "note %zu", i);
     }
     report_gap(report);
-    assert_string_equal(printed(report_print_text, report), "Name    a\\x0a, for one\n"
-                                                            "Others  none\n"
-                                                            "\n"
-                                                            "            size  ratio\n"
-                                                            "one          7 B   0.50\n"
-                                                            "note 0\n"
-                                                            "second  16.0 EiB      -\n"
-                                                            "note 1\n");
-    assert_string_equal(printed(report_print_json, report),
+    assert_string_equal(printed(report, false), "Name    a\\x0a, for one\n"
+                                                "Others  none\n"
+                                                "\n"
+                                                "            size  ratio\n"
+                                                "one          7 B   0.50\n"
+                                                "note 0\n"
+                                                "second  16.0 EiB      -\n"
+                                                "note 1\n");
+    assert_string_equal(printed(report, true),
                         "{\n  \"name\": \"a\\u000a\",\n  \"none\": [],\n  \"hidden\": true,\n"
                         "  \"rows\": [\n    {\"size\": 7, \"x\": 0.5},\n"
                         "    {\"size\": 18446744073709551615, \"x\": null}\n  ]\n}\n");
-    report_free(report);
 }
 
 TEST(quantities_are_written_for_people)
