@@ -11,7 +11,10 @@
  *   129 to 256               128 bytes from each end; in SSE2 code, the next row
  *   longer, below 2 KiB      the plain loop: forward, or backward if DST starts inside SRC
  *   longer, overlapping      the same
- *   longer, by the plan      `rep movsb`, streaming, prefetching, two lanes, or the plain loop */
+ *   longer, by the plan      `rep movsb`, streaming, prefetching, two lanes, or the plain loop, which
+ *                            runs backward where a forward one would meet 4K aliasing
+ *
+ * asm.inc names the registers, vectors.inc has `load`, `store` and `ends`, and loops.inc the loops. */
 #include "ifunc/x86/below-32.inc"
 
 /* Serves the short sizes, or leaves for `long`. LIMIT is COPY_LIMIT, or 0 at a shut gate, where every
@@ -59,7 +62,7 @@
 .if \named
 	shared OWN(copy_over_64)
 .endif
-	shl $LONGEST_SHORT / 128, LIMIT	/* from 64 to LONGEST_SHORT */
+	shl $LONGEST_SHORT / 128, LIMIT	/* from 64 to LONGEST_SHORT: once for 128, twice for 256 */
 	cmp LIMIT, COUNT
 	ja \long
 #if VEC > 16
