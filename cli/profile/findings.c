@@ -90,7 +90,8 @@ struct histogram findings_histogram(const struct findings *findings)
     struct histogram histogram = {0};
     for (size_t i = 0; i < SIZE_BINS; i++) {
         const struct size_bin bin = size_bin(findings->counts, i);
-        add_calls(&histogram.sizes, smaller(bin.size, HISTOGRAM_MAX_SIZE), bin.amount.calls);
+        const size_t size = bin.size < HISTOGRAM_MAX_SIZE ? (size_t)bin.size : HISTOGRAM_MAX_SIZE;
+        add_calls(&histogram.sizes, size, bin.amount.calls);
     }
     uint64_t aligned[ALIGNMENT_CLASSES] = {0};
     for (size_t overlap = 0; overlap < 2; overlap++) {

@@ -148,7 +148,8 @@ static void add_programs(struct report *report, const struct findings *findings)
         const struct cliff_glibc *const release = cliff_glibc((unsigned)program->glibc);
         if (release->max && (!max_copy || release->min < min_copy))
             min_copy = release->min;
-        max_copy = larger(max_copy, release->max);
+        if (release->max > max_copy)
+            max_copy = release->max;
     }
     report_strings(report, "unseen_programs", NULL, findings->unseen_programs,
                    findings->unseen_count);

@@ -27,7 +27,7 @@ TEST(glibc_is_exposed_when_it_leaves_sizes_to_rep_movsb_on_a_cliff)
         {DEBIAN_12 FEATURE("features[0x1].active[0x1]=0x128"), EXPOSED_NO},
         {"", EXPOSED_UNKNOWN},
     };
-    struct libc_evidence evidence = {.glibc = {36, true}};
+    struct libc_evidence evidence = {.glibc = {.minor = 36, .has_tunable = true}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         evidence.diagnostics = cases[i].diagnostics;
         assert_int_equal(exposure_judge(&zen3, &evidence).exposed, cases[i].exposed);
