@@ -20,13 +20,16 @@ enum {
     STEERED_PIECE_BYTES = 128 << 10,
     /* Below this, asking about the file costs more than the cliff. */
     STEERED_MIN_BYTES = 16 << 10,
+    /* The least that O_DIRECT's arguments are aligned to, and the largest block of any disk. */
+    SECTOR_BYTES = 512,
+    BLOCK_BYTES_MAX = 64 << 10,
 };
 
 struct parallel_read {
     int fd;
     char *dst;
     uint64_t offset;
-    bool steers;
+    ssize_t (*attempt)(int fd, void *dst, size_t n, off_t position);
 
     /* The earliest place where a part met an error, or the end of the file if `error` is 0. */
     pthread_mutex_t lock;
@@ -37,14 +40,31 @@ struct parallel_read {
 
 /* As pread. The move writes only to pages that Linux has just written, so bad memory gives EFAULT
  * here too. What is too near the end of a page or of the range for that is read in place. */
-static ssize_t pread_steered(int fd, char *dst, size_t n, off_t position)
+static ssize_t pread_steered(int fd, void *place, size_t n, off_t position)
 {
+    char *const dst = place;
     const size_t shift = STEERED_DISTANCE - distance_between((uintptr_t)dst, (uint64_t)position);
     if (n <= shift || (uintptr_t)dst % PAGE_BYTES + shift >= PAGE_BYTES)
         return pread(fd, dst, smaller(n, shift), position);
     const ssize_t got = pread(fd, dst + shift, smaller(n - shift, STEERED_PIECE_BYTES), position);
     if (got > 0)
         smartcopy_checked_copy(dst, dst + shift, (size_t)got);
+    return got;
+}
+
+/* As pread, for the end of a file that is open with O_DIRECT. Linux writes the last block whole,
+ * and on some file systems faults in all that it was offered. */
+static ssize_t pread_bounced(int fd, void *dst, size_t n, off_t position)
+{
+    char *volatile const block = smartcopy_io_alloc_direct(BLOCK_BYTES_MAX);
+    if (!block)
+        return -1;
+    volatile ssize_t got; /* pthread_cleanup_push may call setjmp */
+    pthread_cleanup_push(smartcopy_io_free, block);
+    got = pread(fd, block, smaller(n, BLOCK_BYTES_MAX), position);
+    if (got > 0)
+        smartcopy_checked_copy(dst, block, (size_t)got);
+    pthread_cleanup_pop(1);
     return got;
 }
 
@@ -60,24 +80,22 @@ static bool stop_reading(struct parallel_read *job, size_t at, int error)
     return false;
 }
 
-static bool has_any_flag(int fd, int wanted)
+static bool is_direct(int fd)
 {
     const int flags = fcntl(fd, F_GETFL);
-    return flags >= 0 && flags & wanted;
+    return flags >= 0 && flags & O_DIRECT;
 }
 
 static bool read_range(struct parallel_read *job, size_t from, size_t to)
 {
     for (size_t at = from;;) {
         const off_t position = (off_t)(job->offset + at);
-        const size_t count = smaller(to - at, GIB);
-        const ssize_t got = job->steers ? pread_steered(job->fd, job->dst + at, count, position)
-                                        : pread(job->fd, job->dst + at, count, position);
+        const ssize_t got = job->attempt(job->fd, job->dst + at, smaller(to - at, GIB), position);
         const int error = got < 0 ? errno : 0;
         if (got > 0 && (at += (size_t)got) == to)
             return true;
         /* O_DIRECT may refuse the odd position at which a short read has met the end. */
-        if (got == 0 || (error == EINVAL && at > from && has_any_flag(job->fd, O_DIRECT)))
+        if (got == 0 || (error == EINVAL && at > from && is_direct(job->fd)))
             return stop_reading(job, at, 0);
         if (got < 0 && error != EINTR)
             return stop_reading(job, at, error);
@@ -89,16 +107,6 @@ static bool read_part(void *job, struct part part)
     return read_range(job, part.from, part.to);
 }
 
-/* How many of the `n` bytes a regular file says it has; 0 for all else. */
-static size_t bytes_stated(int fd, size_t n, uint64_t offset)
-{
-    struct stat status;
-    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || (uint64_t)status.st_size <= offset)
-        return 0;
-    const uint64_t left = (uint64_t)status.st_size - offset;
-    return left < n ? (size_t)left : n;
-}
-
 /* Measured on Zen 4: from distance 16, data in the CPU's cache would lose by the move. */
 static size_t least_to_steer(size_t distance)
 {
@@ -106,24 +114,30 @@ static size_t least_to_steer(size_t distance)
     return mild ? TEAM_MIN_BYTES : STEERED_MIN_BYTES;
 }
 
-/* Returns how many bytes it took on. */
+/* Returns how many bytes it took on, and leaves `attempt` set for the rest. */
 static size_t read_stated_bytes(struct parallel_read *job, size_t n, unsigned threads)
 {
     const size_t distance = distance_between((uintptr_t)job->dst, job->offset);
     const bool on_cliff = cliff_window_holds(distance) && cpu_has_cliff(smartcopy_cpu_identify());
     const size_t least = on_cliff ? least_to_steer(distance) : TEAM_MIN_BYTES;
-    size_t size = n < least ? 0 : bytes_stated(job->fd, n, job->offset);
-    if (size < least || has_any_flag(job->fd, O_WRONLY | O_PATH))
+    const bool aligned = ((uintptr_t)job->dst | n | job->offset) % SECTOR_BYTES == 0;
+    const int flags = n >= least || aligned ? fcntl(job->fd, F_GETFL) : 0;
+    const bool direct = flags & O_DIRECT;
+    struct stat status;
+    if (flags < 0 || (n < least && !direct) || flags & (O_WRONLY | O_PATH) ||
+        fstat(job->fd, &status) != 0 || !S_ISREG(status.st_mode))
         return 0;
-    /* With O_DIRECT, each part must be as well aligned in the file as the whole. */
-    const bool direct = has_any_flag(job->fd, O_DIRECT);
-    size -= direct ? size % TEAM_PART_BYTES : 0;
-    job->steers = on_cliff && !direct;
-    if (size >= TEAM_MIN_BYTES)
+    const uint64_t end = (uint64_t)status.st_size, left = end > job->offset ? end - job->offset : 0;
+    const size_t size = (size_t)(left >= n ? n : direct ? left - left % BLOCK_BYTES_MAX : left);
+    if (size < least && !direct)
+        return 0;
+
+    job->attempt = on_cliff && !direct ? pread_steered : pread;
+    if (size >= TEAM_MIN_BYTES) /* with O_DIRECT, each part must be as well aligned as the whole */
         smartcopy_team_run(&(struct task){read_part, job, job->dst, size, direct}, threads);
     else if (size)
         read_range(job, 0, size);
-    job->steers = false;
+    job->attempt = direct ? pread_bounced : pread;
     return size;
 }
 
@@ -134,8 +148,11 @@ ssize_t smartcopy_parallel_read(int fd, void *dst, size_t n, uint64_t offset, un
         return -1;
     }
     n = smaller(n, SSIZE_MAX);
-    struct parallel_read job = {
-        .fd = fd, .dst = dst, .offset = offset, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct parallel_read job = {.fd = fd,
+                                .dst = dst,
+                                .offset = offset,
+                                .attempt = pread,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
     const size_t done = read_stated_bytes(&job, n, threads);
     if (!job.stopped && (done < n || n == 0))
         read_range(&job, done, n);
