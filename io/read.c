@@ -180,11 +180,19 @@ static ssize_t read_more_or_anew(struct reader *reader)
     }
 }
 
+/* An arena gives a growing block room by itself, and its handler is to hear only of real needs. */
+static bool grow_to(struct reader *reader, size_t needed)
+{
+    const size_t doubled =
+        smaller(reader->used + smaller(reader->used, GROWTH_MAX), reader->limit + 1);
+    return (!reader->buffer.owner && doubled > needed && set_capacity(reader, doubled)) ||
+           set_capacity(reader, needed);
+}
+
 static bool append_scratch(struct reader *reader, size_t size)
 {
     const size_t used = reader->used;
-    const size_t doubled = smaller(used + smaller(used, GROWTH_MAX), reader->limit + 1);
-    if (used + size > capacity_of(reader) && !set_capacity(reader, larger(used + size, doubled)))
+    if (used + size > capacity_of(reader) && !grow_to(reader, used + size))
         return false;
     smartcopy_checked_copy(reader->buffer.data + used, reader->loans->scratch, size);
     return true;

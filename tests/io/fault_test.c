@@ -9,6 +9,7 @@
 #include <smartcopy/io.h>
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -123,6 +124,20 @@ TEST(a_path_that_states_no_size_is_read_up_to_the_stated_limit)
     assert_in_range(bytes_read, GIB + 1, GIB + MIB);
 }
 
+TEST(a_result_that_cannot_double_grows_by_less)
+{
+    if (smartcopy_heap_checked())
+        SKIP("a tool has replaced malloc");
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+    smartcopy_arena_cache_release();
+    bytes_read = 0;
+    setrlimit(RLIMIT_AS, &(struct rlimit){mapped_bytes() + 30 * MIB, before.rlim_max});
+    assert_null(smartcopy_read_file("/dev/zero", NULL));
+    setrlimit(RLIMIT_AS, &before);
+    assert_true(bytes_read > 24 * MIB);
+}
+
 TEST(a_record_of_a_device_arrives_whole_or_is_reported_as_cut)
 {
     static const size_t lengths[] = {1, 200000, MIB - 1, MIB + 1};
@@ -172,6 +187,7 @@ int main(void)
         cmocka_unit_test(a_file_that_states_a_size_and_takes_only_whole_records_is_read),
         cmocka_unit_test(a_file_over_4_gib_is_read_whole),
         cmocka_unit_test(a_path_that_states_no_size_is_read_up_to_the_stated_limit),
+        cmocka_unit_test(a_result_that_cannot_double_grows_by_less),
         cmocka_unit_test(a_record_of_a_device_arrives_whole_or_is_reported_as_cut),
         cmocka_unit_test(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole),
         cmocka_unit_test(a_read_error_is_reported_and_the_buffer_released),

@@ -231,6 +231,16 @@ TEST(an_arena_keeps_little_of_short_inputs_and_nothing_of_an_endless_one)
     smartcopy_arena_destroy(&arena);
 }
 
+TEST(a_stream_may_fill_nearly_all_that_a_limit_leaves)
+{
+    smartcopy_arena arena;
+    smartcopy_arena_init(&arena, &(smartcopy_arena_options){.limit = 6 * MIB});
+    size_t size = 0;
+    const char *const data = read_kind(A_PIPE, 0, sizeof content, &arena, SIZE_MAX, &size);
+    assert_content(data, size, 0, sizeof content);
+    smartcopy_arena_destroy(&arena);
+}
+
 static jmp_buf way_out;
 
 static int leave_by_longjmp(void *context __attribute__((unused)),
@@ -322,6 +332,7 @@ int main(void)
         cmocka_unit_test(the_files_of_linux_are_read_whatever_size_they_claim_or_mind),
         cmocka_unit_test(a_failure_names_its_cause_and_leaves_no_descriptor),
         cmocka_unit_test(an_arena_keeps_little_of_short_inputs_and_nothing_of_an_endless_one),
+        cmocka_unit_test(a_stream_may_fill_nearly_all_that_a_limit_leaves),
         cmocka_unit_test(a_handler_that_leaves_a_reader_leaks_no_descriptor),
         cmocka_unit_test(an_arena_with_a_handler_closes_nothing_for_a_read_that_has_ended),
         cmocka_unit_test(a_cancelled_reader_leaves_neither_descriptor_nor_memory),
