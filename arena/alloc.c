@@ -225,10 +225,13 @@ void *smartcopy_arena_calloc_large_(smartcopy_arena *arena, size_t size, size_t 
     if (clears_by_mapping(arena, size, align))
         block = (void *)take_large(arena, size, align, TO_KEEP);
     note_peak(arena);
-    if (block && smartcopy_heap_clear(chunk_of_large(state->rooms)))
-        return block;
-    if (!block)
+    if (!block) {
         block = smartcopy_arena_alloc_slow_(arena, size, align);
+    } else {
+        state->rooms->sparse = true;
+        if (smartcopy_heap_clear(chunk_of_large(state->rooms)))
+            return block;
+    }
     return block ? smartcopy_checked_fill(block, 0, size) : NULL;
 }
 

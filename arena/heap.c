@@ -1,19 +1,21 @@
 #include "arena/heap.h"
 
+#include "base/machine.h"
 #include "base/pages.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 static size_t whole_pages(size_t size)
 {
-    return round_up(size, smartcopy_page_size());
+    return round_up(size, page_bytes());
 }
 
 static void *map_memory(size_t size)
 {
     if (smartcopy_heap_checked())
         return aligned_alloc(PAGE_BYTES, round_up(size, PAGE_BYTES));
-    return smartcopy_pages_map_unadvised(whole_pages(size));
+    return smartcopy_pages_map(whole_pages(size));
 }
 
 struct chunk *smartcopy_chunk_in(void *memory, size_t size)
@@ -51,11 +53,11 @@ void smartcopy_heap_free(struct chunk *chunk)
 
 bool smartcopy_heap_remap(struct chunk *chunk, size_t size)
 {
+    const struct room *room = &((struct large *)chunk)->room;
     void *memory;
     if (!smartcopy_heap_checked()) {
         memory = smartcopy_pages_remap(chunk->memory, whole_pages(chunk->size), whole_pages(size));
     } else if ((memory = map_memory(size))) {
-        const struct room *room = &((struct large *)chunk)->room;
         smartcopy_checked_copy((char *)memory + (room->span.bottom - (uintptr_t)chunk->memory),
                                (void *)room->span.bottom, room->open);
         free(chunk->memory);
@@ -64,7 +66,8 @@ bool smartcopy_heap_remap(struct chunk *chunk, size_t size)
         return false;
     chunk->memory = memory;
     chunk->size = size;
-    chunk->advice = NO_ADVICE; /* remapping gives its own */
+    if (size >= HUGE_PAGE_BYTES && !room->sparse)
+        smartcopy_heap_advise(chunk, HUGE_PAGES);
     return true;
 }
 
@@ -73,15 +76,13 @@ void smartcopy_heap_advise(struct chunk *chunk, enum advice advice)
     if (!chunk->mapped || chunk->advice == advice || smartcopy_heap_checked())
         return;
     chunk->advice = advice;
-    if (advice == HUGE_PAGES)
-        smartcopy_pages_advise_huge(chunk->memory, whole_pages(chunk->size));
-    else
-        smartcopy_pages_advise_small(chunk->memory, whole_pages(chunk->size));
+    smartcopy_pages_advise(chunk->memory, whole_pages(chunk->size),
+                           advice == HUGE_PAGES ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 bool smartcopy_heap_clear(struct chunk *chunk)
 {
     smartcopy_heap_advise(chunk, SMALL_PAGES);
     return !smartcopy_heap_checked() &&
-           smartcopy_pages_drop(chunk->memory, whole_pages(chunk->size));
+           smartcopy_pages_advise(chunk->memory, whole_pages(chunk->size), MADV_DONTNEED);
 }

@@ -118,7 +118,8 @@ static uintptr_t resize_large(smartcopy_arena *arena, struct given block, size_t
     if (!chunk->mapped || size < LARGE || align > PAGE_BYTES)
         return 0;
     /* A copy into pages that are in place is cheaper than faulting half as many again in. */
-    struct chunk *used = grows ? smartcopy_chunk_get_used(arena, size) : NULL;
+    struct chunk *used =
+        grows && !block.room->sparse ? smartcopy_chunk_get_used(arena, size) : NULL;
     if (used)
         return move_out(arena, block, size, smartcopy_arena_take_chunk(arena, used, size, align));
     const uintptr_t to = remap_block(arena, block, size);

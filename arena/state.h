@@ -50,6 +50,7 @@ struct room {
     struct span span; /* from the block's address to as far as it may grow */
     size_t open;      /* how much of that the tools let the program use */
     bool large;
+    bool sparse; /* a large calloc, of which the program may touch little */
 };
 
 enum advice { NO_ADVICE, SMALL_PAGES, HUGE_PAGES };

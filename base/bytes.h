@@ -9,7 +9,7 @@
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
 
-/* As on x86-64. Elsewhere Linux's pages may be larger: smartcopy_page_size() tells. */
+/* As on x86-64. Elsewhere Linux's pages may be larger: page_bytes() tells. */
 enum { LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 static inline size_t smaller(size_t a, size_t b)

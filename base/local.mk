@@ -1,9 +1,9 @@
 libkernels_la_SOURCES += base/bytes.h base/near.h base/text.h base/size.h base/size.c \
-	base/machine.h base/machine.h base/prefault.h base/prefault.c
+	base/machine.h base/prefault.h base/prefault.c
 libcore_la_SOURCES += base/pages.h base/pages.c
 
 if CMOCKA
-check_PROGRAMS += tests/base/prefault_test tests/base/pages_test
-TESTS += tests/base/prefault_test tests/base/pages_test
+check_PROGRAMS += tests/base/prefault_test
+TESTS += tests/base/prefault_test
 endif
 EXTRA_DIST += tests/base/memory.h

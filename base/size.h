@@ -1,5 +1,5 @@
-#ifndef IFUNC_SIZE_H
-#define IFUNC_SIZE_H
+#ifndef BASE_SIZE_H
+#define BASE_SIZE_H
 
 #include <stdbool.h>
 #include <stddef.h>

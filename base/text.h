@@ -1,6 +1,6 @@
 /* Pieces of a string, compared as people type them. No locale, and no allocation. */
-#ifndef IFUNC_TEXT_H
-#define IFUNC_TEXT_H
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -4,7 +4,7 @@
 #include "io/buffer.h"
 
 #include "arena/internal.h"
-#include "base/pages.h"
+#include "base/machine.h"
 #include "cpudetect/cliff.h"
 #include "io/tools.h"
 
@@ -144,7 +144,7 @@ void *smartcopy_io_alloc(size_t size, uint64_t file_offset)
 
 void *smartcopy_io_alloc_direct(size_t size)
 {
-    const size_t page = smartcopy_page_size();
+    const size_t page = page_bytes();
     struct buffer buffer = {0};
     if (!smartcopy_buffer_resize(&buffer, 0, smartcopy_arena_size_(page, size, 1)))
         return NULL;

@@ -1,6 +1,6 @@
 #include "io/source.h"
 
-#include "base/pages.h"
+#include "base/machine.h"
 #include "io/tools.h"
 
 #include <errno.h>
@@ -41,7 +41,7 @@ static bool has_flag(int fd, int flag)
 uint64_t smartcopy_source_stated_size(const struct stat *status, off_t start)
 {
     if (!S_ISREG(status->st_mode) || status->st_size <= start ||
-        (status->st_blocks == 0 && status->st_size == (off_t)smartcopy_page_size()))
+        (status->st_blocks == 0 && status->st_size == (off_t)page_bytes()))
         return 0;
     return (uint64_t)(status->st_size - start);
 }

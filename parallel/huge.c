@@ -108,7 +108,7 @@ void smartcopy_huge_plan(struct huge_supply *supply, char *dst, size_t n)
     const size_t head = 1 + padding_to((uintptr_t)dst + 1, HUGE_PAGE_BYTES);
     char *const start = dst + head;
     const size_t length = (n - head) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-    if (n >= SUPPLY_MIN_BYTES && smartcopy_page_size() == PAGE_BYTES &&
+    if (n >= SUPPLY_MIN_BYTES && page_bytes() == PAGE_BYTES &&
         is_absent(start + length - HUGE_PAGE_BYTES, HUGE_PAGE_BYTES) && !calls_are_watched() &&
         !has_own_policy(start) && process_is_small_beside(n) &&
         mapping_is_indifferent((uintptr_t)start - PAGE_BYTES, PAGE_BYTES + length) &&
@@ -123,7 +123,7 @@ static bool ask_userfault(int fd, unsigned request, uint64_t *words)
     return raw_syscall(SYS_ioctl, fd, (long)request, (long)words, 0, 0, 0) == 0;
 }
 
-void smartcopy_huge_open(struct huge_supply *supply)
+void smartcopy_huge_open(struct huge_supply *supply, unsigned threads)
 {
     if (!supply->length || supply->failed)
         return;
@@ -132,9 +132,12 @@ void smartcopy_huge_open(struct huge_supply *supply)
     uint64_t handshake[3] = {USERFAULT_VERSION, USERFAULT_CAN_MOVE};
     uint64_t range[4] = {(uintptr_t)supply->start, supply->length, USERFAULT_ON_PROTECTED};
     supply->fd = fd;
+    supply->nursery_length = (size_t)threads * HUGE_PAGE_BYTES;
     if (fd >= 0 && ask_userfault(fd, USERFAULT_HANDSHAKE, handshake) &&
         ask_userfault(fd, USERFAULT_REGISTER, range))
-        supply->nursery = smartcopy_pages_map(supply->length);
+        supply->nursery = smartcopy_pages_map(supply->nursery_length);
+    if (supply->nursery)
+        smartcopy_pages_advise(supply->nursery, supply->nursery_length, MADV_HUGEPAGE);
     supply->open = supply->nursery != NULL;
     if (fd >= 0 && !supply->open)
         raw_syscall(SYS_close, fd, 0, 0, 0, 0, 0);
@@ -148,7 +151,7 @@ void smartcopy_huge_close(struct huge_supply *supply)
     uint64_t range[2] = {(uintptr_t)supply->start, supply->length};
     ask_userfault(supply->fd, USERFAULT_UNREGISTER, range);
     raw_syscall(SYS_close, supply->fd, 0, 0, 0, 0, 0);
-    smartcopy_pages_unmap(supply->nursery, supply->length);
+    smartcopy_pages_unmap(supply->nursery, supply->nursery_length);
     supply->nursery = NULL;
     supply->open = false;
 }
@@ -163,20 +166,19 @@ static bool faults_as_one(char *page, int advice)
 /* Where freed pages have left their page table behind, Linux splits the huge page and moves the
  * pieces one by one, which is slower than faults. That shows only afterwards: the nursery is then
  * left with a table too. */
-bool smartcopy_huge_take(struct huge_supply *supply, char *page)
+bool smartcopy_huge_take(struct huge_supply *supply, unsigned seat, char *page)
 {
     if (!supply->open || supply->failed)
         return false;
     const size_t offset = (uintptr_t)page - (uintptr_t)supply->start;
     if (offset >= supply->length || offset % HUGE_PAGE_BYTES || !is_absent(page, HUGE_PAGE_BYTES))
         return false;
-    char *const fresh = supply->nursery + offset;
+    char *const fresh = supply->nursery + (size_t)seat * HUGE_PAGE_BYTES;
     uint64_t move[5] = {(uintptr_t)page, (uintptr_t)fresh, HUGE_PAGE_BYTES};
     const bool moved_whole = faults_as_one(fresh, POPULATE_WRITE) &&
                              ask_userfault(supply->fd, USERFAULT_MOVE, move) &&
                              faults_as_one(fresh, POPULATE_READ);
-    smartcopy_pages_drop(fresh, HUGE_PAGE_BYTES);
-    if (!moved_whole)
+    if (!smartcopy_pages_advise(fresh, HUGE_PAGE_BYTES, MADV_DONTNEED) || !moved_whole)
         supply->failed = true;
     return moved_whole;
 }

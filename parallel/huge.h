@@ -15,7 +15,8 @@ struct huge_supply {
     size_t length; /* whole huge pages; 0 if the range is to have none */
 
     atomic_bool open, failed;
-    char *nursery; /* while it is open: our own mapping, as long */
+    char *nursery; /* while it is open: our own mapping, of a huge page for each thread */
+    size_t nursery_length;
     int fd;
 };
 
@@ -23,10 +24,11 @@ struct huge_supply {
 void smartcopy_huge_plan(struct huge_supply *supply, char *dst, size_t n);
 
 /* While it is open, the range is a mapping apart. Close it only when nobody is taking from it. */
-void smartcopy_huge_open(struct huge_supply *supply);
+void smartcopy_huge_open(struct huge_supply *supply, unsigned threads);
 void smartcopy_huge_close(struct huge_supply *supply);
 
-/* True if a huge page of the range starts at `page`, was absent, and is now there. */
-bool smartcopy_huge_take(struct huge_supply *supply, char *page);
+/* True if a huge page of the range starts at `page`, was absent, and is now there. Each thread has
+ * its own `seat`, from 0. */
+bool smartcopy_huge_take(struct huge_supply *supply, unsigned seat, char *page);
 
 #endif

@@ -22,6 +22,7 @@ struct team {
     const struct task *task;
     size_t skew, parts; /* the first part is shorter by `skew` */
     atomic_size_t next_part;
+    atomic_uint seated; /* helpers that have begun */
     atomic_bool failed, dismissed;
     struct huge_supply huge;
     sigset_t callers_mask;
@@ -34,7 +35,7 @@ static bool has_work(const struct team *team)
     return !team->failed && team->next_part < team->parts;
 }
 
-static void do_next_part(struct team *team)
+static void do_next_part(struct team *team, unsigned seat)
 {
     const struct task *const task = team->task;
     const size_t part = team->next_part++;
@@ -42,7 +43,7 @@ static void do_next_part(struct team *team)
         return;
     const size_t from = part ? part * TEAM_PART_BYTES - team->skew : 0;
     const size_t to = smaller((part + 1) * TEAM_PART_BYTES - team->skew, task->size);
-    const bool fresh = smartcopy_huge_take(&team->huge, task->dst + from) ||
+    const bool fresh = smartcopy_huge_take(&team->huge, seat, task->dst + from) ||
                        smartcopy_pages_prefault(task->dst + from, to - from);
     if (!task->work(task->context, (struct part){from, to, fresh}))
         team->failed = true;
@@ -51,8 +52,9 @@ static void do_next_part(struct team *team)
 static void *help(void *argument)
 {
     struct team *const team = argument;
+    const unsigned seat = ++team->seated;
     while (has_work(team) && !team->dismissed)
-        do_next_part(team);
+        do_next_part(team, seat);
     return NULL;
 }
 
@@ -78,12 +80,13 @@ static void assemble(struct team *team, unsigned threads)
     if (first_time)
         team->size = team_size(task->size, threads);
     team->dismissed = false;
+    team->seated = 0;
     while (team->helper_count + 1 < team->size && has_work(team) &&
            pthread_create(&team->helpers[team->helper_count], NULL, help, team) == 0)
         team->helper_count++;
     if (first_time) /* which takes long, so the helpers begin with small pages */
         smartcopy_huge_plan(&team->huge, task->dst, task->size);
-    smartcopy_huge_open(&team->huge);
+    smartcopy_huge_open(&team->huge, team->helper_count + 1);
     pthread_setcancelstate(state, &state);
 
     static const int faults[] = {SIGSEGV, SIGBUS, SIGSYS, SIGTRAP};
@@ -122,7 +125,7 @@ static void work_until_signal(struct team *team)
 {
     pthread_cleanup_push(dismiss, team);
     do
-        do_next_part(team);
+        do_next_part(team, 0);
     while (has_work(team) && !signal_waits(team));
     pthread_cleanup_pop(1);
 }

@@ -189,7 +189,9 @@ TEST(a_large_calloc_costs_only_the_pages_that_are_touched)
     for (int round = 0; round < 3; round++) { /* new, spare, cached */
         char *block = smartcopy_arena_calloc(&arena, 8, MIB, 16);
         block[3 * MIB] = 1;
-        assert_in_range(resident_bytes(block, 8 * MIB), 1, smartcopy_page_size());
+        block = smartcopy_arena_realloc(&arena, block, 8 * MIB, (10 + (size_t)round) * MIB, 16);
+        block[7 * MIB] = 1;
+        assert_in_range(resident_bytes(block, 8 * MIB), 1, 2 * page_bytes());
         assert_true(is_all(block, 3 * MIB, 0));
         smartcopy_arena_expect_dense(&arena, block, 8 * MIB);
         memset(block, 'x', 8 * MIB);

@@ -22,6 +22,7 @@ enum { SIZE = 25 << 20, ROOM = SIZE + (3 << 20) };
 static char *content, *memory; /* `memory` is fresh for each case */
 static int file;
 static bool huge_pages_come_unasked;
+static size_t advised_for_nursery;
 
 static struct spy {
     int may_start; /* threads, after which pthread_create fails */
@@ -47,6 +48,8 @@ __typeof__(madvise) __real_madvise, __wrap_madvise;
 
 int __wrap_madvise(void *start, size_t length, int advice)
 {
+    if (advice == MADV_HUGEPAGE && start != memory)
+        advised_for_nursery = length;
     spy.huge_pages_made += advice == POPULATE_WRITE && (uintptr_t)start - (uintptr_t)memory >= ROOM;
     return __real_madvise(start, length, advice);
 }
@@ -221,6 +224,7 @@ TEST(fresh_memory_gets_huge_pages_unless_its_owner_has_said_otherwise)
     memory[3 * MIB] = 1;
     assert_int_equal(huge_bytes_after_copy(), 20 * MIB);
     assert_int_equal(mapped_bytes(), mapped);
+    assert_in_range(advised_for_nursery, 1, HUGE_PAGE_BYTES); /* mlockall and RLIMIT_AS count it */
     assert_int_equal(lowest_free_fd(), descriptor);
 
     madvise(memory, ROOM, MADV_NOHUGEPAGE);
@@ -344,15 +348,24 @@ TEST(a_file_that_shrinks_is_read_to_its_new_end)
     assert_int_equal(pwrite(file, content, SIZE, 0), SIZE);
 }
 
-TEST(a_direct_descriptor_is_read_to_an_odd_end)
+TEST(a_direct_descriptor_is_read_to_an_odd_end_and_no_further)
 {
-    const size_t size = 9 * MIB + 1;
     const int fd = open(".", O_TMPFILE | O_RDWR, 0600);
+    const size_t size = 9 * MIB + 70001, page = (size_t)sysconf(_SC_PAGESIZE);
     if (fd < 0 || write(fd, content, size) < 0 || fcntl(fd, F_SETFL, O_DIRECT) != 0)
         SKIP("this file system has no O_DIRECT");
-    start_afresh();
-    assert_int_equal(smartcopy_parallel_read(fd, memory + 64 * KIB, 12 * MIB, 0, 3), size);
-    assert_int_equal(memcmp(memory + 64 * KIB, content, size), 0);
+    static const size_t cases[][2] = {
+        {0, 20 * MIB}, {9 * MIB, MIB}, {9 * MIB, 64 * KIB}, {10 * MIB, MIB}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t offset = cases[i][0], n = cases[i][1];
+        const size_t count = smaller(n, size - smaller(offset, size));
+        start_afresh();
+        char *const dst = memory + 64 * KIB;
+        dst[count] = 'x';
+        assert_int_equal(smartcopy_parallel_read(fd, dst, n, offset, 3), count);
+        assert_int_equal(resident_bytes(memory, ROOM), (count / page + 1) * page);
+        assert_true(dst[count] == 'x' && memcmp(dst, content + offset, count) == 0);
+    }
     close(fd);
 }
 
@@ -475,7 +488,7 @@ int main(void)
         cmocka_unit_test(a_read_fails_as_pread_does),
         cmocka_unit_test(the_earliest_error_is_reported_and_an_interruption_is_none),
         cmocka_unit_test(a_file_that_shrinks_is_read_to_its_new_end),
-        cmocka_unit_test(a_direct_descriptor_is_read_to_an_odd_end),
+        cmocka_unit_test(a_direct_descriptor_is_read_to_an_odd_end_and_no_further),
         cmocka_unit_test(a_signal_handler_runs_while_no_helper_exists_and_the_mask_is_kept),
         cmocka_unit_test(a_handler_that_leaves_by_longjmp_leaves_nothing_behind),
         cmocka_unit_test(a_cancelled_read_leaves_no_helper_and_a_copy_is_no_cancellation_point),
