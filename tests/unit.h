@@ -12,7 +12,34 @@
 #include <cmocka.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define TEST(name) static void name(void **state __attribute__((unused)))
+
+static struct CMUnitTest suite_cases[64];
+static size_t suite_size;
+
+static inline void add_case(struct CMUnitTest added)
+{
+    if (suite_size == COUNT_OF(suite_cases))
+        abort();
+    suite_cases[suite_size++] = added;
+}
+
+/* Defines a case, and adds it to the suite in the order of the lines. */
+#define TEST(name)                                                             \
+    static void name(void **state);                                            \
+    __attribute__((constructor(1000 + __LINE__))) static void add_##name(void) \
+    {                                                                          \
+        add_case((struct CMUnitTest)cmocka_unit_test(name));                   \
+    }                                                                          \
+    static void name(void **state __attribute__((unused)))
+
+/* Defines main, which runs every case. Either of cmocka's fixtures may be NULL. */
+#define SUITE(before_all, after_each)                                                       \
+    int main(void)                                                                          \
+    {                                                                                       \
+        for (size_t i = 0; i < suite_size; i++)                                             \
+            suite_cases[i].teardown_func = (after_each);                                    \
+        return _cmocka_run_group_tests("tests", suite_cases, suite_size, before_all, NULL); \
+    }
 
 /* `./dev test` shows the lines that start with "skipped:". */
 #define SKIP(...)                               \

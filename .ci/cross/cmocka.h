@@ -13,7 +13,7 @@
 struct CMUnitTest {
     const char *name;
     void (*run)(void **state);
-    int (*setup)(void **state), (*teardown)(void **state);
+    int (*setup)(void **state), (*teardown_func)(void **state);
     void *state;
 };
 
@@ -48,6 +48,7 @@ static const char *cmocka_only, *cmocka_except;
 /* clang-format on */
 #define cmocka_run_group_tests(tests, setup, teardown) \
     cmocka_run(tests, sizeof(tests) / sizeof *(tests), setup, teardown)
+#define _cmocka_run_group_tests(name, ...) cmocka_run(__VA_ARGS__)
 
 static void cmocka_run_one(const struct CMUnitTest *test, void *group_state)
 {
@@ -64,7 +65,7 @@ static void cmocka_run_one(const struct CMUnitTest *test, void *group_state)
     } else {
         print_message("[  SKIPPED ] %s\n", test->name);
     }
-    assert_true(!test->teardown || test->teardown(&state) == 0);
+    assert_true(!test->teardown_func || test->teardown_func(&state) == 0);
 }
 
 static inline int cmocka_run(const struct CMUnitTest *tests, size_t count, int (*setup)(void **),

@@ -196,21 +196,4 @@ TEST(any_power_of_two_aligns)
     smartcopy_arena_destroy(&arena);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_sizes_that_are_abi_stay_put),
-        cmocka_unit_test(size_0_is_not_null_and_takes_nothing),
-        cmocka_unit_test(blocks_go_downward_and_are_counted_exactly),
-        cmocka_unit_test(no_form_of_the_inline_path_rounds_past_the_bottom),
-        cmocka_unit_test(the_slow_path_leaves_top_aligned_even_for_a_block_elsewhere),
-        cmocka_unit_test(bad_requests_fail_and_change_nothing),
-        cmocka_unit_test(a_size_above_4_gib_is_not_cut_short),
-        cmocka_unit_test(typed_macros_give_size_and_alignment),
-        cmocka_unit_test(strings_are_copied_whole_and_terminated),
-        cmocka_unit_test(printf_of_any_length_crosses_chunk_ends),
-        cmocka_unit_test(printf_passes_on_a_failed_conversion_or_allocation),
-        cmocka_unit_test(any_power_of_two_aligns),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

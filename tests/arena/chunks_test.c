@@ -273,23 +273,4 @@ TEST(a_request_passes_only_a_few_of_thousands_of_rooms_or_spares)
     smartcopy_arena_destroy(&arena);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(chunks_double_up_to_the_cap),
-        cmocka_unit_test(a_big_request_has_its_own_chunk_and_does_not_inflate_the_next),
-        cmocka_unit_test(smaller_chunks_serve_when_large_ones_are_refused),
-        cmocka_unit_test(memory_held_stays_within_a_third_of_what_was_asked),
-        cmocka_unit_test(a_request_near_a_spare_chunks_capacity_stays_inside_a_chunk),
-        cmocka_unit_test(a_tiny_buffer_at_an_odd_address_is_never_overrun),
-        cmocka_unit_test(the_buffer_comes_first_again_after_a_reset_but_not_after_destroy),
-        cmocka_unit_test(the_limit_holds_and_spare_chunks_do_not_stand_in_its_way),
-        cmocka_unit_test(the_handler_hears_of_each_shortage_and_may_ask_for_another_try),
-        cmocka_unit_test(an_arena_can_back_another),
-        cmocka_unit_test(senseless_options_are_refused),
-        cmocka_unit_test(a_round_that_is_repeated_soon_needs_no_new_chunk),
-        cmocka_unit_test(ever_larger_rounds_do_not_pile_up_spare_chunks),
-        cmocka_unit_test(a_request_passes_only_a_few_of_thousands_of_rooms_or_spares),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

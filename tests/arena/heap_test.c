@@ -277,26 +277,4 @@ TEST(rounds_of_buffers_hold_at_most_three_times_what_they_use)
     smartcopy_arena_destroy(&arena);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_second_life_asks_for_nothing),
-        cmocka_unit_test(the_cache_keeps_its_bound_and_can_be_turned_off),
-        cmocka_unit_test(chunks_that_nobody_wants_make_way),
-        cmocka_unit_test(a_flood_of_small_arenas_leaves_nothing_to_pin_the_heap),
-        cmocka_unit_test(trim_frees_and_does_not_cache),
-        cmocka_unit_test(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released),
-        cmocka_unit_test(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not),
-        cmocka_unit_test(large_blocks_and_buffers_that_take_turns_grow_by_remapping),
-        cmocka_unit_test(a_buffer_grows_into_what_the_last_one_left),
-        cmocka_unit_test(remapping_goes_up_to_the_limit_and_no_further),
-        cmocka_unit_test(what_the_cache_holds_does_not_use_up_a_limit),
-        cmocka_unit_test(a_large_calloc_costs_only_the_pages_that_are_touched),
-        cmocka_unit_test(a_filled_arena_is_resident_within_a_fifth_of_its_data),
-        cmocka_unit_test(so_is_one_that_a_buffer_fills),
-        cmocka_unit_test(the_cache_is_emptied_before_any_allocation_fails),
-        cmocka_unit_test(rounds_of_buffers_hold_at_most_three_times_what_they_use),
-    };
-    smartcopy_arena_cache_limit(64 * MIB); /* whatever the environment says */
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(fix_cache_limit, NULL)

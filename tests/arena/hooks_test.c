@@ -93,14 +93,4 @@ TEST(each_thread_has_its_own_current_arena)
     assert_ptr_equal(smartcopy_arena_set_current(NULL), &mine);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_block_keeps_its_contents_at_every_size_with_or_without_an_arena),
-        cmocka_unit_test(the_edges_are_as_mallocs),
-        cmocka_unit_test(freeing_the_last_block_gives_its_space_back),
-        cmocka_unit_test(a_block_may_come_back_when_another_arena_or_none_is_current),
-        cmocka_unit_test(each_thread_has_its_own_current_arena),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

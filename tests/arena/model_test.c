@@ -111,14 +111,4 @@ TEST(threads_that_share_the_cache_agree_with_the_model)
     assert_nothing_is_left();
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_calls_agree_with_the_model),
-        cmocka_unit_test(a_reused_arena_holds_at_most_three_times_its_largest_round),
-        cmocka_unit_test(any_call_for_memory_may_fail_once_or_for_good),
-        cmocka_unit_test(threads_that_share_the_cache_agree_with_the_model),
-    };
-    smartcopy_arena_cache_limit(64 * MIB); /* whatever the environment says */
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(fix_cache_limit, NULL)

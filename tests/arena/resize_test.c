@@ -170,18 +170,4 @@ TEST(a_block_that_shrinks_to_a_little_keeps_a_little)
     smartcopy_arena_destroy(&arena);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(growing_a_block_beside_a_guard_page_reads_only_the_block),
-        cmocka_unit_test(the_last_block_keeps_its_contents_and_reuses_its_space),
-        cmocka_unit_test(a_block_that_borders_on_the_current_chunk_is_not_its_last),
-        cmocka_unit_test(a_failed_resize_leaves_the_block_and_the_buffer_alone),
-        cmocka_unit_test(a_buffer_can_append_itself),
-        cmocka_unit_test(a_buffer_keeps_its_alignment_and_finishes_at_its_size),
-        cmocka_unit_test(a_buffer_can_fill_nearly_all_of_an_arena_with_no_heap),
-        cmocka_unit_test(growth_is_linear_whatever_comes_between_the_steps),
-        cmocka_unit_test(a_block_that_shrinks_to_a_little_keeps_a_little),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

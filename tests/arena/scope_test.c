@@ -113,6 +113,7 @@ static void count_call(void *calls)
 
 TEST(an_arena_may_live_in_one_of_its_own_blocks)
 {
+    smartcopy_arena_cache_limit(0); /* so that a chunk is gone once it is given up */
     for (size_t size = sizeof(smartcopy_arena); size < 8 * MIB; size *= 8) {
         for (int backed = 0; backed < 2; backed++) {
             struct backing backing = {0};
@@ -130,15 +131,4 @@ TEST(an_arena_may_live_in_one_of_its_own_blocks)
     }
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_repeated_scope_at_a_chunks_end_takes_one_chunk),
-        cmocka_unit_test(a_scope_keeps_an_older_large_block_that_is_the_only_one),
-        cmocka_unit_test(the_scope_macro_unwinds_however_the_block_is_left),
-        cmocka_unit_test(cleanups_run_newest_first_at_rewind_reset_and_destroy),
-        cmocka_unit_test(an_arena_may_live_in_one_of_its_own_blocks),
-    };
-    smartcopy_arena_cache_limit(0); /* so that a chunk is gone once it is given up */
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

@@ -92,6 +92,13 @@ bool smartcopy_heap_checked(void)
     return smartcopy_poison_enabled();
 }
 
+/* Whatever the environment says. */
+static inline int fix_cache_limit(void **state __attribute__((unused)))
+{
+    smartcopy_arena_cache_limit(64 * MIB);
+    return 0;
+}
+
 static inline void assert_nothing_is_left(void)
 {
     smartcopy_arena_cache_release();

@@ -159,16 +159,4 @@ TEST(a_process_that_forbids_the_time_stamp_counter_survives)
     assert_int_equal(status, 0);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(
-            exactly_the_pages_of_the_range_become_resident_and_the_mapping_stays_whole),
-        cmocka_unit_test(absent_pages_among_present_ones_are_supplied),
-        cmocka_unit_test(a_copy_looks_no_further_into_a_piece_whose_middle_is_present),
-        cmocka_unit_test(no_byte_changes_in_any_kind_of_mapping),
-        cmocka_unit_test(a_range_that_cannot_be_written_is_ignored_and_errno_kept),
-        cmocka_unit_test(a_process_that_forbids_the_time_stamp_counter_survives),
-    };
-    return cmocka_run_group_tests(tests, set_up, NULL);
-}
+SUITE(set_up, NULL)

@@ -130,15 +130,4 @@ TEST(the_cache_is_emptied_before_a_buffer_is_refused)
     }
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_buffer_of_any_size_is_placed_for_its_offset_and_freeing_keeps_errno),
-        cmocka_unit_test(an_impossible_size_is_refused),
-        cmocka_unit_test(the_first_place_in_the_callers_storage_is_found_and_must_fit),
-        cmocka_unit_test(an_arena_gives_placed_buffers_that_do_not_overlap),
-        cmocka_unit_test(every_kind_of_large_buffer_asks_for_huge_pages_however_many_came_before),
-        cmocka_unit_test(the_cache_is_emptied_before_a_buffer_is_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

@@ -180,17 +180,4 @@ TEST(a_read_error_is_reported_and_the_buffer_released)
                 mapped_bytes() < before + 16 * MIB);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_file_that_grows_or_shrinks_is_read_to_its_new_end_within_the_limit),
-        cmocka_unit_test(a_file_that_states_a_size_and_takes_only_whole_records_is_read),
-        cmocka_unit_test(a_file_over_4_gib_is_read_whole),
-        cmocka_unit_test(a_path_that_states_no_size_is_read_up_to_the_stated_limit),
-        cmocka_unit_test(a_result_that_cannot_double_grows_by_less),
-        cmocka_unit_test(a_record_of_a_device_arrives_whole_or_is_reported_as_cut),
-        cmocka_unit_test(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole),
-        cmocka_unit_test(a_read_error_is_reported_and_the_buffer_released),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

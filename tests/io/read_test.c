@@ -322,20 +322,4 @@ TEST(a_cancelled_reader_leaves_neither_descriptor_nor_memory)
     smartcopy_arena_destroy(&arena);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_kind_of_source_is_read_whole_up_to_an_exact_limit_blocking_or_not),
-        cmocka_unit_test(an_empty_datagram_is_the_end_only_if_none_waits_behind_it),
-        cmocka_unit_test(a_descriptor_is_read_from_its_position_also_with_o_direct),
-        cmocka_unit_test(a_pseudo_terminal_ends_when_its_other_side_closes),
-        cmocka_unit_test(the_files_of_linux_are_read_whatever_size_they_claim_or_mind),
-        cmocka_unit_test(a_failure_names_its_cause_and_leaves_no_descriptor),
-        cmocka_unit_test(an_arena_keeps_little_of_short_inputs_and_nothing_of_an_endless_one),
-        cmocka_unit_test(a_stream_may_fill_nearly_all_that_a_limit_leaves),
-        cmocka_unit_test(a_handler_that_leaves_a_reader_leaks_no_descriptor),
-        cmocka_unit_test(an_arena_with_a_handler_closes_nothing_for_a_read_that_has_ended),
-        cmocka_unit_test(a_cancelled_reader_leaves_neither_descriptor_nor_memory),
-    };
-    return cmocka_run_group_tests(tests, set_up, NULL);
-}
+SUITE(set_up, NULL)

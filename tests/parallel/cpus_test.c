@@ -75,10 +75,4 @@ TEST(the_strictest_quota_on_the_way_to_the_root_counts_in_whole_cpus)
         assert_int_equal(smartcopy_cpus_in_quota(cases[i].membership, mounts), cases[i].cpus);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_strictest_quota_on_the_way_to_the_root_counts_in_whole_cpus),
-    };
-    return cmocka_run_group_tests(tests, plant_tree, fell_tree);
-}
+SUITE(plant_tree, fell_tree)

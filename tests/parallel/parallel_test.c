@@ -474,25 +474,4 @@ TEST(a_child_of_fork_has_threads_of_its_own)
     assert_int_equal(status, 0);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_size_and_place_arrives_on_no_more_threads_than_were_allowed),
-        cmocka_unit_test(the_caller_does_the_work_of_threads_that_do_not_start),
-        cmocka_unit_test(no_thread_starts_unasked_on_one_cpu),
-        cmocka_unit_test(buffers_that_overlap_are_moved),
-        cmocka_unit_test(fresh_memory_gets_huge_pages_unless_its_owner_has_said_otherwise),
-        cmocka_unit_test(no_second_huge_page_is_moved_where_empty_page_tables_split_them),
-        cmocka_unit_test(a_shared_mapping_gets_the_bytes),
-        cmocka_unit_test(a_read_stays_off_the_cliff_and_touches_nothing_past_the_end_of_the_file),
-        cmocka_unit_test(a_read_fails_as_pread_does),
-        cmocka_unit_test(the_earliest_error_is_reported_and_an_interruption_is_none),
-        cmocka_unit_test(a_file_that_shrinks_is_read_to_its_new_end),
-        cmocka_unit_test(a_direct_descriptor_is_read_to_an_odd_end_and_no_further),
-        cmocka_unit_test(a_signal_handler_runs_while_no_helper_exists_and_the_mask_is_kept),
-        cmocka_unit_test(a_handler_that_leaves_by_longjmp_leaves_nothing_behind),
-        cmocka_unit_test(a_cancelled_read_leaves_no_helper_and_a_copy_is_no_cancellation_point),
-        cmocka_unit_test(a_child_of_fork_has_threads_of_its_own),
-    };
-    return cmocka_run_group_tests(tests, set_up, NULL);
-}
+SUITE(set_up, NULL)
