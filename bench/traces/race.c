@@ -27,7 +27,7 @@ static void open_trace(struct task *task)
         fatal("%s: a trace has %zu bytes", path, sizeof traced);
     fclose(file);
 
-    struct call *const calls = call_list_open(task, TRACE_CALLS)->calls;
+    struct call *const calls = calls_open(task, TRACE_CALLS);
     for (size_t i = 0; i < TRACE_CALLS; i++) {
         const struct traced_call call = traced[i];
         if (call.size > TRACE_LONGEST || larger(call.src, call.dst) >= TRACE_WINDOW)
@@ -35,14 +35,14 @@ static void open_trace(struct task *task)
         calls[i] = (struct call){call.size, call.src, call.dst};
         task->bytes += call.size;
     }
-    buffers_fit(task->buffers, BUFFER_BYTES, BUFFER_BYTES);
+    buffers_fit(BUFFER_BYTES, BUFFER_BYTES);
 }
 
 static void clear_buffers(const struct job *job)
 {
-    const struct buffers *const buffers = job->task->buffers;
-    memset(buffers->src, 0, BUFFER_BYTES);
-    memset(buffers->dst, 0, BUFFER_BYTES);
+    (void)job;
+    memset(buffers.src, 0, BUFFER_BYTES);
+    memset(buffers.dst, 0, BUFFER_BYTES);
 }
 
 /* The byte is 0, which the CPU cannot know. Its place in the copy moves on with each call. */
@@ -50,8 +50,8 @@ __attribute__((aligned(64))) static void run_and_read_back(const struct job *job
 {
     const struct task *const task = job->task;
     smartcopy_copy_fn *const copy = job->routine.copy;
-    const struct call *const calls = ((const struct call_list *)task->state)->calls;
-    char *const src = task->buffers->src, *const dst = task->buffers->dst;
+    const struct call *const calls = task->state;
+    char *const src = buffers.src, *const dst = buffers.dst;
     size_t byte = 0;
     while (repeats--)
         for (size_t i = 0; i < TRACE_CALLS; i++) {
@@ -60,9 +60,8 @@ __attribute__((aligned(64))) static void run_and_read_back(const struct job *job
         }
 }
 
-static const struct work alone = {open_trace, verify_calls, NULL, run_calls, task_free_state};
-static const struct work read_back = {open_trace, verify_calls, clear_buffers, run_and_read_back,
-                                      task_free_state};
+static const struct work alone = {open_trace, run_calls, .verify = verify_calls};
+static const struct work read_back = {open_trace, run_and_read_back, verify_calls, clear_buffers};
 
 static void print_results(const struct race *race)
 {
@@ -87,7 +86,7 @@ static void print_results(const struct race *race)
 
 int main(int argc, char **argv)
 {
-    struct race race = {.rounds = ROUNDS, .turn.repeats = REPEATS, .verifies = true};
+    struct race race = {.rounds = ROUNDS, .turn.repeats = REPEATS};
     int arg = 1;
     for (; arg < argc && strcmp(argv[arg], "--") != 0; arg++) {
         if (race.routine_count == MAX_ROUTINES - 1)
@@ -99,15 +98,13 @@ int main(int argc, char **argv)
     race.routines[race.routine_count++] = routine_named("libc", OPERATION_COPY);
 
     for (; arg < argc; arg++) {
-        const struct task task = {.input = argv[arg]};
-        race_add(&race, &alone, task, "%s", basename(argv[arg]));
-        race_add(&race, &read_back, task, "%s, read back", basename(argv[arg]));
+        race_add(&race, (struct task){&alone, .input = argv[arg]}, basename(argv[arg]));
+        race_add(&race, (struct task){&read_back, .input = argv[arg]},
+                 formatted("%s, read back", basename(argv[arg])));
     }
-    struct buffers buffers = {0};
     pin_to_core();
-    race_run(&race, &buffers);
+    race_run(&race);
     print_results(&race);
-    race_free(&race);
-    buffers_free(&buffers);
+    free(race.rows);
     return EXIT_SUCCESS;
 }

@@ -1,20 +1,21 @@
-#include "cli/bench/results.h"
-
-#include "cli/util/units.h"
+/* A table that has been raced, in the report and in the chart. */
+#include "cli/bench/bench.h"
 
 #include <math.h>
 
 /* A speed-up gets a colour when three quarters of the rounds show at least this difference. */
 static const double NOTABLE = 1.05;
 
-/* Stands for a column: in each row, the peer against which the first routine does worst. */
-enum { BEST_PEER = MAX_ROUTINES };
-
-/* The first routine's speed-up over another, in all rows. */
+/* The first routine's speed-ups in all rows. */
 struct lead {
     double geomean, worst;
     const char *worst_row;
 };
+
+static double row_bytes(const struct row *row)
+{
+    return (double)row->task.bytes / (double)row->task.calls;
+}
 
 static bool in_nanoseconds(const struct table *table)
 {
@@ -31,23 +32,17 @@ static struct spread value_of(const struct table *table, const struct row *row, 
                : (struct spread){bytes / ns.high, bytes / ns.median, bytes / ns.low};
 }
 
-static double speedup_over_best_peer(const struct table *table, const struct row *row)
-{
-    double least = INFINITY;
-    for (size_t column = 1; column < table->race.routine_count; column++)
-        if (column != table->rep_column)
-            least = fmin(least, row_speedup(row, column).median);
-    return least;
-}
-
-static struct lead lead_over(const struct table *table, size_t column)
+/* `columns` has a bit for each. In each row the fastest of them counts. */
+static struct lead lead_over(const struct table *table, unsigned columns)
 {
     const struct race *const race = &table->race;
     struct lead lead = {.worst = INFINITY};
     double sum = 0;
     for (const struct row *row = race->rows; row < race->rows + race->row_count; row++) {
-        const double speedup = column == BEST_PEER ? speedup_over_best_peer(table, row)
-                                                   : row_speedup(row, column).median;
+        double speedup = INFINITY;
+        for (size_t column = 0; column < race->routine_count; column++)
+            if (columns & 1U << column)
+                speedup = fmin(speedup, row_speedup(row, column).median);
         sum += log(speedup);
         if (speedup < lead.worst)
             lead = (struct lead){.worst = speedup, .worst_row = row->label};
@@ -80,7 +75,7 @@ static void add_result(struct report *list, const struct table *table, const str
     report_number(result, "speedup_q1", NULL, speedup.low);
     report_number(result, "speedup_q3", NULL, speedup.high);
 
-    const double percent = fmin(99, round(100 * spread_share(ns)));
+    const double percent = fmin(99, round(50 * (ns.high - ns.low) / ns.median));
     struct report *const cell =
         report_figure(result, name, "%6s", number_label(value_of(table, row, column).median).text);
     report_style(report_append(cell, " %s±%.0f%%", percent < 10 ? " " : "", percent), STYLE_DIM);
@@ -109,7 +104,7 @@ static void add_closing_row(struct report *grid, const struct table *table, bool
     struct report *const row = report_object(grid, NULL);
     report_text(row, "", "%s", worst ? "worst" : "geomean");
     for (size_t column = 0; column < table->race.routine_count; column++) {
-        const struct lead lead = lead_over(table, column);
+        const struct lead lead = lead_over(table, 1U << column);
         const double speedup = worst ? lead.worst : lead.geomean;
         struct report *const cell = report_text(row, "", "%s", "");
         if (column)
@@ -124,7 +119,7 @@ static void add_lead(struct report *part, struct lead lead)
     report_string(part, "worst_row", NULL, lead.worst_row);
 }
 
-struct report *table_report(struct report *list, const struct table *table)
+void table_report(struct report *list, const struct table *table)
 {
     const struct race *const race = &table->race;
     struct report *const part = report_object(list, ITEM);
@@ -146,15 +141,14 @@ struct report *table_report(struct report *list, const struct table *table)
     for (size_t column = 1; column < race->routine_count; column++) {
         struct report *const over = report_object(over_each, ITEM);
         report_string(over, "routine", NULL, race->routines[column].name);
-        add_lead(over, lead_over(table, column));
+        add_lead(over, lead_over(table, 1U << column));
     }
     if (!table->suite->routines) {
-        const struct lead lead = lead_over(table, BEST_PEER);
+        const struct lead lead = lead_over(table, table->peers);
         add_lead(report_object(part, "over_best_peer"), lead);
         report_note(part, "Over the best peer: geomean %.2f worst %.2f (%s)", lead.geomean,
                     lead.worst, lead.worst_row);
     }
-    return part;
 }
 
 /* Ticks at 1, 2 or 5 times a power of ten. */

@@ -1,9 +1,10 @@
 /* smartcopy check: is this machine affected, and does smartcopy fix it? */
 #include "config.h"
 
-#include "cli/check/heat-map.h"
+#include "cli/check/check.h"
 #include "cli/command.h"
 #include "cli/host/host.h"
+#include "cli/race/reads.h"
 #include "cli/util/options.h"
 #include "cli/util/units.h"
 
@@ -11,6 +12,8 @@
 #include <stdlib.h>
 
 enum { MAX_PEERS = 4, EXIT_CLIFF = 1, EXIT_NOISY = 3 };
+
+static const double MAX_SECONDS = 8.5, TURN_SECONDS = 100e-6;
 
 static const char HELP[] =
     "usage: smartcopy check [--peer LIB.so:SYMBOL]... [--svg FILE] [--json]\n"
@@ -27,7 +30,50 @@ static const char HELP[] =
     "\n"
     "`smartcopy run -- smartcopy check` shows whether smartcopy fixes the machine.\n";
 
-/* More digits would be noise, and there are so many samples. */
+/* In the order of their roles. Off x86-64 the first is missing. */
+static struct sweep sweeps[ROLE_PEER + MAX_PEERS];
+static size_t sweep_count;
+
+static struct sweep *enter(enum role role, struct routine routine)
+{
+    sweeps[sweep_count].role = role;
+    sweeps[sweep_count].routine = routine;
+    return &sweeps[sweep_count++];
+}
+
+static void take_peer(const struct flag *flag, const char *text)
+{
+    if (++*(size_t *)flag->target > MAX_PEERS)
+        fatal("--peer may be given at most %d times", MAX_PEERS);
+    enter(ROLE_PEER, routine_peer(text, OPERATION_COPY));
+}
+
+/* The size of the published slow read. It is never touched, so it costs no memory. */
+static unsigned malloc_page_offset(void)
+{
+    void *const volatile block = malloc(64 * MIB);
+    if (!block)
+        fatal_errno("cannot allocate 64 MiB");
+    const unsigned offset = (unsigned)((uintptr_t)block % PAGE_BYTES);
+    free(block);
+    return offset;
+}
+
+/* The time of a read() to that page offset, over that of one to where smartcopy_io_place says. */
+static double read_slowdown(unsigned page_offset)
+{
+    struct race race = {{{.run = run_placed_read}, {.run = run_read}},
+                        .routine_count = 2,
+                        MAX_ROUNDS,
+                        .turn.seconds = TURN_SECONDS};
+    race_add(&race, (struct task){&buffer_reads, MAX_READ_SIZE, .dst = page_offset}, "");
+    race_run(&race);
+    const double slowdown = row_speedup(race.rows, 1).median;
+    free(race.rows);
+    return slowdown;
+}
+
+/* More digits would be noise. */
 static void add_tenths(struct report *part, const char *key, double value)
 {
     report_number(part, key, NULL, round(value * 10) / 10);
@@ -82,7 +128,7 @@ static void add_samples(struct report *list, const struct samples *samples)
     report_tenths(part, "tries", tries, DISTANCES);
 }
 
-static void add_routine(struct report *list, const struct sweep *sweep, bool with_samples)
+static void add_routine(struct report *list, const struct sweep *sweep)
 {
     static const char *const roles[] = {[ROLE_REP_MOVSB] = "rep_movsb",
                                         [ROLE_LIBC] = "libc",
@@ -109,25 +155,25 @@ static void add_routine(struct report *list, const struct sweep *sweep, bool wit
                     size_label(sweep->rows[sweep->row_count - 1].size).text);
 
     struct report *const samples = report_list(part, "samples");
-    for (size_t i = 0; with_samples && i < sweep->row_count; i++)
+    for (size_t i = 0; i < sweep->row_count; i++)
         add_samples(samples, &sweep->rows[i]);
 }
 
-static void add_malloc(struct report *report, const struct survey *survey)
+static void add_malloc(struct report *part, unsigned offset, const struct sweep *reads)
 {
-    const bool on_cliff = malloc_is_on_cliff(survey, survey_find(survey, ROLE_READ));
-    struct report *const part = report_object(report, "malloc");
-    report_count(part, "page_offset", NULL, survey->malloc_offset);
+    const bool on_cliff = verdict_on(reads, offset) == VERDICT_CLIFF;
+    const double slowdown = read_slowdown(offset);
+    report_count(part, "page_offset", NULL, offset);
     report_bool(part, "on_cliff", NULL, on_cliff);
-    add_tenths(part, "read_slowdown", survey->malloc_slowdown);
-    report_text(part, "malloc", "a large block starts at page + %u%s:", survey->malloc_offset,
+    add_tenths(part, "read_slowdown", slowdown);
+    report_text(part, "malloc", "a large block starts at page + %u%s:", offset,
                 on_cliff ? ", inside the window of read()" : "");
     report_text(part, "",
                 "a long read() into it takes %.1f times as long as into a well placed one",
-                survey->malloc_slowdown);
+                slowdown);
 }
 
-static void add_agreement(struct report *report, const struct survey *survey)
+static void add_agreement(struct report *report, enum agreement agreement)
 {
     static const struct {
         const char *name, *comment;
@@ -138,10 +184,9 @@ static void add_agreement(struct report *report, const struct survey *survey)
         [TABLE_MISSES_WINDOW] = {"misses_window", "but this run found it at other distances too"},
         [TABLE_CLIFF_UNSEEN] = {"cliff_unseen", "but this run found none"},
     };
-    const enum agreement agreement = table_agreement(survey);
     report_reword(report_string(report, "cpu_table", "CPU table", agreements[agreement].name),
                   "lists %s for this CPU, %s",
-                  cpu_has_cliff(&survey->cpu) ? "the cliff" : "no cliff",
+                  cpu_has_cliff(&host_get()->cpu) ? "the cliff" : "no cliff",
                   agreements[agreement].comment);
 }
 
@@ -164,11 +209,10 @@ static void add_verdict(struct report *report, enum verdict verdict)
     report_append(report_style(line, verdicts[verdict].style), " %s", verdicts[verdict].detail);
 }
 
-static void advise_on(struct report *report, const struct survey *survey, const struct sweep *sweep)
+static void advise_on(struct report *report, const struct sweep *sweep, bool hit,
+                      const struct sweep *raw)
 {
-    const struct sweep *const raw = survey_find(survey, ROLE_REP_MOVSB);
     const enum role role = sweep->role;
-    const bool hit = routine_verdict(survey, sweep) == VERDICT_CLIFF;
     if (hit && role == ROLE_LIBC)
         report_lines(report,
                      "- libc's memcpy hits it. Start programs with `smartcopy run -- PROGRAM`, or\n"
@@ -202,58 +246,51 @@ static void advise_on_table(struct report *report, enum agreement agreement)
             "  to smartcopy's maintainers. It holds no host or user name.");
 }
 
-/* The samples are many, and only the JSON shows them. */
-static struct report *survey_report(const struct survey *survey, bool with_samples)
-{
-    struct report *const report = report_new();
-    report_string(report, "version", NULL, PACKAGE_VERSION);
-    heat_map_report(report, survey);
-    report_gap(report);
-    host_report(report);
-    struct report *const routines = report_list(report, "routines");
-    for (size_t i = 0; i < survey->count; i++)
-        add_routine(routines, &survey->sweeps[i], with_samples);
-    add_malloc(report, survey);
-    add_agreement(report, survey);
-    report_gap(report);
-    add_verdict(report, survey_verdict(survey));
-    for (size_t i = 0; i < survey->count; i++)
-        advise_on(report, survey, &survey->sweeps[i]);
-    advise_on_table(report, table_agreement(survey));
-    return report;
-}
-
-struct peers {
-    struct routine each[MAX_PEERS];
-    size_t count;
-};
-
-static void take_peer(const struct flag *flag, const char *text)
-{
-    struct peers *const peers = flag->target;
-    if (peers->count == MAX_PEERS)
-        fatal("--peer may be given at most %d times", MAX_PEERS);
-    peers->each[peers->count++] = routine_peer(text, OPERATION_COPY);
-}
-
 static int run_check(int argc, char **argv)
 {
+    const struct sweep *const raw =
+        smartcopy_rep_copier() ? enter(ROLE_REP_MOVSB, routine_named("rep_movsb", OPERATION_COPY))
+                               : NULL;
+    enter(ROLE_LIBC, routine_named("libc", OPERATION_COPY));
+    enter(ROLE_SMARTCOPY, routine_named("smartcopy", OPERATION_COPY));
+    const struct sweep *const reads = enter(ROLE_READ, (struct routine){.name = "read()"});
     const char *svg_path = NULL;
     bool as_json = false;
-    struct peers peers = {0};
     const struct flag flags[] = {
-        {"--peer", "LIB.so:SYMBOL", "check this memcpy too (up to 4)", take_peer, .target = &peers},
+        {"--peer", "LIB.so:SYMBOL", "check this memcpy too (up to 4)", take_peer,
+         .target = &(size_t){0}},
         {"--svg", "FILE", "also draw the heat map into FILE", take_output, .target = &svg_path},
         JSON_FLAG(&as_json),
         {0}};
     flags_parse(argc, argv, HELP, flags);
 
-    const struct survey survey = survey_take(peers.each, peers.count);
-    report_finish(survey_report(&survey, as_json), stdout, as_json);
+    const unsigned malloc_offset = malloc_page_offset();
+    pin_to_core();
+    sweeps_run(sweeps, sweep_count, MAX_SECONDS);
+
+    struct report *const report = report_new();
+    report_string(report, "version", NULL, PACKAGE_VERSION);
+    heat_map_report(report, sweeps, sweep_count);
+    report_gap(report);
+    host_report(report);
+    struct report *const routines = report_list(report, "routines");
+    enum verdict verdict = VERDICT_CLEAR;
+    for (const struct sweep *sweep = sweeps; sweep < sweeps + sweep_count; sweep++) {
+        add_routine(routines, sweep);
+        if (verdict_on(sweep, malloc_offset) > verdict)
+            verdict = verdict_on(sweep, malloc_offset);
+    }
+    add_malloc(report_object(report, "malloc"), malloc_offset, reads);
+    const enum agreement agreement = table_agreement(&host_get()->cpu, raw);
+    add_agreement(report, agreement);
+    report_gap(report);
+    add_verdict(report, verdict);
+    for (const struct sweep *sweep = sweeps; sweep < sweeps + sweep_count; sweep++)
+        advise_on(report, sweep, verdict_on(sweep, malloc_offset) == VERDICT_CLIFF, raw);
+    advise_on_table(report, agreement);
+    report_finish(report, stdout, as_json);
     if (svg_path)
-        plot_save(heat_map_plot(&survey, host_get()->title), svg_path);
-    const enum verdict verdict = survey_verdict(&survey);
-    free(survey.sweeps);
+        heat_map_save(svg_path, sweeps, sweep_count);
     return verdict == VERDICT_CLIFF ? EXIT_CLIFF : verdict == VERDICT_NOISY ? EXIT_NOISY : 0;
 }
 

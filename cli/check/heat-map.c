@@ -1,10 +1,11 @@
-#include "cli/check/heat-map.h"
+#include "cli/check/check.h"
 
+#include "cli/host/host.h"
+#include "cli/report/plot.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Each shade starts at twice the slowdown of the one before. The last is for a noisy row. */
 enum { NOISY_SHADE = 5, SHADES };
@@ -25,16 +26,11 @@ struct panel {
     unsigned first, step, columns;
 };
 
-static struct panel panel_of_all(unsigned columns)
-{
-    return (struct panel){0, DISTANCES / columns, columns};
-}
-
 /* From just before the first window, or a peer's, since that is what the user asked about. */
-static struct panel panel_close_up(const struct survey *survey, unsigned columns)
+static struct panel panel_close_up(const struct sweep *sweeps, size_t count, unsigned columns)
 {
     const struct window *chosen = NULL;
-    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++)
+    for (const struct sweep *s = sweeps; s < sweeps + count; s++)
         if (s->window_count && (!chosen || s->role == ROLE_PEER))
             chosen = s->windows;
     const struct span span = chosen ? chosen->shoulder : (struct span){1, 1};
@@ -74,9 +70,9 @@ static void append_shades(struct report *line, struct panel panel, const struct 
         append_shade(line, shade_of(panel, row, column));
 }
 
-void heat_map_report(struct report *report, const struct survey *survey)
+void heat_map_report(struct report *report, const struct sweep *sweeps, size_t count)
 {
-    const struct panel all = panel_of_all(32), close_up = panel_close_up(survey, 36);
+    const struct panel all = {0, DISTANCES / 32, 32}, close_up = panel_close_up(sweeps, count, 36);
     report_note(report, TITLE);
     struct report *const legend = report_note(report, "%s", "");
     for (unsigned shade = 0; shade < SHADES; shade++) {
@@ -90,7 +86,7 @@ void heat_map_report(struct report *report, const struct survey *survey)
     struct report *const ticks = report_note(report, "%8s ", "d =");
     append_ticks(ticks, all);
     append_ticks(report_append(ticks, "  "), close_up);
-    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++) {
+    for (const struct sweep *s = sweeps; s < sweeps + count; s++) {
         report_note(report, "%s", s->routine.name);
         for (size_t i = 0; i < s->row_count; i++) {
             struct report *const line =
@@ -112,8 +108,8 @@ static void plot_shades(struct plot *plot, struct panel panel, const struct samp
     }
 }
 
-static void plot_panel(struct plot *plot, const struct survey *survey, const char *heading,
-                       struct panel panel)
+static void plot_panel(struct plot *plot, const struct sweep *sweeps, size_t count,
+                       const char *heading, struct panel panel)
 {
     enum { STEPS = 8 };
     plot_heading(plot, heading);
@@ -121,21 +117,21 @@ static void plot_panel(struct plot *plot, const struct survey *survey, const cha
               (struct axis){"distance d = (dst - src) mod 4096, in bytes", panel.first,
                             (double)(panel.step * panel.columns) / STEPS, STEPS, DISTANCES},
               "size of the copy");
-    for (const struct sweep *s = survey->sweeps; s < survey->sweeps + survey->count; s++)
+    for (const struct sweep *s = sweeps; s < sweeps + count; s++)
         for (size_t i = 0; i < s->row_count; i++) {
-            char *const label = xasprintf("%s%s%s", i ? "" : s->routine.name, i ? "" : ": ",
-                                          size_label(s->rows[i].size).text);
-            plot_row(plot, label, 1);
+            plot_row(plot,
+                     formatted("%s%s%s", i ? "" : s->routine.name, i ? "" : ": ",
+                               size_label(s->rows[i].size).text),
+                     1);
             plot_shades(plot, panel, &s->rows[i]);
-            free(label);
         }
 }
 
-struct plot *heat_map_plot(const struct survey *survey, const char *cpu_title)
+void heat_map_save(const char *path, const struct sweep *sweeps, size_t count)
 {
-    struct plot *const plot = plot_new(TITLE, cpu_title);
+    struct plot *const plot = plot_new(TITLE, host_get()->title);
     plot_legend(plot, LABELS, COLOURS, SHADES);
-    plot_panel(plot, survey, "Close up", panel_close_up(survey, 64));
-    plot_panel(plot, survey, "Every distance", panel_of_all(256));
-    return plot;
+    plot_panel(plot, sweeps, count, "Close up", panel_close_up(sweeps, count, 64));
+    plot_panel(plot, sweeps, count, "Every distance", (struct panel){0, DISTANCES / 256, 256});
+    plot_save(plot, path);
 }

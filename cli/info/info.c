@@ -143,12 +143,11 @@ static void add_plan(struct report *report, const struct cpu *cpu, const struct 
 
 static void add_ignored(void *list, const char *item, size_t length, const char *why)
 {
-    char *const text = xasprintf("%.*s", (int)length, item);
+    const char *const text = formatted("%.*s", (int)length, item);
     struct report *const ignored = report_object(list, ITEM);
     report_append(report_style(report_string(ignored, "item", "Ignored", text), STYLE_WARN),
                   " (%s)", why);
     report_string(ignored, "reason", NULL, why);
-    free(text);
 }
 
 static void add_tunables(struct report *report, const struct cpu *cpu, const char *line,

@@ -6,28 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *counter_event(enum counter counter)
-{
-    static const char *const events[COUNTER_COUNT] = {
-        [COUNTER_TASK_CLOCK] = "task-clock",
-        [COUNTER_CYCLES] = "cycles",
-        [COUNTER_INSTRUCTIONS] = "instructions",
-        [COUNTER_L1_LOADS] = "L1-dcache-loads",
-        [COUNTER_L1_PREFETCHES] = "L1-dcache-prefetches",
-    };
-    return events[counter];
-}
-
-const char *reading_state_name(enum reading_state state)
-{
-    static const char *const names[] = {
-        [READING_NOT_COUNTED] = "not counted",
-        [READING_NOT_SUPPORTED] = "not supported",
-        [READING_NOT_PERMITTED] = "not permitted",
-        [READING_COUNTED] = "counted",
-    };
-    return names[state];
-}
+const char *const counter_events[COUNTER_COUNT] = {"task-clock", "cycles", "instructions",
+                                                   "L1-dcache-loads", "L1-dcache-prefetches"};
 
 static bool contains(struct text text, char c)
 {
@@ -37,12 +17,9 @@ static bool contains(struct text text, char c)
 /* 0 unless the whole field is a finite number above 0. */
 static double positive_number(struct text field)
 {
-    char digits[64] = "", *end;
-    if (text_length(field) >= sizeof digits)
-        return 0;
-    memcpy(digits, field.start, text_length(field));
-    const double number = strtod(digits, &end);
-    return !*end && isfinite(number) && number > 0 ? number : 0;
+    char *end;
+    const double number = strtod(field.start, &end);
+    return end == field.end && isfinite(number) && number > 0 ? number : 0;
 }
 
 /* An event is "cycles" or "cycles:u"; on a hybrid CPU, "cpu_core/cycles/" or "cpu_core/cycles/u",
@@ -60,7 +37,7 @@ static bool parse_line(struct text line, enum counter counter, struct reading *r
     const struct text value = text_take(&line, *PERF_SEPARATOR);
     const struct text unit = text_take(&line, *PERF_SEPARATOR);
     struct text event = text_take(&line, *PERF_SEPARATOR);
-    if (!text_is(take_name(&event), counter_event(counter)))
+    if (!text_is(take_name(&event), counter_events[counter]))
         return false;
     text_take(&line, *PERF_SEPARATOR); /* how long it ran */
     const double total = positive_number(value) * (text_is(unit, "msec") ? 1e6 : 1);

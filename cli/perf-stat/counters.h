@@ -16,7 +16,7 @@ enum counter {
     COUNTER_COUNT
 };
 
-const char *counter_event(enum counter counter);
+extern const char *const counter_events[COUNTER_COUNT];
 
 enum reading_state {
     READING_NOT_COUNTED, /* or counted as 0, as a counter that a hypervisor only feigns is */
@@ -24,8 +24,6 @@ enum reading_state {
     READING_NOT_PERMITTED,
     READING_COUNTED,
 };
-
-const char *reading_state_name(enum reading_state state);
 
 struct reading {
     enum reading_state state;

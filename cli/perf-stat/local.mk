@@ -1,4 +1,4 @@
-smartcopy_SOURCES += cli/perf-stat/cases.c cli/perf-stat/cases.h cli/perf-stat/perf-stat.c
+smartcopy_SOURCES += cli/perf-stat/perf-stat.c
 libcli_a_SOURCES += cli/perf-stat/counters.h cli/perf-stat/counters.c
 
 .PHONY: perf-stat

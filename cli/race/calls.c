@@ -1,11 +1,8 @@
 #include "cli/race/calls.h"
 
-#include "cli/race/histogram.h"
-#include "cli/util/memory.h"
-
 #include <stdlib.h>
 
-enum { REPEATED_CALLS = 8, MALLOC_ALIGNMENT = 16 };
+enum { MALLOC_ALIGNMENT = 16 };
 
 /* A list ends, and so does its verifying, at whichever limit it reaches first. */
 enum { MAX_CALLS = 1 << 16, MAX_MIX_BYTES = 128 << 20 };
@@ -19,8 +16,7 @@ static void *at(const char *buffer, size_t offset)
 
 static char *source_of(const struct task *task)
 {
-    const struct call_list *const list = task->state;
-    return list->in_one_buffer ? task->buffers->dst : task->buffers->src;
+    return task->in_one_buffer ? buffers.dst : buffers.src;
 }
 
 /* Aligned, since a loop that straddles two cache lines adds a cycle to each call on a Zen 3. */
@@ -35,9 +31,9 @@ void run_calls(const struct job *job, size_t repeats)
 {
     const struct task *const task = job->task;
     const struct routine routine = job->routine;
-    const struct call *const first = ((const struct call_list *)task->state)->calls;
+    const struct call *const first = task->state;
     const struct call *const end = first + task->calls;
-    const char *const src = source_of(task), *const dst = task->buffers->dst;
+    const char *const src = source_of(task), *const dst = buffers.dst;
     const struct plan *const plan = routine.plan;
     if (routine.operation == OPERATION_COPY && !plan) {
         MAKE_CALLS(routine.copy(at(dst, call->dst), at(src, call->src), call->size));
@@ -55,10 +51,10 @@ void run_calls(const struct job *job, size_t repeats)
 void verify_calls(const struct job *job)
 {
     const struct task *const task = job->task;
-    const struct call *const calls = ((const struct call_list *)task->state)->calls;
+    const struct call *const calls = task->state;
     size_t bytes = 0;
     for (size_t i = 0; i < smaller(task->calls, VERIFIED_CALLS) && bytes < VERIFIED_BYTES; i++) {
-        routine_verify(job->routine, at(task->buffers->dst, calls[i].dst),
+        routine_verify(job->routine, at(buffers.dst, calls[i].dst),
                        at(source_of(task), calls[i].src), calls[i].size);
         bytes += calls[i].size;
     }
@@ -77,47 +73,32 @@ static size_t moved_on(size_t offset, size_t span)
 void move_calls_on(const struct job *job)
 {
     const struct task *const task = job->task;
-    struct call_list *const list = task->state;
-    for (struct call *call = list->calls; call < list->calls + task->calls; call++) {
+    struct call *const calls = task->state;
+    for (struct call *call = calls; call < calls + task->calls; call++) {
         call->src = moved_on(call->src, task->src_span);
         call->dst = moved_on(call->dst, task->dst_span);
     }
 }
 
-struct call_list *call_list_open(struct task *task, size_t count)
+struct call *calls_open(struct task *task, size_t count)
 {
     task->calls = count;
     task->bytes = count * task->size;
-    task->state = xcalloc(1, sizeof(struct call_list) + count * sizeof(struct call));
-    return task->state;
+    return task->state = xcalloc(count, sizeof(struct call));
 }
 
-static void repeat_call(struct task *task, size_t count, bool in_one_buffer)
+static void open_same(struct task *task)
 {
-    struct call_list *const list = call_list_open(task, task->size < MIB ? count : 1);
-    list->in_one_buffer = in_one_buffer;
+    struct call *const calls = calls_open(task, task->calls);
     for (size_t i = 0; i < task->calls; i++)
-        list->calls[i] = (struct call){task->size, task->src, task->dst};
-    if (in_one_buffer)
-        buffers_fit(task->buffers, 0, larger(task->src, task->dst) + task->size);
+        calls[i] = (struct call){task->size, task->src, task->dst};
+    if (task->in_one_buffer)
+        buffers_fit(0, larger(task->src, task->dst) + task->size);
     else
-        buffers_fit(task->buffers, task->src + task->size, task->dst + task->size);
+        buffers_fit(task->src + task->size, task->dst + task->size);
 }
 
-static void open_one(struct task *task)
-{
-    repeat_call(task, 1, false);
-}
-
-static void open_repeated(struct task *task)
-{
-    repeat_call(task, REPEATED_CALLS, false);
-}
-
-static void open_overlapping(struct task *task)
-{
-    repeat_call(task, REPEATED_CALLS, true);
-}
+const struct work same_calls = {open_same, run_calls, .verify = verify_calls};
 
 static size_t draw_place(size_t span, size_t alignment, unsigned short seed[3])
 {
@@ -128,7 +109,7 @@ static size_t draw_place(size_t span, size_t alignment, unsigned short seed[3])
 static size_t draw_mix(struct task *task)
 {
     const struct histogram *const histogram = task->input;
-    struct call *const calls = call_list_open(task, MAX_CALLS)->calls;
+    struct call *const calls = calls_open(task, MAX_CALLS);
     unsigned short seed[3] = {1, 2, 3};
     size_t largest = 0;
     task->calls = task->bytes = 0;
@@ -148,53 +129,48 @@ static size_t draw_mix(struct task *task)
 static void open_mixed(struct task *task)
 {
     const size_t largest = draw_mix(task);
-    buffers_fit(task->buffers, task->src_span + largest, task->dst_span + largest);
+    buffers_fit(task->src_span + largest, task->dst_span + largest);
 }
 
+const struct work mixed_calls = {open_mixed, run_calls, .verify = verify_calls};
+const struct work roaming_mixed_calls = {open_mixed, run_calls, verify_calls, move_calls_on};
+
 /* A chain goes to and fro between the halves of one buffer. */
-static void open_chained(struct task *task)
+static void open_chain(struct task *task)
 {
     const size_t reach = task->dst_span + draw_mix(task);
     const size_t half = reach + padding_to(reach, PAGE_BYTES);
-    struct call_list *const list = task->state;
-    list->in_one_buffer = true;
+    struct call *const calls = task->state;
     for (size_t i = 0; i < task->calls; i++) {
-        list->calls[i].src = i ? list->calls[i - 1].dst : half;
-        list->calls[i].dst += i % 2 * half;
+        calls[i].src = i ? calls[i - 1].dst : half;
+        calls[i].dst += i % 2 * half;
     }
-    buffers_fit(task->buffers, 0, 2 * half);
+    buffers_fit(0, 2 * half);
 }
 
-struct task cold_task(enum cold_way way, size_t size, size_t span, const size_t *turn_bytes)
+struct task chain_task(const struct histogram *histogram)
 {
-    return (struct task){.size = size,
-                         .src_span = way == WARM_TO_COLD ? 0 : span,
-                         .dst_span = way == COLD_TO_WARM ? 0 : span,
-                         .input = turn_bytes};
+    static const struct work work = {open_chain, run_calls, .verify = verify_calls};
+    return (struct task){&work, .dst_span = 8 * KIB, .in_one_buffer = true, .input = histogram};
 }
 
-static void open_scattered(struct task *task)
+static void open_cold(struct task *task)
 {
-    const size_t bytes =
-        smaller(larger(task->src_span, task->dst_span), *(const size_t *)task->input);
-    const size_t count = smaller(larger(bytes / task->size, 1), MAX_CALLS);
-    struct call *const calls = call_list_open(task, count)->calls;
+    struct call *const calls = calls_open(task, task->calls);
     /* Each way starts elsewhere, so that it finds nothing that the last one left in the cache. */
     unsigned short seed[3] = {!task->src_span, !task->dst_span, 3};
-    for (struct call *call = calls; call < calls + count; call++) {
+    for (struct call *call = calls; call < calls + task->calls; call++) {
         call->size = task->size;
         call->src = draw_place(task->src_span, MALLOC_ALIGNMENT, seed);
         call->dst = draw_place(task->dst_span, MALLOC_ALIGNMENT, seed);
     }
-    buffers_fit(task->buffers, task->src_span + task->size, task->dst_span + task->size);
+    buffers_fit(task->src_span + task->size, task->dst_span + task->size);
 }
 
-#define OF_CALLS .verify = verify_calls, .run = run_calls, .close = task_free_state
-
-const struct work one_call = {open_one, OF_CALLS};
-const struct work repeated_calls = {open_repeated, OF_CALLS};
-const struct work overlapping_calls = {open_overlapping, OF_CALLS};
-const struct work mixed_calls = {open_mixed, OF_CALLS};
-const struct work roaming_mixed_calls = {open_mixed, .prepare = move_calls_on, OF_CALLS};
-const struct work chained_calls = {open_chained, OF_CALLS};
-const struct work scattered_calls = {open_scattered, .prepare = move_calls_on, OF_CALLS};
+struct task cold_task(enum cold_way way, size_t size, size_t span, size_t bytes)
+{
+    static const struct work work = {open_cold, run_calls, verify_calls, move_calls_on};
+    return (struct task){&work, size, .src_span = way == WARM_TO_COLD ? 0 : span,
+                         .dst_span = way == COLD_TO_WARM ? 0 : span,
+                         .calls = smaller(smaller(span, bytes) / size, MAX_CALLS)};
+}

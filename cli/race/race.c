@@ -1,6 +1,5 @@
 #include "cli/race/race.h"
 
-#include "cli/util/memory.h"
 #include "cli/util/terminal.h"
 
 #include <stdlib.h>
@@ -8,49 +7,62 @@
 /* The usual turn has about this many bytes, a call counting as more. */
 enum { TURN_BYTES = 8 << 20, CALL_BYTES = 100 };
 
-void race_add(struct race *race, const struct work *work, struct task task, const char *label, ...)
+static void run_job(void *any, size_t repeats)
 {
-    va_list arguments;
-    va_start(arguments, label);
-    race->rows = xreallocarray(race->rows, race->row_count + 1, sizeof *race->rows);
-    race->rows[race->row_count++] =
-        (struct row){.label = xvasprintf(label, arguments), .work = work, .task = task};
-    va_end(arguments);
+    const struct job *const job = any;
+    (job->routine.run ? job->routine.run : job->task->work->run)(job, repeats);
 }
 
 static void prepare_job(void *any)
 {
     const struct job *const job = any;
-    if (job->work->prepare)
-        job->work->prepare(job);
+    if (job->task->work->prepare)
+        job->task->work->prepare(job);
 }
 
-static void open_row(const struct race *race, struct row *row, struct buffers *buffers)
+void task_open(struct task *task)
 {
-    const struct work *const work = row->work;
-    task_open(&row->task, work, buffers);
+    task->calls = larger(task->calls, 1);
+    task->bytes = task->calls * task->size;
+    task->work->open(task);
+}
+
+double task_seconds(struct task *task, struct routine routine, size_t repeats)
+{
+    return seconds_of(run_job, &(struct job){task, routine}, repeats);
+}
+
+void race_add(struct race *race, struct task task, const char *label)
+{
+    race->rows = xreallocarray(race->rows, race->row_count + 1, sizeof *race->rows);
+    race->rows[race->row_count++] = (struct row){formatted("%s", label), .task = task};
+}
+
+static void open_row(const struct race *race, struct row *row)
+{
+    struct task *const task = &row->task;
+    task_open(task);
     const bool is_usual = !race->turn.repeats && race->turn.seconds == 0;
-    const size_t repeats = is_usual
-                               ? 1 + TURN_BYTES / (row->task.bytes + row->task.calls * CALL_BYTES)
-                               : race->turn.repeats;
+    const size_t repeats =
+        is_usual ? 1 + TURN_BYTES / (task->bytes + task->calls * CALL_BYTES) : race->turn.repeats;
     for (size_t i = 0; i < race->routine_count; i++) {
-        row->jobs[i] = (struct job){&row->task, race->routines[i], work};
+        row->jobs[i] = (struct job){task, race->routines[i]};
         row->contestants[i] =
-            (struct contestant){job_run, &row->jobs[i], prepare_job, .repeats = repeats};
-        if (race->verifies && work->verify)
-            work->verify(&row->jobs[i]);
+            (struct contestant){run_job, &row->jobs[i], prepare_job, .repeats = repeats};
+        if (task->work->verify)
+            task->work->verify(&row->jobs[i]);
     }
     if (is_usual)
-        job_run(&row->jobs[0], repeats); /* to warm the caches */
+        run_job(&row->jobs[0], repeats); /* to warm the caches */
 }
 
-void race_run(struct race *race, struct buffers *buffers)
+void race_run(struct race *race)
 {
     const size_t group = race->mixes_rows ? race->row_count : 1;
     for (size_t first = 0; first < race->row_count; first += group) {
         struct row *const rows = &race->rows[first];
         for (size_t i = 0; i < group; i++)
-            open_row(race, &rows[i], buffers);
+            open_row(race, &rows[i]);
         for (size_t round = 0; round < race->rounds; round++) {
             if (race->progress)
                 progress_show(race->progress, first * race->rounds + round * group,
@@ -59,22 +71,10 @@ void race_run(struct race *race, struct buffers *buffers)
                 take_turns(rows[i].contestants, race->routine_count, 1, race->turn.seconds);
         }
         for (size_t i = 0; i < group; i++)
-            task_close(&rows[i].task, rows[i].work);
+            free(rows[i].task.state);
     }
     if (race->progress)
         progress_clear();
-}
-
-void race_free(struct race *race)
-{
-    for (size_t i = 0; i < race->row_count; i++)
-        free(race->rows[i].label);
-    free(race->rows);
-}
-
-double row_bytes(const struct row *row)
-{
-    return (double)row->task.bytes / (double)row->task.calls;
 }
 
 struct spread row_ns(const struct row *row, size_t routine)

@@ -9,9 +9,7 @@
 #include "cli/util/memory.h"
 
 #include <dlfcn.h>
-#include <setjmp.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,61 +55,37 @@ void routine_verify(struct routine routine, char *dst, char *src, size_t size)
         verify_copy(routine, dst, src, size);
 }
 
-static void verify_between_guards(struct routine peer, char *dst, char *src, size_t size)
-{
-    const char guard = 0x5a;
-    dst[-1] = dst[size] = guard;
-    routine_verify(peer, dst, src, size);
-    if (dst[-1] != guard || dst[size] != guard)
-        fatal("%s writes outside its destination in a call of %zu B", peer.name, size);
-}
+static struct routine on_trial;
 
-static void verify_peer(struct routine peer)
-{
-    static const size_t distances[] = {0, 1, 16, 2053};
-    enum { LARGEST = 256 << 10 };
-    static _Alignas(PAGE_BYTES) char src[LARGEST], dst[LARGEST + 2 * PAGE_BYTES];
-    for (size_t size = 0; size <= LARGEST; size += 1 + size / 2)
-        for (size_t i = 0; i < COUNT_OF(distances); i++)
-            verify_between_guards(peer, dst + PAGE_BYTES + distances[i], src, size);
-}
-
-static sigjmp_buf peer_crashed;
-
+/* It interrupts nothing but the peer, so it may print and exit. */
 static void on_crash(int number)
 {
-    siglongjmp(peer_crashed, number);
+    if (number == SIGILL)
+        fatal("%s uses an instruction that this CPU lacks", on_trial.name);
+    fatal("%s crashes when it is called as %s", on_trial.name, operation_name(on_trial.operation));
 }
 
 /* A symbol may be data, or code for another CPU. */
 static void try_peer(struct routine peer)
 {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL};
+    static const size_t distances[] = {0, 1, 16, 2053};
+    enum { LARGEST = 256 << 10, GUARD = 0x5a };
+    static _Alignas(PAGE_BYTES) char src[LARGEST], room[LARGEST + 2 * PAGE_BYTES];
     struct sigaction before[COUNT_OF(signals)];
-    switch (sigsetjmp(peer_crashed, 1)) {
-    case 0:
-        break;
-    case SIGILL:
-        fatal("%s uses an instruction that this CPU lacks", peer.name);
-    default:
-        fatal("%s crashes when it is called as %s", peer.name, operation_name(peer.operation));
-    }
+    on_trial = peer;
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], &(struct sigaction){.sa_handler = on_crash}, &before[i]);
-    verify_peer(peer);
+    for (size_t size = 0; size <= LARGEST; size += 1 + size / 2)
+        for (size_t i = 0; i < COUNT_OF(distances); i++) {
+            char *const dst = room + PAGE_BYTES + distances[i];
+            dst[-1] = dst[size] = GUARD;
+            routine_verify(peer, dst, src, size);
+            if (dst[-1] != GUARD || dst[size] != GUARD)
+                fatal("%s writes outside its destination in a call of %zu B", peer.name, size);
+        }
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], &before[i], NULL);
-}
-
-/* A bare name is a file here when there is one, and else is for the loader to find. */
-static void *open_library(const char *name, int length)
-{
-    char *here = xasprintf("./%.*s", length, name);
-    const char *as_given = here + strlen("./");
-    const bool is_here = !strchr(as_given, '/') && access(here, F_OK) == 0;
-    void *library = dlopen(is_here ? here : as_given, RTLD_NOW | RTLD_LOCAL);
-    free(here);
-    return library;
 }
 
 struct routine routine_peer(const char *spec, enum operation operation)
@@ -119,7 +93,10 @@ struct routine routine_peer(const char *spec, enum operation operation)
     const char *colon = strrchr(spec, ':');
     if (!colon || colon == spec || !colon[1])
         fatal("'%s' is not of the form LIB.so:SYMBOL", spec);
-    void *library = open_library(spec, (int)(colon - spec));
+    /* A bare name is a file here when there is one, and else is for the loader to find. */
+    const char *const file = formatted("%.*s", (int)(colon - spec), spec);
+    const bool is_here = !strchr(file, '/') && access(file, F_OK) == 0;
+    void *library = dlopen(is_here ? formatted("./%s", file) : file, RTLD_NOW | RTLD_LOCAL);
     void *symbol = library ? dlsym(library, colon + 1) : NULL;
     if (!symbol) {
         const char *why = dlerror();

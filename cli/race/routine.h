@@ -13,7 +13,7 @@ static inline const char *operation_name(enum operation operation)
     return operation == OPERATION_FILL ? "memset" : "memcpy";
 }
 
-/* Does a job of work.h that many times. */
+/* Does a job of race.h that many times. */
 struct job;
 typedef void loop_fn(const struct job *job, size_t repeats);
 

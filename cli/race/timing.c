@@ -93,15 +93,10 @@ double quantile(double *values, size_t count, double share)
     return below + (above - below) * (place - floor(place));
 }
 
-struct spread spread_of(double *values, size_t count)
+static struct spread spread_of(double *values, size_t count)
 {
     return (struct spread){quantile(values, count, 0.25), quantile(values, count, 0.5),
                            quantile(values, count, 0.75)};
-}
-
-double spread_share(struct spread spread)
-{
-    return (spread.high - spread.low) / 2 / spread.median;
 }
 
 struct spread contestant_seconds(const struct contestant *contestant)

@@ -35,9 +35,6 @@ struct spread {
     double low, median, high;
 };
 
-struct spread spread_of(double *values, size_t count); /* sorts them; count > 0 */
-double spread_share(struct spread spread);             /* half of high - low, over the median */
-
 struct spread contestant_seconds(const struct contestant *contestant);
 
 /* How many times faster `first` was than `rival` of the same race, round by round. */

@@ -1,4 +1,4 @@
-libcli_a_SOURCES += cli/sweep/sweep.c cli/sweep/sweep.h cli/sweep/windows.c cli/sweep/windows.h
+libcli_a_SOURCES += cli/sweep/sweep.c cli/sweep/sweep.h cli/sweep/windows.c
 
 if CMOCKA
 check_PROGRAMS += tests/cli/sweep_test

@@ -1,4 +1,4 @@
-#include "cli/sweep/windows.h"
+#include "cli/sweep/sweep.h"
 
 #include "cli/race/timing.h"
 

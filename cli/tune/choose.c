@@ -4,7 +4,6 @@
 #include "cli/util/units.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Both aligned; as from mmap to malloc; both misaligned; the source alone misaligned. Cold copies
  * lie anywhere, and nearly all of them take the path of the last. */
@@ -133,24 +132,23 @@ void ladder_refuse(struct ladder *ladder, size_t size)
         ladder->refused[rung] |= size / rung_size(rung) == 1;
 }
 
-char *tunables_line(const struct cpu *cpu, const struct tunables *tunables)
+static const char *value_text(enum tunable tunable, size_t value)
+{
+    if (tunable == TUNABLE_KERNEL)
+        return smartcopy_kernel_label((enum kernel)value);
+    if (value == 0 || value % KIB)
+        return value == PLAN_NEVER ? "never" : formatted("%zu", value);
+    return value % MIB ? formatted("%zuK", value / KIB) : formatted("%zuM", value / MIB);
+}
+
+const char *tunables_line(const struct cpu *cpu, const struct tunables *tunables)
 {
     char tag[CPU_TAG_SIZE];
     smartcopy_cpu_tag(tag, cpu);
-    char *line = xasprintf("cpu=%s", tag);
-    for (enum tunable tunable = 0; tunable < TUNABLE_COUNT; tunable++) {
-        const size_t value = tunables->value[tunable];
-        if (!tunables->given[tunable])
-            continue;
-        xappend(&line, ":%s=", smartcopy_tunable_key(tunable));
-        if (tunable == TUNABLE_KERNEL)
-            xappend(&line, "%s", smartcopy_kernel_label((enum kernel)value));
-        else if (value == PLAN_NEVER)
-            xappend(&line, "never");
-        else if (value == 0 || value % KIB)
-            xappend(&line, "%zu", value);
-        else
-            xappend(&line, value % MIB ? "%zuK" : "%zuM", value / (value % MIB ? KIB : MIB));
-    }
+    const char *line = formatted("cpu=%s", tag);
+    for (enum tunable tunable = 0; tunable < TUNABLE_COUNT; tunable++)
+        if (tunables->given[tunable])
+            line = formatted("%s:%s=%s", line, smartcopy_tunable_key(tunable),
+                             value_text(tunable, tunables->value[tunable]));
     return line;
 }

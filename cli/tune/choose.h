@@ -63,7 +63,7 @@ static inline void tunable_set(struct tunables *tunables, enum tunable tunable, 
     tunables->value[tunable] = value;
 }
 
-/* The value of SMARTCOPY_TUNABLES that gives these, on this CPU alone. The caller frees it. */
-char *tunables_line(const struct cpu *cpu, const struct tunables *tunables);
+/* The value of SMARTCOPY_TUNABLES that gives these, on this CPU alone. */
+const char *tunables_line(const struct cpu *cpu, const struct tunables *tunables);
 
 #endif

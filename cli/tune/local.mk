@@ -1,4 +1,4 @@
-smartcopy_SOURCES += cli/tune/tune.c cli/tune/tuning.c cli/tune/tuning.h
+smartcopy_SOURCES += cli/tune/tune.c
 libcli_a_SOURCES += cli/tune/choose.c cli/tune/choose.h
 
 TESTS += tests/cli/tune.sh

@@ -56,14 +56,3 @@ char *formatted(const char *format, ...)
     va_end(arguments);
     return text;
 }
-
-void xappend(char **text, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *const head = *text, *const tail = xvasprintf(format, arguments);
-    va_end(arguments);
-    *text = xasprintf("%s%s", head, tail);
-    free(head);
-    free(tail);
-}

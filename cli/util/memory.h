@@ -24,7 +24,4 @@ NEVER_NULL void *lasting(size_t size);
 NEVER_NULL PRINTF_LIKE(1, 2) char *formatted(const char *format, ...);
 NEVER_NULL PRINTF_LIKE(1, 0) char *vformatted(const char *format, va_list arguments);
 
-/* To a string from malloc. */
-PRINTF_LIKE(2, 3) void xappend(char **text, const char *format, ...);
-
 #endif

@@ -4,7 +4,6 @@
 
 #include "cli/tune/choose.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { RUNGS = MAX_RUNGS - 2 }; /* up to 64 MiB */
@@ -162,14 +161,13 @@ TEST(the_line_reads_back_on_its_cpu_and_on_no_other)
                                "rep_movsb_max=262143:slow_distance_min=0:slow_distance_max=200:"
                                "stream_min=never:prefetch_min=2M";
     const struct tunables tunables = parse(text, &ZEN3);
-    char *const line = tunables_line(&ZEN3, &tunables);
+    const char *const line = tunables_line(&ZEN3, &tunables);
     assert_string_equal(line, text);
 
     struct cpu other = ZEN3;
     other.model++;
     const struct tunables elsewhere = parse(line, &other);
     assert_null(memchr(elsewhere.given, true, sizeof elsewhere.given));
-    free(line);
 }
 
 int main(void)

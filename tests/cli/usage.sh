@@ -71,7 +71,7 @@ bench --sizes .                           | Is a directory
 bench --sizes /dev/zero                   | limit of 4 MiB
 bench --count 5                           | --count does not apply
 bench read --peer libc                    | --peer does not apply
-bench grid move --memset                  | --memset does not apply
+bench grid move --memset                  | --memset does not apply to move
 bench --memset --chain                    | --chain does not apply to --memset
 bench --memset --peer stream              | no routine 'stream' on this CPU for memset
 bench --peer peers.so                     | no routine 'peers.so'

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const struct reading reading = reading_parse(output, counter);
         assert(isfinite(reading.total));
         assert((reading.state == READING_COUNTED) == (reading.total > 0));
-        assert(reading.state == READING_NOT_COUNTED || strcasestr(output, counter_event(counter)));
+        assert(reading.state == READING_NOT_COUNTED || strcasestr(output, counter_events[counter]));
     }
     free(output);
     return 0;
