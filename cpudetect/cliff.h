@@ -11,6 +11,9 @@ enum {
     CLIFF_MIN_DISTANCE = 1,
     CLIFF_MAX_DISTANCE = 31,
 
+    /* Measured on Zen 4: from this distance it slows only data that comes from memory. */
+    CLIFF_ZEN4_MILD_DISTANCE = 16,
+
     /* What our own copies avoid, whatever the tunables say: the window and a margin. */
     CLIFF_GUARD_DISTANCE = 127,
 
@@ -53,6 +56,12 @@ static inline const struct cliff_glibc *cliff_glibc(unsigned minor)
     while (minor < row->since)
         row++;
     return row;
+}
+
+/* The last distance at which even cached data is slow, on a CPU with the cliff. */
+static inline size_t cliff_steep_end(const struct cpu *cpu)
+{
+    return cpu->uarch == UARCH_ZEN4 ? CLIFF_ZEN4_MILD_DISTANCE - 1 : CLIFF_MAX_DISTANCE;
 }
 
 /* For a read, `src` is the offset in the file. */

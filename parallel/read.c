@@ -107,10 +107,10 @@ static bool read_part(void *job, struct part part)
     return read_range(job, part.from, part.to);
 }
 
-/* Measured on Zen 4: from distance 16, data in the CPU's cache would lose by the move. */
+/* Where the cliff is mild, data in the CPU's cache would lose by the move. */
 static size_t least_to_steer(size_t distance)
 {
-    const bool mild = smartcopy_cpu_identify()->uarch == UARCH_ZEN4 && distance >= 16;
+    const bool mild = distance > cliff_steep_end(smartcopy_cpu_identify());
     return mild ? TEAM_MIN_BYTES : STEERED_MIN_BYTES;
 }
 

@@ -5,8 +5,7 @@
  *
  * That is still one read of the file, so processes that share an offset get whole, disjoint pieces.
  * No byte past the count is written. The head goes to its place, so that Linux refuses a bad buffer
- * before it consumes anything. cli/fixes/sandbox.c must list each system call here and in file.c.
- */
+ * before it consumes anything. cli/fixes/sandbox.c must list each system call in this folder. */
 #include "preload/io/steer.h"
 
 #include "base/machine.h"
@@ -82,19 +81,18 @@ static bool is_in_range(const char *buffer, size_t size, off_t from)
            size <= (size_t)(INT64_MAX - from);
 }
 
-static bool is_zen4;
+static size_t steep_end = CLIFF_MAX_DISTANCE;
 
 __attribute__((constructor)) static void identify_cpu(void)
 {
-    is_zen4 = smartcopy_cpu_identify()->uarch == UARCH_ZEN4;
+    steep_end = cliff_steep_end(smartcopy_cpu_identify());
 }
 
-/* Measured on Zen 4. From distance 16 its cliff slows only data that comes from memory, and data in
- * the CPU's cache loses a quarter by the move. */
+/* Where the cliff is mild, data in the CPU's cache loses a quarter by the move. */
 static off_t least_that_gains(size_t distance)
 {
-    enum { MILD_DISTANCE = 16, BEYOND_CACHE = 8 << 20 };
-    return is_zen4 && distance >= MILD_DISTANCE ? BEYOND_CACHE : STEER_MIN;
+    enum { BEYOND_CACHE = 8 << 20 };
+    return distance > steep_end ? BEYOND_CACHE : STEER_MIN;
 }
 
 static ssize_t try_to_steer(int fd, char *buffer, size_t size, off_t offset)
