@@ -3,37 +3,27 @@
 #include "base/prefault.h"
 #include "cli/fixes/environment.h"
 #include "cli/fixes/sandbox.h"
+#include "cli/util/memory.h"
 #include "ifunc/tunables.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-struct item {
-    char text[96];
-};
-
-static struct item item_of(const struct glibc_setting *setting)
+static const char *item_of(const struct glibc_setting *setting)
 {
-    struct item item;
-    snprintf(item.text, sizeof item.text, setting->value < 10 ? "%s=%llu" : "%s=%#llx",
-             setting->name, (unsigned long long)setting->value);
-    return item;
+    return formatted(setting->value < 10 ? "%s=%llu" : "%s=%#llx", setting->name,
+                     (unsigned long long)setting->value);
 }
 
-static struct item prefault_item(void)
+static const char *prefault_item(void)
 {
-    struct item item;
-    snprintf(item.text, sizeof item.text, "%s=%zu", smartcopy_tunable_key(TUNABLE_PREFAULT_MIN),
-             PREFAULT_SUGGESTED_MIN);
-    return item;
+    return formatted("%s=%zu", smartcopy_tunable_key(TUNABLE_PREFAULT_MIN), PREFAULT_SUGGESTED_MIN);
 }
 
-/* What the environment sets it to, as the user would read it, for the caller to free; or NULL. */
-static char *in_environment(const struct glibc_setting *setting)
+/* What the environment sets it to, as the user would read it; or NULL. */
+static const char *in_environment(const struct glibc_setting *setting)
 {
-    char *const item = environment_find(&glibc_tunables, setting->name);
-    return !item && setting->variable && getenv(setting->variable) ? strdup(setting->variable)
-                                                                   : item;
+    const char *const item = environment_find(&glibc_tunables, setting->name);
+    return !item && setting->variable && getenv(setting->variable) ? setting->variable : item;
 }
 
 static struct verdict apply_settings(const struct glibc_setting *settings)
@@ -41,18 +31,16 @@ static struct verdict apply_settings(const struct glibc_setting *settings)
     struct verdict verdict = VERDICT_ON;
     for (const struct glibc_setting *setting = settings; setting->name && verdict.state == STATE_ON;
          setting++) {
-        const struct item ours = item_of(setting);
-        char *const theirs = in_environment(setting);
+        const char *const ours = item_of(setting), *const theirs = in_environment(setting);
         if (!theirs) {
-            environment_prepend(&glibc_tunables, ours.text);
-        } else if (strcmp(theirs, ours.text) != 0 && !*verdict.reason) {
+            environment_prepend(&glibc_tunables, ours);
+        } else if (strcmp(theirs, ours) != 0 && !*verdict.reason) {
             const char *const value = strchr(theirs, '=');
             const bool suffices =
                 setting != settings || (value && strtoull(value + 1, NULL, 0) >= setting->value);
             verdict = verdict_of(suffices ? STATE_ON : STATE_OFF,
                                  "the environment already has %s, which stays", theirs);
         }
-        free(theirs);
     }
     return verdict;
 }
@@ -60,13 +48,10 @@ static struct verdict apply_settings(const struct glibc_setting *settings)
 /* The first setting alone may be the user's own. */
 static bool has_settings(const struct glibc_setting *settings)
 {
-    bool has_all = environment_has(&glibc_tunables, item_of(settings).text);
-    for (const struct glibc_setting *setting = settings; has_all && setting->name; setting++) {
-        char *const item = in_environment(setting);
-        has_all = item;
-        free(item);
-    }
-    return has_all;
+    for (const struct glibc_setting *setting = settings; setting->name; setting++)
+        if (!in_environment(setting))
+            return false;
+    return environment_has(&glibc_tunables, item_of(settings));
 }
 
 /* What the library would make of our environment. */
@@ -82,7 +67,7 @@ static enum { MIN_UNSET, MIN_NEVER, MIN_SET } prefault_min(const struct cpu *cpu
 static struct verdict apply_prefault_min(const struct cpu *cpu)
 {
     if (prefault_min(cpu) == MIN_UNSET)
-        environment_prepend(&our_tunables, prefault_item().text);
+        environment_prepend(&our_tunables, prefault_item());
     if (prefault_min(cpu) == MIN_SET)
         return VERDICT_ON;
     fix_withdraw(FIX_PREFAULT);
@@ -104,10 +89,8 @@ struct verdict fix_apply(enum fix fix, const struct cpu *cpu)
     }
     if (fix == FIX_PREFAULT)
         return apply_prefault_min(cpu);
-    char *const problem = environment_add_preload(fix_facts[fix].preload);
-    const struct verdict verdict = problem ? verdict_of(STATE_OFF, "%s", problem) : VERDICT_ON;
-    free(problem);
-    return verdict;
+    const char *const problem = environment_add_preload(fix_facts[fix].preload);
+    return problem ? verdict_of(STATE_OFF, "%s", problem) : VERDICT_ON;
 }
 
 bool fix_is_applied(enum fix fix, const struct cpu *cpu)
@@ -122,10 +105,10 @@ void fix_withdraw(enum fix fix)
 {
     const struct glibc_setting *setting = fix_facts[fix].settings;
     if (fix == FIX_PREFAULT)
-        environment_remove(&our_tunables, prefault_item().text);
+        environment_remove(&our_tunables, prefault_item());
     else if (fix_facts[fix].preload)
         environment_remove(&preloads, fix_facts[fix].preload);
     else if (has_settings(setting))
         for (; setting->name; setting++)
-            environment_remove(&glibc_tunables, item_of(setting).text);
+            environment_remove(&glibc_tunables, item_of(setting));
 }

@@ -17,8 +17,8 @@ bool environment_has(const struct list *list, const char *item);
 void environment_prepend(const struct list *list, const char *item);
 void environment_remove(const struct list *list, const char *item);
 
-/* The last item known by `key`, which is the one obeyed, for the caller to free; or NULL. */
-char *environment_find(const struct list *list, const char *key);
+/* The last item known by `key`, which is the one obeyed; or NULL. */
+const char *environment_find(const struct list *list, const char *key);
 
 /* Whether an item has a second '=', or the last has none. */
 bool environment_has_malformed_setting(const struct list *list);
@@ -27,7 +27,7 @@ bool environment_has_malformed_setting(const struct list *list);
 #define PLATFORM_FOLDER "$PLATFORM"
 
 /* Puts our preload `file_name` in LD_PRELOAD, behind the user's own and in place of any other copy
- * of it. Returns NULL, or the reason why the preload cannot be used, for the caller to free. */
-char *environment_add_preload(const char *file_name);
+ * of it. Returns NULL, or the reason why the preload cannot be used. */
+const char *environment_add_preload(const char *file_name);
 
 #endif

@@ -28,8 +28,7 @@ struct fix_facts {
 
 extern const struct fix_facts fix_facts[FIX_COUNT];
 
-/* Why a fix would not get the executable's own calls, or NULL. It completes "PATH ...", and lasts
- * until the next call. */
+/* Why a fix would not get the executable's own calls, or NULL. It completes "PATH ...". */
 const char *fix_bypassed_by(enum fix fix, const struct image *image);
 
 struct request {
@@ -37,20 +36,27 @@ struct request {
     bool only_if_affected;
 };
 
-/* For a table of options, whose own values must stay below these. */
-enum { OPTION_ON = 256, OPTION_OFF = OPTION_ON + FIX_COUNT, OPTION_IF_AFFECTED = 512 };
+/* The options that make a request, for a table of flags. */
+flag_fn take_choice;
 /* clang-format off */
-#define FIX_OPTIONS(name, fix) \
-    {name, no_argument, NULL, OPTION_ON + (fix)}, {"no-" name, no_argument, NULL, OPTION_OFF + (fix)}
-#define REQUEST_OPTIONS                                                     \
-    FIX_OPTIONS("memcpy", FIX_MEMCPY), FIX_OPTIONS("tunable", FIX_TUNABLE), \
-    FIX_OPTIONS("io", FIX_IO), FIX_OPTIONS("prefault", FIX_PREFAULT),       \
-    FIX_OPTIONS("huge-heap", FIX_HUGE_HEAP),                                \
-    {"only-if-affected", no_argument, NULL, OPTION_IF_AFFECTED}
+#define FIX_FLAGS(request, fix, name, help) \
+    {"--" name, NULL, help, take_choice, .target = &(request)->choices[fix]}, \
+    {"--no-" name, NULL, NULL, take_choice, .target = &(request)->choices[fix]}
+#define REQUEST_FLAGS(request) \
+    FIX_FLAGS(request, FIX_MEMCPY, "memcpy", "faster memcpy, memmove and memset (default: on)"), \
+    FIX_FLAGS(request, FIX_TUNABLE, "tunable", \
+              "keep copies inside glibc off the cliff (default: on where the CPU has it)"), \
+    FIX_FLAGS(request, FIX_IO, "io", \
+              "keep large reads of files off the cliff (default: on for Zen 3 and 4)"), \
+    FIX_FLAGS(request, FIX_HUGE_HEAP, "huge-heap", \
+              "put glibc's malloc on huge pages (default: off; a sparse heap grows)"), \
+    FIX_FLAGS(request, FIX_PREFAULT, "prefault", \
+              "fewer page faults in large copies, fills and file reads (default: off)"), \
+    {"--only-if-affected", NULL, "no fix at all on a CPU without the cliff", take_switch, \
+     .target = &(request)->only_if_affected}
 /* clang-format on */
 
-/* Ignores an option that is not one of those. */
-void request_take_option(struct request *request, int option);
+enum choice request_choice(const struct request *request, enum fix fix);
 
 /* Whether nothing is to be changed at all. */
 bool request_is_idle(const struct request *request, const struct cpu *cpu);

@@ -1,16 +1,14 @@
 #include "cli/fixes/judge.h"
 
-#include "cli/host/glibc.h"
+#include "cli/util/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 struct verdict verdict_of(enum state state, const char *format, ...)
 {
-    struct verdict verdict = {.state = state};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(verdict.reason, sizeof verdict.reason, format, arguments);
+    const struct verdict verdict = {state, vformatted(format, arguments)};
     va_end(arguments);
     return verdict;
 }

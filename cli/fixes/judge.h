@@ -11,10 +11,10 @@ enum state { STATE_ON, STATE_LINKED, STATE_UNNEEDED, STATE_UNKNOWN, STATE_OFF };
 
 struct verdict {
     enum state state;
-    char reason[512]; /* outside text; empty when there is nothing to add */
+    const char *reason; /* outside text; empty when there is nothing to add */
 };
 
-#define VERDICT_ON ((struct verdict){.state = STATE_ON})
+#define VERDICT_ON ((struct verdict){STATE_ON, ""})
 PRINTF_LIKE(2, 3) struct verdict verdict_of(enum state state, const char *format, ...);
 
 struct evidence {

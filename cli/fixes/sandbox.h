@@ -1,15 +1,19 @@
-/* Whether the seccomp filters that a program will inherit from us allow a fix's system calls. */
+/* Whether the seccomp filters that a program will inherit from us allow the system calls that we
+ * add. They are tried in a child, unless the filter may forbid even that. */
 #ifndef CLI_FIXES_SANDBOX_H
 #define CLI_FIXES_SANDBOX_H
 
 #include "cli/fixes/fix.h"
 
-/* Why the fix must stay out, or NULL. Under a filter it tries the calls in a child, and tells the
- * io preload the result through our environment: see preload/io/filters.h. */
+/* Lets the others start that child under any filter. Call it first. */
+void sandbox_risk_trials(void);
+
+/* Why the fix must stay out, or NULL. The io preload is told the result through our environment:
+ * see preload/io/filters.h. */
 const char *sandbox_objection(enum fix fix);
 
-/* Whether starting that child is itself a risk, as under a filter that a service manager has made
- * for this program alone. */
-bool sandbox_may_forbid_trials(void);
+/* Whether we may go beyond the loader's calls: to inspect the program in full, to warn, and to have
+ * its loader expand $PLATFORM. */
+bool sandbox_allows_extras(void);
 
 #endif

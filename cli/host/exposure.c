@@ -23,19 +23,15 @@ enum { FIRST_WITH_DIAGNOSTICS = 34 };
 
 static struct exposure verdict(enum exposed exposed, const char *reason)
 {
-    struct exposure exposure = {.exposed = exposed, .libc = libc_name()};
-    snprintf(exposure.reason, sizeof exposure.reason, "%s", reason);
-    return exposure;
+    return (struct exposure){exposed, libc_name(), reason};
 }
 
 /* The value of x86.cpu_features.NAME, or `otherwise`. */
 static uint64_t feature(const char *diagnostics, const char *name, uint64_t otherwise)
 {
-    char *key = xasprintf("\nx86.cpu_features.%s=0x", name);
-    const char *line = strstr(diagnostics, key);
-    const uint64_t value = line ? strtoull(line + strlen(key), NULL, 16) : otherwise;
-    free(key);
-    return value;
+    const char *const key = formatted("\nx86.cpu_features.%s=0x", name);
+    const char *const line = strstr(diagnostics, key);
+    return line ? strtoull(line + strlen(key), NULL, 16) : otherwise;
 }
 
 /* For a glibc that does not tell its thresholds: before 2.34, or linked statically. */
@@ -51,11 +47,10 @@ static struct exposure judge_by_release(const struct cpu *cpu, const struct libc
         return verdict(EXPOSED_YES, "with AVX-512 this release uses rep movsb, and has no tunable");
     if (!release->max)
         return verdict(EXPOSED_NO, "this release does not use rep movsb");
-    struct exposure exposure = verdict(EXPOSED_YES, "");
-    snprintf(exposure.reason, sizeof exposure.reason, "this release uses rep movsb above %s%s",
-             size_label(release->min - 1).text,
-             evidence->glibc.has_tunable ? "" : ", and has no tunable for it");
-    return exposure;
+    return verdict(EXPOSED_YES,
+                   formatted("this release uses rep movsb above %s%s",
+                             size_label(release->min - 1).text,
+                             evidence->glibc.has_tunable ? "" : ", and has no tunable for it"));
 }
 
 struct exposure exposure_judge(const struct cpu *cpu, const struct libc_evidence *evidence)
@@ -77,18 +72,14 @@ struct exposure exposure_judge(const struct cpu *cpu, const struct libc_evidence
         return judge_by_release(cpu, evidence);
     if (start >= stop)
         return verdict(EXPOSED_NO, "its thresholds leave no size to rep movsb");
-    struct exposure exposure = verdict(EXPOSED_YES, "");
-    snprintf(exposure.reason, sizeof exposure.reason, "it uses rep movsb between %s and %s",
-             size_label(start).text, size_label(stop).text);
-    return exposure;
+    return verdict(EXPOSED_YES, formatted("it uses rep movsb between %s and %s",
+                                          size_label(start).text, size_label(stop).text));
 }
 
 #ifdef __GLIBC__
 const char *libc_name(void)
 {
-    static char name[32];
-    snprintf(name, sizeof name, "glibc %s", gnu_get_libc_version());
-    return name;
+    return formatted("glibc %s", gnu_get_libc_version());
 }
 
 /* The first object is the program itself. */

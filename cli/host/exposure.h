@@ -10,8 +10,8 @@ enum exposed { EXPOSED_NO, EXPOSED_YES, EXPOSED_UNKNOWN };
 
 struct exposure {
     enum exposed exposed;
-    const char *libc; /* libc_name() */
-    char reason[160]; /* completes "exposed:", "not exposed:" or "may be exposed:" */
+    const char *libc;   /* libc_name() */
+    const char *reason; /* completes "exposed:", "not exposed:" or "may be exposed:" */
 };
 
 const char *libc_name(void); /* "glibc 2.36" */

@@ -109,6 +109,14 @@ static void scan_dynamic(struct image *image, struct elf_table dynamic)
     }
 }
 
+/* The full table, where it was not stripped, holds the dynamic symbols too. */
+static struct elf_table all_symbols(struct bytes file, const Elf64_Ehdr *header)
+{
+    const struct elf_table full = elf_table(file, header, SHT_SYMTAB);
+    const struct elf_table dynamic = elf_table(file, header, SHT_DYNSYM);
+    return full.entries.size > dynamic.entries.size ? full : dynamic;
+}
+
 static void scan_symbols(struct image *image, struct elf_table all, struct elf_table dynamic)
 {
     static const char *const copies[] = {"memcpy", "memmove", NULL};
@@ -117,14 +125,12 @@ static void scan_symbols(struct image *image, struct elf_table all, struct elf_t
     static const char *const dropin[] = {
         "memcpy",       "memmove",       "mempcpy",       "memset",       "__mempcpy",
         "__memcpy_chk", "__memmove_chk", "__mempcpy_chk", "__memset_chk", NULL};
-    /* The full table, where it was not stripped, holds the dynamic symbols too. */
-    const struct elf_table table = all.entries.size > dynamic.entries.size ? all : dynamic;
     if (!image->own_malloc)
-        image->own_malloc = find_function(table, DEFINED, allocators);
+        image->own_malloc = find_function(all, DEFINED, allocators);
     if (image->has_dropin)
         image->has_pinned_dropin = find_function(dynamic, IMPORTED, dropin);
     else
-        image->own_memcpy = find_function(table, DEFINED, copies);
+        image->own_memcpy = find_function(all, DEFINED, copies);
 }
 
 static void scan_sections(struct image *image, struct bytes file, const Elf64_Ehdr *header)
@@ -135,7 +141,7 @@ static void scan_sections(struct image *image, struct bytes file, const Elf64_Eh
     Elf64_Shdr section;
     for (size_t i = 0; ENTRY(sections, i, &section); i++)
         image->is_go |= strcmp(string_at(names, section.sh_name), ".go.buildinfo") == 0;
-    scan_symbols(image, elf_table(file, header, SHT_SYMTAB), elf_table(file, header, SHT_DYNSYM));
+    scan_symbols(image, all_symbols(file, header), elf_table(file, header, SHT_DYNSYM));
 }
 
 struct image image_parse(struct bytes file)
@@ -161,6 +167,21 @@ const char *image_exports(struct bytes file, const char *const *names)
     return elf_header(file, &header)
                ? find_function(elf_table(file, &header, SHT_DYNSYM), DEFINED, names)
                : NULL;
+}
+
+struct symbol image_symbol_at(struct bytes file, uint64_t address)
+{
+    Elf64_Ehdr header;
+    Elf64_Sym symbol;
+    if (!elf_header(file, &header))
+        return (struct symbol){"", 0};
+    const struct elf_table table = all_symbols(file, &header);
+    for (size_t i = 0; ENTRY(table.entries, i, &symbol); i++)
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+            address >= symbol.st_value && address - symbol.st_value < symbol.st_size)
+            return (struct symbol){string_at(table.strings, symbol.st_name),
+                                   address - symbol.st_value};
+    return (struct symbol){"", 0};
 }
 
 bool image_is_sanitizer(struct bytes file)

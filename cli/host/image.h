@@ -42,4 +42,12 @@ const char *image_exports(struct bytes file, const char *const *names);
 /* Whether the file holds the runtime of a sanitizer that checks copies. */
 bool image_is_sanitizer(struct bytes file);
 
+struct symbol {
+    const char *name; /* outside text, inside the file; empty when there is none */
+    uint64_t offset;  /* of the address, from the function's start */
+};
+
+/* The function at an address. */
+struct symbol image_symbol_at(struct bytes file, uint64_t address);
+
 #endif

@@ -3,6 +3,7 @@
 #include "cli/util/memory.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -23,33 +24,29 @@ static bool is_executable(const char *path)
     return S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-static char *search_path(const char *command)
+static const char *search_path(const char *command)
 {
     if (strchr(command, '/') || !*command)
-        return is_executable(command) ? xasprintf("%s", command) : NULL;
+        return is_executable(command) ? formatted("%s", command) : NULL;
     const char *const variable = getenv("PATH");
-    char *const directories = xasprintf("%s", variable ? variable : "/bin:/usr/bin");
-    char *found = NULL;
+    char *const directories = formatted("%s", variable ? variable : "/bin:/usr/bin");
     int error = ENOENT;
-    for (char *rest = directories, *next; !found && (next = strsep(&rest, ":"));) {
-        found = xasprintf("%s/%s", *next ? next : ".", command);
-        if (!is_executable(found)) {
-            error = errno == EACCES ? EACCES : error;
-            free(found);
-            found = NULL;
-        }
+    for (char *rest = directories, *next; (next = strsep(&rest, ":"));) {
+        const char *const path = formatted("%s/%s", *next ? next : ".", command);
+        if (is_executable(path))
+            return path;
+        error = errno == EACCES ? EACCES : error;
     }
-    free(directories);
     errno = error;
-    return found;
+    return NULL;
 }
 
 /* What will run a file that is no ELF image; NULL if that cannot be told. */
-static char *interpreter_of(struct bytes file)
+static const char *interpreter_of(struct bytes file)
 {
     const size_t size = file.size < SHEBANG_MAX_BYTES ? file.size : SHEBANG_MAX_BYTES;
     if (size < 2 || memcmp(file.start, "#!", 2) != 0) /* execvp hands plain text to the shell */
-        return memchr(file.start, '\0', size) ? NULL : xasprintf("/bin/sh");
+        return memchr(file.start, '\0', size) ? NULL : "/bin/sh";
     char line[SHEBANG_MAX_BYTES + 1] = "";
     memcpy(line, file.start, size);
     line[strcspn(line, "\n")] = '\0';
@@ -58,7 +55,7 @@ static char *interpreter_of(struct bytes file)
     if (!word)
         return NULL;
     if (strcmp(basename(word), "env") != 0)
-        return is_executable(word) ? xasprintf("%s", word) : NULL;
+        return is_executable(word) ? formatted("%s", word) : NULL;
     do /* past env's options and assignments */
         word = strtok_r(NULL, " \t", &rest);
     while (word && (*word == '-' || strchr(word, '=')));
@@ -67,24 +64,24 @@ static char *interpreter_of(struct bytes file)
 
 static struct glibc glibc_of_loader(const char *loader)
 {
-    char *const path = realpath(loader, NULL);
+    char buffer[PATH_MAX];
+    const char *const path = realpath(loader, buffer);
     const struct bytes file = bytes_map(loader);
     const struct glibc glibc = glibc_identify(file, basename(path ? path : loader));
     bytes_unmap(file);
-    free(path);
     return glibc;
 }
 
 /* Fills program->image and ->glibc, and returns the interpreter if the file is a script. */
-static char *read_image(struct program *program)
+static const char *read_image(struct program *program, enum depth depth)
 {
     const struct bytes file = bytes_map(program->path);
     program->image = image_parse(file);
-    if (program->image.linkage == LINKAGE_GLIBC)
+    if (program->image.linkage == LINKAGE_GLIBC && depth == DEPTH_FULL)
         program->glibc = glibc_of_loader(image_loader(file));
     else if (program->image.linkage == LINKAGE_STATIC_GLIBC)
         program->glibc = glibc_identify(file, "");
-    char *const interpreter =
+    const char *const interpreter =
         file.size && program->image.linkage == LINKAGE_UNKNOWN ? interpreter_of(file) : NULL;
     bytes_unmap(file);
     return interpreter;
@@ -118,52 +115,45 @@ static void read_privilege(struct program *program)
         note_privilege(program, PRIVILEGE_CAPABILITIES, honoured && getuid() != 0);
 }
 
-bool program_inspect(struct program *program, const char *command)
-{
-    *program = (struct program){.path = search_path(command)};
-    if (!program->path)
-        return false;
-    char *interpreter;
-    for (int depth = 0; depth <= SCRIPT_DEPTH_MAX && (interpreter = read_image(program)); depth++) {
-        free(program->path);
-        program->path = interpreter;
-        program->is_script = true;
-    }
-    read_privilege(program);
-    return true;
-}
-
 /* The loader's first operand, or NULL. */
 static const char *operand_of_loader(char *const *argv)
 {
     static const char with_value[] = " --library-path --inhibit-rpath --audit --preload --argv0"
                                      " --glibc-hwcaps-prepend --glibc-hwcaps-mask ";
-    for (argv++; *argv && **argv == '-'; argv++) {
-        char *const word = xasprintf(" %s ", *argv);
-        argv += strstr(with_value, word) && argv[1];
-        free(word);
-    }
+    for (argv++; *argv && **argv == '-'; argv++)
+        argv += strstr(with_value, formatted(" %s ", *argv)) && argv[1];
     return *argv;
 }
 
-bool program_inspect_line(struct program *program, char *const *argv)
+static void look_through_loader(struct program *program, const char *operand, enum depth depth)
 {
-    if (!program_inspect(program, *argv))
-        return false;
-    if (!program->image.is_loader || program->is_script)
-        return true;
-    const struct glibc glibc = glibc_of_loader(program->path);
-    const char *const operand = operand_of_loader(argv);
+    const struct glibc glibc =
+        depth == DEPTH_FULL ? glibc_of_loader(program->path) : (struct glibc){0};
     if (operand) {
-        free(program->path);
-        program->path = xasprintf("%s", operand);
-        free(read_image(program));
+        program->path = operand;
+        read_image(program, depth);
     }
     if (!operand || program->image.linkage == LINKAGE_GLIBC) {
         program->image.linkage = LINKAGE_GLIBC;
         program->image.has_sections |= !operand;
         program->glibc = glibc;
     }
+}
+
+bool program_inspect(struct program *program, char *const *argv, enum depth depth)
+{
+    *program = (struct program){.path = search_path(*argv)};
+    if (!program->path)
+        return false;
+    const char *interpreter;
+    for (int i = 0; i <= SCRIPT_DEPTH_MAX && (interpreter = read_image(program, depth)); i++) {
+        program->path = interpreter;
+        program->is_script = true;
+    }
+    if (depth == DEPTH_FULL)
+        read_privilege(program);
+    if (program->image.is_loader && !program->is_script)
+        look_through_loader(program, operand_of_loader(argv), depth);
     return true;
 }
 

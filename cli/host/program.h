@@ -8,7 +8,7 @@
 enum privilege { PRIVILEGE_NONE, PRIVILEGE_SETUID, PRIVILEGE_SETGID, PRIVILEGE_CAPABILITIES };
 
 struct program {
-    char *path; /* for a script, that of its interpreter */
+    const char *path; /* for a script, that of its interpreter */
     bool is_script;
     struct image image;
     struct glibc glibc; /* all zero if it has none */
@@ -16,12 +16,12 @@ struct program {
     bool is_secure; /* the privilege takes effect for this user, so our variables are ignored */
 };
 
-/* Finds `command` as execvp would, and follows #! lines. False, with errno, if it could not be run.
- * Otherwise the caller frees program->path. */
-bool program_inspect(struct program *program, const char *command);
+/* A glance makes only system calls that the loader makes. It can miss `glibc` and `privilege`. */
+enum depth { DEPTH_GLANCE, DEPTH_FULL };
 
-/* The same for a whole command line, which may be glibc's loader with a program to run. */
-bool program_inspect_line(struct program *program, char *const *argv);
+/* Finds *argv as execvp would, and follows #! lines, or glibc's loader to the program that it is
+ * given. False, with errno, if it could not be run. */
+bool program_inspect(struct program *program, char *const *argv, enum depth depth);
 
 /* Each of these completes "PATH ...", and is NULL when there is no such obstacle. */
 

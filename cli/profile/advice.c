@@ -17,13 +17,14 @@ static const double worthwhile_speedup = 1.05;
 static const double copy_call_seconds = 4e-9, copy_byte_seconds = 1 / 15e9;
 static const double counted_copy_seconds = 8e-9, counted_transfer_seconds = 1.3e-6;
 static const double launch_seconds = 0.0015; /* that `run` adds */
-/* Of the faults' time. Small blocks are reached at random, so huge pages spare them TLB misses too.
- */
-static const double saved_by_prefaulting = 0.4, saved_by_huge_pages = 0.8, saved_in_tlb = 0.7;
+/* Of the faults' time. */
+static const double saved_by_prefaulting = 0.4, saved_by_huge_pages = 0.8;
+/* Small blocks are reached at random, so huge pages spare them TLB misses too: this much of their
+ * faults' time, up to this much of the run's. */
+static const double saved_in_tlb = 0.7, most_in_tlb = 0.1;
 
-/* Measured on a Zen 4, which in the rest of the window is only a little slow. */
+/* Measured on a Zen 4, where its cliff is steep. */
 static const double zen4_cliff_byte_seconds = 1 / 1.8e9;
-enum { ZEN4_CLIFF_END = 15 };
 
 /* A heap is sparse if huge pages would add this much to the memory that the run touched. */
 static const double sparse_growth = 0.25;
@@ -72,7 +73,7 @@ static bool run_turns_on(enum fix fix, enum choice choice, const struct cpu *cpu
 size_t machine_cliff_end(void)
 {
     const struct cpu *const cpu = &host_get()->cpu;
-    return !cpu_has_cliff(cpu) ? 0 : cpu->uarch == UARCH_ZEN4 ? ZEN4_CLIFF_END : CLIFF_MAX_DISTANCE;
+    return cpu_has_cliff(cpu) ? cliff_steep_end(cpu) : 0;
 }
 
 struct machine machine_measure(void)
@@ -152,7 +153,8 @@ struct advice advise(const struct counts *counts, struct usage usage, const stru
     const double heap = seconds_to_fault(
         bytes.fresh > bytes.unused ? bytes.fresh - bytes.unused : 0, usage, machine);
     const double small_blocks = fmin(heap, seconds_to_fault(bytes.small, usage, machine));
-    const double by_huge_heap = heap * saved_by_huge_pages + small_blocks * saved_in_tlb;
+    const double by_huge_heap =
+        heap * saved_by_huge_pages + fmin(small_blocks * saved_in_tlb, whole * most_in_tlb);
     const double large_calls = seconds_to_fault(counts->prefault_bytes, usage, machine);
     const struct amount copies = counts->total[KIND_COPY];
     double cured = 0, incurable = 0;

@@ -3,7 +3,7 @@
 #ifndef CLI_PROFILE_ADVICE_H
 #define CLI_PROFILE_ADVICE_H
 
-#include "cli/profile/usage.h"
+#include "cli/host/process.h"
 #include "preload/profile/tally.h"
 
 struct machine {

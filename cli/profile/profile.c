@@ -1,7 +1,7 @@
 /* smartcopy profile: where a program's time goes, and which fix would gain. */
 #include "cli/command.h"
 #include "cli/fixes/environment.h"
-#include "cli/fixes/fix.h"
+#include "cli/fixes/sandbox.h"
 #include "cli/host/host.h"
 #include "cli/host/program.h"
 #include "cli/profile/findings.h"
@@ -24,13 +24,6 @@ static const char help[] =
     "Runs PROGRAM, says how much of its CPU time went to page faults, to copies and to the cliff,\n"
     "and names the one 'smartcopy run' command that is worth trying on this machine, if any.\n"
     "Threads and children count. It needs no root.\n"
-    "\n"
-    "  --duration TIME  report after TIME (10, 500ms, 5m) and leave the program running\n"
-    "  --save FILE      save the histogram of copy sizes, for 'smartcopy bench --sizes FILE'\n"
-    "  --output FILE    write the report to FILE, and leave stdout to the program\n"
-    "  --json           report in JSON; without --output, the program's stdout goes to stderr\n"
-    "  -h, --help       print this help\n"
-    "\n"
     "Exits as the program did (128 + N for signal N), with 0 if it is still running, or with 2\n"
     "when the profile itself fails.\n";
 
@@ -42,28 +35,23 @@ struct settings {
 
 static struct settings parse_settings(int argc, char **argv)
 {
-    enum { DURATION = 1, SAVE, OUTPUT, JSON };
-    static const struct option options[] = {{"duration", required_argument, NULL, DURATION},
-                                            {"save", required_argument, NULL, SAVE},
-                                            {"output", required_argument, NULL, OUTPUT},
-                                            {"json", no_argument, NULL, JSON},
-                                            OPTIONS_END};
     struct settings settings = {0};
-    for (int option; (option = option_next(argc, argv, options, help)) != -1;) {
-        if (option == DURATION)
-            settings.launch.duration = option_seconds("--duration", optarg);
-        else if (option == SAVE)
-            output_check(settings.save = optarg);
-        else if (option == OUTPUT)
-            output_check(settings.output = optarg);
-        else
-            settings.json = true;
-    }
-    if (optind == argc)
+    const struct flag flags[] = {
+        {"--duration", "TIME", "report after TIME (10, 500ms, 5m) and leave the program running",
+         take_seconds, .target = &settings.launch.duration},
+        {"--save", "FILE", "save the histogram of copy sizes, for 'smartcopy bench --sizes FILE'",
+         take_output, .target = &settings.save},
+        {"--output", "FILE", "write the report to FILE, and leave stdout to the program",
+         take_output, .target = &settings.output},
+        {"--json", NULL, "report in JSON; without --output, the program's stdout goes to stderr",
+         take_switch, .target = &settings.json},
+        {.take = take_command, .target = &settings.launch.argv},
+    };
+    flags_parse(argc, argv, help, flags);
+    if (!*settings.launch.argv)
         fatal("profile needs a program: smartcopy profile [OPTION...] -- PROGRAM [ARGUMENT...]");
     if (settings.save && settings.output && output_collides(settings.save, settings.output))
         fatal("--save '%s' and --output '%s' are the same file", settings.save, settings.output);
-    settings.launch.argv = argv + optind;
     settings.launch.stdout_to_stderr = settings.json && !settings.output;
     return settings;
 }
@@ -82,31 +70,34 @@ static void reserve_standard_streams(void)
 /* One that merely ignores the preload gets it, for its children. */
 static void add_preload(const struct program *program)
 {
-    char *const problem =
+    const char *const problem =
         program_rejects_preloads(program) ? NULL : environment_add_preload(PRELOAD);
     if (problem)
         fatal("cannot profile: %s", problem);
 }
 
-/* What keeps the program's own calls from the profiler, for the caller to free; or NULL. */
-static char *gap_in_program(const struct program *program)
+/* What keeps the program's own calls from the profiler, or NULL. */
+static const char *gap_in_program(const struct program *program)
 {
     const char *reason = program_ignores_preloads(program);
     if (!reason && program->image.has_dropin)
         reason = "links smartcopy's drop-in, whose copies avoid the cliff but are not counted";
     if (!reason)
         reason = fix_bypassed_by(FIX_MEMCPY, &program->image);
-    return reason ? xasprintf("%s %s", program->path, reason) : NULL;
+    return reason ? formatted("%s %s", program->path, reason) : NULL;
 }
 
 /* Loading the profiler is not enough where a program or a library copies by itself. */
-static char *gap_in_process(const struct module *module)
+static const char *gap_in_process(const struct module *module)
 {
     struct program program;
-    char *const gap = program_inspect(&program, module->path) ? gap_in_program(&program) : NULL;
-    free(program.path);
+    char *const argv[] = {(char *)module->path, NULL};
+    const char *const gap =
+        program_inspect(&program, argv, DEPTH_GLANCE) ? gap_in_program(&program) : NULL;
+    if (!gap && module->sandboxed)
+        return formatted("%s set up a sandbox, which ends the counting in it", module->path);
     if (!gap && module->hidden)
-        return xasprintf("another preload takes the copies of %s", module->path);
+        return formatted("another preload takes the copies of %s", module->path);
     return gap;
 }
 
@@ -125,14 +116,11 @@ static struct tally *create_tally(void)
     tally->magic = TALLY_MAGIC;
     tally->l2_bytes = host_get()->cpu.l2;
     tally->cliff_end = machine_cliff_end();
-    char *const self = realpath("/proc/self", NULL); /* whose number need not be getpid()'s */
+    const pid_t self = process_self().pid;
     if (!self)
-        fatal_errno("cannot profile without /proc");
-    char *const path = xasprintf("%s/fd/%d", self, fd);
-    if (setenv(TALLY_VARIABLE, path, 1))
+        fatal("cannot profile without /proc");
+    if (setenv(TALLY_VARIABLE, formatted("/proc/%d/fd/%d", self, fd), 1))
         fatal_errno("cannot set " TALLY_VARIABLE);
-    free(path);
-    free(self);
     return tally;
 }
 
@@ -148,17 +136,17 @@ static struct tally *stop_counting(struct tally *shared, bool still_running)
     return memcpy(copy, shared, sizeof *copy);
 }
 
-/* For the caller to free; or NULL. */
-static char *gap_in_run(const struct findings *findings, const struct launch *launch)
+/* Why much may have gone uncounted, or NULL. */
+static const char *gap_in_run(const struct findings *findings, const struct launch *launch)
 {
     if (!findings->program_count)
-        return xasprintf("the profiler never reached %s", *launch->argv);
+        return formatted("the profiler never reached %s", *launch->argv);
     if (findings->unseen_count)
-        return xasprintf("the profiler never reached the child '%s'%s", *findings->unseen_programs,
+        return formatted("the profiler never reached the child '%s'%s", *findings->unseen_programs,
                          findings->unseen_count > 1 ? ", among others" : "");
     if (findings->outcome.others_live_on && launch->duration <= 0)
-        return xasprintf("%s left processes running: use --duration to follow them", *launch->argv);
-    char *gap = NULL;
+        return formatted("%s left processes running: use --duration to follow them", *launch->argv);
+    const char *gap = NULL;
     for (size_t i = 0; i < findings->program_count && !gap; i++)
         gap = gap_in_process(findings->programs[i]);
     return gap;
@@ -188,11 +176,12 @@ static int profile(int argc, char **argv)
     supervise_begin();
     const struct settings settings = parse_settings(argc, argv);
     reserve_standard_streams();
+    sandbox_risk_trials();
     struct program program;
-    if (!program_inspect_line(&program, settings.launch.argv))
+    if (!program_inspect(&program, settings.launch.argv, DEPTH_FULL))
         fatal_errno("cannot run %s", *settings.launch.argv);
     add_preload(&program);
-    char *gap = gap_in_program(&program);
+    const char *gap = gap_in_program(&program);
     if (gap) /* now, and not after an hour's run */
         warning("the profile will be incomplete: %s", gap);
     struct tally *const shared = create_tally();
@@ -215,8 +204,6 @@ static int profile(int argc, char **argv)
     const bool reported = print_report(&settings, &findings);
     const bool saved = !settings.save || save_histogram(settings.save, &findings);
     free(tally);
-    free(gap);
-    free(program.path);
     return reported && saved ? exit_status_of(&findings.outcome) : EXIT_TROUBLE;
 }
 

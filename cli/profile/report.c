@@ -1,5 +1,5 @@
+#include "cli/host/image.h"
 #include "cli/profile/findings.h"
-#include "cli/profile/symbols.h"
 #include "cli/util/escape.h"
 #include "cli/util/memory.h"
 #include "cli/util/units.h"
@@ -22,7 +22,6 @@ static const char *const blind_spots[] = {
     "programs that are static, setuid, 32-bit or musl's, lost LD_PRELOAD, or run as another user",
 };
 
-/* For the caller to free. */
 static char *shell_line(char *const *words)
 {
     char *line;
@@ -34,7 +33,9 @@ static char *shell_line(char *const *words)
     }
     if (!out || fclose(out))
         fatal("out of memory");
-    return line;
+    char *const kept = formatted("%s", line);
+    free(line);
+    return kept;
 }
 
 static struct report *add_share(struct report *time, const char *key, const char *label,
@@ -72,11 +73,11 @@ static void add_advice(struct report *report, const struct findings *findings)
     const struct advice *const advice = &findings->advice;
     char *const self = shell_line((char *[]){program_invocation_name, NULL});
     char *const bare = shell_line(findings->argv);
-    char *const fixed = xasprintf("%s %s -- %s", self, runs[advice->best], bare);
+    char *const fixed = formatted("%s %s -- %s", self, runs[advice->best], bare);
     char *const both = shell_line((char *[]){bare, fixed, NULL});
     /* hyperfine's usual shell does not know $'...'. */
     char *const check =
-        xasprintf("hyperfine --warmup 2 %s%s%s", strstr(fixed, "$'") ? "--shell bash " : "",
+        formatted("hyperfine --warmup 2 %s%s%s", strstr(fixed, "$'") ? "--shell bash " : "",
                   exit_status_of(&findings->outcome) ? "--ignore-failure " : "", both);
 
     struct report *const part = report_object(report, "advice");
@@ -91,11 +92,6 @@ static void add_advice(struct report *report, const struct findings *findings)
     }
     report_number(part, "speedup", NULL, advice->speedup);
     report_string(part, "check", findings->outcome.ended ? "Check" : NULL, check);
-    free(check);
-    free(both);
-    free(fixed);
-    free(bare);
-    free(self);
 }
 
 static void add_count_or_null(struct report *parent, const char *key, bool present, uint64_t value)
@@ -222,7 +218,8 @@ static void add_sites(struct report *report, const struct tally *tally)
         const struct site *const site = &tally->sites[i];
         const char *const module = tally->modules[site_module(site->key)].path;
         const uint64_t offset = site_offset(site->key);
-        const struct symbol symbol = symbol_in_file(module, offset);
+        const struct bytes file = bytes_map(module);
+        const struct symbol symbol = image_symbol_at(file, offset);
         struct report *const row = report_object(table, ITEM);
         report_string(row, "kind", "On that cliff", kind_names[site_kind(site->key)]);
         report_count(row, "calls", "calls", site->in_window.calls);
@@ -232,6 +229,7 @@ static void add_sites(struct report *report, const struct tally *tally)
         report_count(row, "offset", NULL, offset);
         report_string(row, "symbol", NULL, *symbol.name ? symbol.name : NULL);
         add_count_or_null(row, "symbol_offset", *symbol.name, symbol.offset);
+        bytes_unmap(file);
     }
 }
 

@@ -122,7 +122,7 @@ static bool await_signal(const struct outcome *outcome, double seconds)
 struct outcome supervise(const struct launch *launch)
 {
     witness_start();
-    const struct usage before = usage_so_far(false);
+    const struct usage before = process_usage_below(false);
     const double began = now_seconds();
     const bool timed = launch->duration > 0;
     struct outcome outcome = {.pid = start(launch)};
@@ -134,7 +134,7 @@ struct outcome supervise(const struct launch *launch)
     }
     outcome.seconds = now_seconds() - began;
     witness_stop();
-    const struct usage after = usage_so_far(any_alive(&outcome));
+    const struct usage after = process_usage_below(any_alive(&outcome));
     outcome.usage = (struct usage){after.cpu_seconds - before.cpu_seconds,
                                    after.faults - before.faults, after.io_bytes - before.io_bytes};
     return outcome;

@@ -2,12 +2,10 @@
 #ifndef CLI_PROFILE_SUPERVISE_H
 #define CLI_PROFILE_SUPERVISE_H
 
-#include "cli/profile/usage.h"
-
-#include <sys/types.h>
+#include "cli/host/process.h"
 
 struct launch {
-    char *const *argv;
+    char **argv;
     double duration; /* seconds, or 0 to wait for the program's end */
     bool stdout_to_stderr;
 };

@@ -16,32 +16,15 @@
 static const char help[] =
     "usage: smartcopy run [OPTION...] -- PROGRAM [ARG...]\n"
     "Runs an unmodified program with the fixes that this machine needs, and warns of any that\n"
-    "cannot reach it. What the environment already holds is kept.\n"
-    "\n"
-    "  --memcpy            faster memcpy, memmove and memset (default: on)\n"
-    "  --tunable           keep copies inside glibc off the rep movsb cliff\n"
-    "                      (default: on where the CPU has the cliff)\n"
-    "  --io                keep large reads of files off the cliff (default: on for Zen 3 and 4)\n"
-    "  --huge-heap         put glibc's malloc on huge pages (default: off; a sparse heap grows)\n"
-    "  --prefault          fewer page faults in large copies, fills and file reads (default: off)\n"
-    "  --no-memcpy, --no-tunable, --no-io, --no-huge-heap, --no-prefault\n"
-    "                      turn that fix off\n"
-    "  --only-if-affected  change nothing on a CPU without the cliff, whatever else is set\n"
-    "\n"
-    "These run nothing, and PROGRAM is optional:\n"
-    "  --explain           say which fixes reach PROGRAM, and why\n"
-    "  --print-env[=FORM]  print the variables, which suit this CPU only. FORM is 'shell'\n"
-    "                      (the default), or 'plain' for KEY=value lines\n"
-    "  --json              print both as JSON\n"
-    "  -h, --help          print this help\n"
-    "\n"
-    "The exit status is the program's, or 2 if it could not be started.\n"
-    "'smartcopy status PID' tells whether the fixes are on in a running program.\n";
+    "cannot reach it. What the environment already holds is kept. Each fix has a --no- form.\n"
+    "The exit status is the program's, or 2 if it could not be started. 'smartcopy status PID'\n"
+    "tells whether the fixes are on in a running program.\n";
 
 struct settings {
     struct request request;
     bool explain, print_env, json;
     enum form form;
+    char **command; /* may be empty */
 };
 
 static bool is_form(const char *name)
@@ -49,35 +32,31 @@ static bool is_form(const char *name)
     return strcasecmp(name, "shell") == 0 || strcasecmp(name, "plain") == 0;
 }
 
-static enum form form_named(const char *name)
+static void take_form(const struct flag *flag, const char *name)
 {
     if (name && !is_form(name))
         fatal("--print-env: '%s' is neither 'shell' nor 'plain'", name);
-    return name && strcasecmp(name, "plain") == 0 ? FORM_PLAIN : FORM_SHELL;
+    struct settings *const settings = flag->target;
+    settings->print_env = true;
+    settings->form = name && strcasecmp(name, "plain") == 0 ? FORM_PLAIN : FORM_SHELL;
 }
 
 static struct settings parse(int argc, char **argv)
 {
-    enum { EXPLAIN = 1, PRINT_ENV, JSON };
-    static const struct option options[] = {
-        REQUEST_OPTIONS,
-        {"explain", no_argument, NULL, EXPLAIN},
-        {"print-env", optional_argument, NULL, PRINT_ENV},
-        {"json", no_argument, NULL, JSON},
-        OPTIONS_END,
-    };
     struct settings settings = {0};
-    for (int option; (option = option_next(argc, argv, options, help)) != -1;) {
-        request_take_option(&settings.request, option);
-        settings.explain |= option == EXPLAIN;
-        settings.print_env |= option == PRINT_ENV;
-        settings.json |= option == JSON;
-        if (option == PRINT_ENV)
-            settings.form = form_named(optarg);
-    }
-    if (settings.print_env && optind < argc && strcmp(argv[optind - 1], "--") != 0 &&
-        is_form(argv[optind]))
-        fatal("the form needs an equals sign: --print-env=%s", argv[optind]);
+    const struct flag flags[] = {
+        REQUEST_FLAGS(&settings.request),
+        {"--explain", NULL, "run nothing; say which fixes reach PROGRAM, if any is named, and why",
+         take_switch, .target = &settings.explain},
+        {"--print-env", "[=FORM]", "run nothing; print this CPU's variables, as 'shell' or 'plain'",
+         take_form, .target = &settings},
+        {"--json", NULL, "run nothing; print both as JSON", take_switch, .target = &settings.json},
+        {.take = take_command, .target = &settings.command},
+    };
+    flags_parse(argc, argv, help, flags);
+    char *const *const word = settings.command;
+    if (settings.print_env && *word && strcmp(word[-1], "--") != 0 && is_form(*word))
+        fatal("the form needs an equals sign: --print-env=%s", *word);
     if (settings.explain && settings.print_env && !settings.json)
         fatal("choose one of --explain and --print-env");
     return settings;
@@ -90,16 +69,14 @@ struct outcomes {
 };
 
 /* A preload that the program merely ignores is set all the same, for its children. */
-static struct verdict apply(enum fix fix, bool is_forced, const struct program *program)
+static struct verdict apply(enum fix fix, const struct program *program)
 {
     const char *const rejection =
         program && fix_facts[fix].preload ? program_rejects_preloads(program) : NULL;
-    if (!rejection && (fix != FIX_IO || is_forced || !sandbox_may_forbid_trials()))
+    if (!rejection)
         return fix_apply(fix, &host_get()->cpu);
     fix_withdraw(fix);
-    return rejection ? verdict_of(STATE_OFF, "%s %s", program->path, rejection)
-                     : verdict_of(STATE_OFF, "a seccomp filter might forbid the system calls that "
-                                             "it adds; --io tries them in a child first");
+    return verdict_of(STATE_OFF, "%s %s", program->path, rejection);
 }
 
 static void apply_all(struct outcomes *outcomes, const struct request *request,
@@ -109,7 +86,7 @@ static void apply_all(struct outcomes *outcomes, const struct request *request,
     const bool is_idle = request_is_idle(request, cpu);
     for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
         const struct decision decision = request_decide(request, fix, cpu);
-        const bool is_refused = request->choices[fix] == CHOICE_OFF;
+        const bool is_refused = request_choice(request, fix) == CHOICE_OFF;
         if (is_refused && !is_idle)
             fix_withdraw(fix);
         const bool applies =
@@ -117,11 +94,9 @@ static void apply_all(struct outcomes *outcomes, const struct request *request,
         outcomes->decisions[fix] = decision;
         outcomes->is_applied[fix] = applies;
         outcomes->verdicts[fix] =
-            applies ? apply(fix, request->choices[fix] == CHOICE_ON, program)
+            applies ? apply(fix, program)
                     : verdict_of(STATE_OFF, "the %s is off", fix_facts[fix].title);
     }
-    if (program)
-        foresee(outcomes->verdicts, program);
 }
 
 /* Nothing about stderr may keep the program from starting: not a pipe that is full or closed, a
@@ -157,16 +132,15 @@ static void warn(const struct outcomes *outcomes)
             warn_harmlessly(verdict->reason);
         if (!misses(outcomes, fix) || told[fix])
             continue;
-        char line[2 * sizeof verdict->reason], *end = line;
+        const char *names = "";
         for (enum fix other = fix; other < FIX_COUNT; other++) {
             if (!misses(outcomes, other) ||
                 strcmp(outcomes->verdicts[other].reason, verdict->reason) != 0)
                 continue;
-            end = stpcpy(stpcpy(end, other == fix ? "the " : " and the "), fix_facts[other].title);
+            names = formatted("%s%sthe %s", names, *names ? " and " : "", fix_facts[other].title);
             told[other] = true;
         }
-        stpcpy(stpcpy(end, " will miss: "), verdict->reason);
-        warn_harmlessly(line);
+        warn_harmlessly(formatted("%s will miss: %s", names, verdict->reason));
     }
 }
 
@@ -234,12 +208,28 @@ static void explain(const struct outcomes *outcomes, const struct program *progr
     report_finish(report, stdout, as_json);
 }
 
-static void apply_and_report(const struct settings *settings, const struct program *program)
+static _Noreturn void cannot_run(const char *command)
 {
+    fatal_errno("cannot run '%s'", command);
+}
+
+/* Under a filter that may allow only the program's own calls, it applies the fixes and is silent.
+ */
+static void apply_and_report(const struct settings *settings, bool reports)
+{
+    const enum choice *const choices = settings->request.choices;
+    if (choices[FIX_IO] == CHOICE_ON || choices[FIX_PREFAULT] == CHOICE_ON)
+        sandbox_risk_trials();
+    const bool tells = reports || sandbox_allows_extras();
+    struct program found, *const program = *settings->command ? &found : NULL;
+    if (program && !program_inspect(program, settings->command, tells ? DEPTH_FULL : DEPTH_GLANCE))
+        cannot_run(*settings->command);
     struct outcomes outcomes;
     variables_remember();
     apply_all(&outcomes, &settings->request, program);
-    if (!settings->explain)
+    if (tells && program)
+        foresee(outcomes.verdicts, program);
+    if (tells && !settings->explain)
         warn(&outcomes);
     if (settings->explain || settings->json)
         explain(&outcomes, program, settings->json);
@@ -247,30 +237,18 @@ static void apply_and_report(const struct settings *settings, const struct progr
         variables_print(settings->form);
 }
 
-static _Noreturn void cannot_run(const char *command)
-{
-    fatal_errno("cannot run '%s'", command);
-}
-
 static int run(int argc, char **argv)
 {
     const struct settings settings = parse(argc, argv);
-    char **const command = argv + optind;
     const bool reports = settings.explain || settings.print_env || settings.json;
-    if (!*command && !reports)
+    if (!*settings.command && !reports)
         fatal("no program to run; see 'smartcopy run --help'");
-
-    if (reports || !request_is_idle(&settings.request, &host_get()->cpu)) {
-        struct program program = {0};
-        if (*command && !program_inspect_line(&program, command))
-            cannot_run(*command);
-        apply_and_report(&settings, *command ? &program : NULL);
-        free(program.path);
-    }
+    if (reports || !request_is_idle(&settings.request, &host_get()->cpu))
+        apply_and_report(&settings, reports);
     if (reports)
         return EXIT_SUCCESS;
-    execvp(*command, command);
-    cannot_run(*command);
+    execvp(*settings.command, settings.command);
+    cannot_run(*settings.command);
 }
 
 const struct command run_command = {

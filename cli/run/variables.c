@@ -15,7 +15,7 @@ static char *before[COUNT_OF(lists)];
 void variables_remember(void)
 {
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        before[i] = xasprintf("%s", environment_value(lists[i]));
+        before[i] = formatted("%s", environment_value(lists[i]));
 }
 
 /* One that did not change may hold a fix from an outer run, so it is part of the answer. */
@@ -30,7 +30,7 @@ static bool is_reported(size_t i)
 static void put_plain(const char *value)
 {
     static const char platform[] = PLATFORM_FOLDER "/libsmartcopy-";
-    char *const text = xasprintf("%s", value);
+    char *const text = formatted("%s", value);
     for (char *found; (found = strstr(text, platform));) {
         const char *const name = found + strlen(PLATFORM_FOLDER "/");
         memmove(found, name, strlen(name) + 1);
@@ -40,7 +40,6 @@ static void put_plain(const char *value)
     for (const char *c = text; *c; c++)
         printf("%s%c", strchr("\"\\$`", *c) ? "\\" : "", *c);
     fputs(quote, stdout);
-    free(text);
 }
 
 static void print_variable(const struct list *list, enum form form)

@@ -1,6 +1,5 @@
 smartcopy_SOURCES += cli/status/objects.c cli/status/objects.h cli/status/observe.c \
-	cli/status/observe.h cli/status/process.c cli/status/process.h cli/status/status.c \
-	cli/status/tunable.c cli/status/tunable.h
+	cli/status/observe.h cli/status/status.c cli/status/tunable.c cli/status/tunable.h
 
 if PRELOADS
 TESTS += tests/cli/status.sh

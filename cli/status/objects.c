@@ -1,7 +1,7 @@
 #include "cli/status/objects.h"
 
 #include "base/bytes.h"
-#include "cli/status/process.h"
+#include "cli/host/process.h"
 #include "cli/util/memory.h"
 
 #include <fcntl.h>
@@ -43,12 +43,10 @@ bool object_note(const struct objects *objects, const struct object *object, Elf
 
 struct bytes object_file(const struct objects *objects, const struct object *object)
 {
-    char *const path = !object              ? xasprintf("%s/exe", objects->folder)
-                       : object->is_deleted ? NULL
-                                            : xasprintf("%s/root%s", objects->folder, object->path);
-    const struct bytes file = bytes_map(path ? path : "");
-    free(path);
-    return file;
+    if (!object)
+        return bytes_map(formatted("%s/exe", objects->folder));
+    return bytes_map(object->is_deleted ? ""
+                                        : formatted("%s/root%s", objects->folder, object->path));
 }
 
 const struct object *objects_find(const struct objects *objects, const char *name)
@@ -79,7 +77,7 @@ static void add_object(struct objects *objects, const char *path, uint64_t start
     if (!(objects->count & (objects->count - 1))) /* full at each power of two */
         objects->list = xreallocarray(objects->list, 2 * objects->count + 1, sizeof *objects->list);
     objects->list[objects->count++] =
-        (struct object){.path = xasprintf("%.*s", (int)(is_deleted ? stem : length), path),
+        (struct object){.path = formatted("%.*s", (int)(is_deleted ? stem : length), path),
                         .is_deleted = is_deleted,
                         .start = start,
                         .end = end};
@@ -89,7 +87,8 @@ static void add_object(struct objects *objects, const char *path, uint64_t start
  * "START-END rwxp OFFSET DEVICE INODE PATH", and only the path has a slash. */
 static void read_map(struct objects *objects, FILE *map)
 {
-    char *line = NULL, *run = xasprintf("%s", "");
+    char *line = NULL;
+    const char *run = "";
     uint64_t run_start = 0;
     bool is_added = false;
     for (size_t room = 0; getline(&line, &room, map) > 0;) {
@@ -100,8 +99,7 @@ static void read_map(struct objects *objects, FILE *map)
             continue;
         rest[strcspn(rest, "\n")] = '\0';
         if (strcmp(path, run) != 0) {
-            free(run);
-            run = xasprintf("%s", path);
+            run = formatted("%s", path);
             run_start = start;
             is_added = false;
         }
@@ -111,7 +109,6 @@ static void read_map(struct objects *objects, FILE *map)
             add_object(objects, path, run_start, end);
     }
     free(line);
-    free(run);
 }
 
 static void read_segments(const struct objects *objects, struct object *object)
@@ -192,11 +189,9 @@ bool objects_open(struct objects *objects, const char *folder)
     FILE *const map = process_open(folder, "maps");
     if (!map)
         return false;
-    char *const path = xasprintf("%s/mem", folder);
     *objects = (struct objects){.folder = folder,
-                                .memory = open(path, O_RDONLY | O_CLOEXEC),
+                                .memory = open(formatted("%s/mem", folder), O_RDONLY | O_CLOEXEC),
                                 .list = xcalloc(1, sizeof *objects->list)};
-    free(path);
     read_map(objects, map);
     fclose(map);
     for (size_t i = 0; i < objects->count; i++)
@@ -208,8 +203,6 @@ bool objects_open(struct objects *objects, const char *folder)
 
 void objects_close(struct objects *objects)
 {
-    for (size_t i = 0; i < objects->count; i++)
-        free(objects->list[i].path);
     free(objects->list);
     if (objects->memory >= 0)
         close(objects->memory);

@@ -8,7 +8,7 @@
 enum { OBJECT_MAX_SEGMENTS = 32 };
 
 struct object {
-    char *path;          /* as the process sees it: outside text */
+    const char *path;    /* as the process sees it: outside text */
     bool is_deleted;     /* or replaced on disk */
     uint64_t start, end; /* its addresses */
     size_t rank;         /* from 1, in the order that names are looked up; 0 if not known */

@@ -135,7 +135,7 @@ static void judge_objects(struct verdict verdicts[FIX_COUNT], const struct objec
 
 bool observe(struct verdict verdicts[FIX_COUNT], struct process *process)
 {
-    char *folder = process_folder(process);
+    const char *const folder = process_folder(process);
     if (!folder)
         return false;
     struct objects objects;
@@ -146,9 +146,5 @@ bool observe(struct verdict verdicts[FIX_COUNT], struct process *process)
         judge_all_alike(verdicts, verdict_of(STATE_UNKNOWN, "its mappings cannot be read: %s",
                                              strerror(errno)));
     }
-    free(folder);
-    folder = process_folder(process);
-    const bool still_lives = folder;
-    free(folder);
-    return still_lives;
+    return process_folder(process);
 }

@@ -12,15 +12,8 @@ static const char help[] =
     "usage: smartcopy status [OPTION...] PID\n"
     "Says which fixes are on in a running process and its descendants. It reads their mappings\n"
     "and memory, without stopping them. Run it as root, or some answers may be unknown.\n"
-    "\n"
-    "It expects the fixes that 'smartcopy run' would apply here, and takes the same options:\n"
-    "  --memcpy, --tunable, --io, --huge-heap, --prefault\n"
-    "                         expect this fix too\n"
-    "  --no-memcpy and so on  do not expect it\n"
-    "  --only-if-affected     expect none on a CPU without the cliff\n"
-    "  --json                 print JSON\n"
-    "  -h, --help             print this help\n"
-    "\n"
+    "It expects the fixes that 'smartcopy run' would apply with the same options, which have\n"
+    "--no- forms.\n"
     "Exit status: 0 if every expected fix is on in every process; 1 if one is off; 3 if none is\n"
     "off but one is unknown; 2 for no such process, or a wrong call.\n";
 
@@ -32,22 +25,21 @@ struct settings {
     bool json;
 };
 
+static void take_pid(const struct flag *flag, const char *text)
+{
+    pid_t *const pid = flag->target;
+    if (*pid)
+        fatal("unexpected argument '%s'; see 'smartcopy status --help'", text);
+    *pid = (pid_t)option_count("PID", text, 1, INT_MAX);
+}
+
 static struct settings parse(int argc, char **argv)
 {
-    enum { JSON = 1 };
-    static const struct option options[] = {
-        REQUEST_OPTIONS, {"json", no_argument, NULL, JSON}, OPTIONS_END};
     struct settings settings = {0};
-    while (optind < argc) { /* options may follow the PID */
-        const int option = option_next(argc, argv, options, help);
-        request_take_option(&settings.request, option);
-        settings.json |= option == JSON;
-        if (option != -1 || optind == argc)
-            continue;
-        if (settings.pid)
-            option_refuse_operands(argc, argv);
-        settings.pid = (pid_t)option_count("PID", argv[optind++], 1, INT_MAX);
-    }
+    const struct flag flags[] = {REQUEST_FLAGS(&settings.request),
+                                 JSON_FLAG(&settings.json),
+                                 {.take = take_pid, .target = &settings.pid}};
+    flags_parse(argc, argv, help, flags);
     if (!settings.pid)
         fatal("no process named; see 'smartcopy status --help'");
     return settings;
@@ -102,11 +94,9 @@ static struct survey take_survey(const struct settings *settings)
     if (!survey.count)
         fatal("there is no process %d%s", settings->pid,
               survey.some_are_hidden ? " that /proc shows to this user" : "");
-    survey.processes = xcalloc(survey.count, sizeof *survey.processes);
+    survey.processes = lasting(survey.count * sizeof *survey.processes);
     for (size_t i = 0; i < survey.count; i++)
         survey.processes[i].process = family[i];
-    const pid_t first = family->pid;
-    free(family);
     bool any_expected = false;
     for (enum fix fix = 0; fix < FIX_COUNT; fix++)
         any_expected |= survey.expected[fix] =
@@ -117,10 +107,8 @@ static struct survey take_survey(const struct settings *settings)
         nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
         look(&survey, true);
     }
-    if (!survey.count || survey.processes->process.pid != first) {
-        free(survey.processes);
-        fatal("process %d has exited", first);
-    }
+    if (!survey.count || survey.processes->process.pid != family->pid)
+        fatal("process %d has exited", family->pid);
     if (survey.worst == STATE_ON && survey.some_are_hidden && any_expected)
         survey.worst = STATE_UNKNOWN;
     return survey;
@@ -216,7 +204,6 @@ static int status(int argc, char **argv)
     const struct settings settings = parse(argc, argv);
     const struct survey survey = take_survey(&settings);
     print_survey(&survey, settings.json);
-    free(survey.processes);
     return survey.worst == STATE_OFF       ? EXIT_OFF
            : survey.worst == STATE_UNKNOWN ? EXIT_UNKNOWN
                                            : EXIT_SUCCESS;

@@ -1,4 +1,5 @@
 /* Joins this process to the tally. */
+#include "preload/common/seccomp.h"
 #include "preload/profile/profiler.h"
 
 #include <fcntl.h>
@@ -18,6 +19,7 @@ enum { FIRST_GLIBC_WITH_HUGE_HEAP = 35 };
 struct process process;
 _Thread_local bool is_main_thread;
 static _Atomic bool attached;
+static struct module *own_module;
 
 static struct tally *map_tally(const char *path)
 {
@@ -55,11 +57,10 @@ static void enter_program(char *const *argv)
     if (!getauxval(AT_BASE) || readlink("/proc/self/exe", path, sizeof path - 1) <= 0)
         strncpy(path, *argv ? *argv : "", sizeof path - 1);
     tables_start(path);
-    struct module *const module = module_of(path);
-    if (module) {
-        __atomic_store_n(&module->glibc, glibc_minor(), __ATOMIC_RELAXED);
-        ADD(module->starts, 1);
-        ADD(module->hidden, next_search_all(&first_memcpy) && first_memcpy.object != _DYNAMIC);
+    if ((own_module = module_of(path))) {
+        __atomic_store_n(&own_module->glibc, glibc_minor(), __ATOMIC_RELAXED);
+        ADD(own_module->starts, 1);
+        ADD(own_module->hidden, next_search_all(&first_memcpy) && first_memcpy.object != _DYNAMIC);
     }
 }
 
@@ -67,7 +68,7 @@ static void attach(int argc __attribute__((unused)), char **argv)
 {
     const int saved_errno = errno;
     const char *const path = libc_is_glibc() ? secure_getenv(TALLY_VARIABLE) : NULL;
-    if (path && (process.tally = map_tally(path))) {
+    if (path && *path && (process.tally = map_tally(path))) {
         const char *const tunables = getenv("GLIBC_TUNABLES");
         process.heap_could_be_huge = glibc_minor() >= FIRST_GLIBC_WITH_HUGE_HEAP &&
                                      !(tunables && strstr(tunables, "glibc.malloc.hugetlb="));
@@ -83,6 +84,18 @@ static void attach(int argc __attribute__((unused)), char **argv)
 /* glibc passes a constructor the program's arguments, and musl nothing. The constructor attribute
  * would not do: gcc's LTO drops them. */
 __attribute__((section(".init_array"), used)) static __typeof__(&attach) constructor = attach;
+
+/* Counting takes system calls, for which the filter could kill this process or its children. */
+EARLY void before_filter(bool in_all_threads)
+{
+    (void)in_all_threads;
+    char *const path = libc_is_reachable() ? getenv(TALLY_VARIABLE) : NULL;
+    if (path && *path)
+        *path = '\0';
+    if (attached && own_module)
+        ADD(own_module->sandboxed, 1);
+    attached = false;
+}
 
 EARLY struct counts *own_counts(void)
 {

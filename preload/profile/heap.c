@@ -70,13 +70,13 @@ static _Atomic size_t largest_size;
 
 __attribute__((destructor)) static void review_largest(void)
 {
-    const struct absence absence = absence_in(largest, largest_size);
-    largest = largest_size = 0;
-    struct counts *const counts = absence.bytes ? own_counts() : NULL;
+    struct counts *const counts = own_counts();
     if (counts) {
+        const struct absence absence = absence_in(largest, largest_size);
         ADD(counts->heap.unused, absence.bytes);
         ADD(counts->heap.spread, absence.beside_present);
     }
+    largest = largest_size = 0;
 }
 
 static size_t peak_bytes(void)

@@ -14,7 +14,8 @@
 
 /* attach.c */
 
-/* Where this thread counts. NULL before our constructor, without a tally, and after the report. */
+/* Where this thread counts. NULL before our constructor, without a tally, in a sandbox, and after
+ * the report. */
 struct counts *own_counts(void);
 
 /* These are set once own_counts has given something. */

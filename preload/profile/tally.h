@@ -10,7 +10,7 @@
 #define TALLY_VARIABLE "SMARTCOPY_PROFILE"
 
 /* Change this with the layout. */
-#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000004)
+#define TALLY_MAGIC UINT64_C(0x5c0b7a11e5000005)
 
 enum kind { KIND_COPY, KIND_READ, KIND_WRITE, KIND_COUNT };
 
@@ -67,11 +67,12 @@ struct counts {
 
 /* In each hash table the key comes first, and is 0 in a free slot. */
 struct module {
-    uint64_t key;     /* a hash of the path */
-    uint64_t starts;  /* as the main program of a process */
-    uint64_t glibc;   /* the minor version that it then had */
-    uint64_t hidden;  /* nonzero if another memcpy stood before the profiler's */
-    uint64_t awaited; /* for a bare file name: launches in which the profiler has not started */
+    uint64_t key;       /* a hash of the path */
+    uint64_t starts;    /* as the main program of a process */
+    uint64_t glibc;     /* the minor version that it then had */
+    uint64_t hidden;    /* nonzero if another memcpy stood before the profiler's */
+    uint64_t sandboxed; /* nonzero if it then got ready for a seccomp filter */
+    uint64_t awaited;   /* for a bare file name: launches in which the profiler has not started */
     char path[TALLY_PATH_SIZE];
 };
 

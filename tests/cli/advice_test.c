@@ -28,6 +28,7 @@ static const struct row {
     {"a heap of 7%", &intel, REMEDY_HUGE_HEAP, {.all = 70, .heap = 70}},
     {"a heap of 4%", &intel, NOTHING, {.all = 40, .heap = 40}},
     {"4% in small blocks", &intel, REMEDY_HUGE_HEAP, {.all = 40, .heap = 40, .small = 40}},
+    {"40% in small blocks", &intel, REMEDY_HUGE_HEAP, {.all = 400, .heap = 400, .small = 400}},
     {"faults outside the heap", &intel, NOTHING, {.all = 400, .heap = 10}},
     {"a heap that is huge already", &intel, NOTHING, {.all = 10, .heap = 400}},
     {"an unused block", &intel, NOTHING, {.all = 400, .heap = 400, .unused = 390}},
@@ -57,7 +58,10 @@ TEST(the_advice_is_the_fix_that_gains_most_if_that_is_enough)
         const struct usage usage = {.cpu_seconds = 1, .faults = row->mib.all * MIB / PAGE_BYTES};
         const struct advice advice = advise(&counts, usage, row->machine);
         const int advised = advice.is_worthwhile ? (int)advice.best : NOTHING;
-        if (advised != row->expected || !advice.against_prefault != (advised == REMEDY_PREFAULT))
+        const bool overshoots =
+            row->machine == &intel && advice.speedup > 1 / (0.9 - advice.fault_share);
+        if (advised != row->expected || overshoots ||
+            !advice.against_prefault != (advised == REMEDY_PREFAULT))
             fail_msg("%s: advised %d, at %.2f", row->name, advised, advice.speedup);
     }
 }

@@ -4,8 +4,6 @@
 #include "cli/host/exposure.h"
 #include "cli/host/paths.h"
 
-#include <stdlib.h>
-
 #define FEATURE(line) "\nx86.cpu_features." line
 #define THRESHOLDS(start, stop) \
     FEATURE("rep_movsb_threshold=" start) FEATURE("rep_movsb_stop_threshold=" stop)
@@ -83,20 +81,17 @@ TEST(a_loader_tells_its_release_by_its_text_or_else_its_name)
     assert_false(glibc_identify(cut, "").has_tunable);
 }
 
-TEST(the_way_from_bindir_to_the_preloads_is_relative)
+TEST(the_preloads_move_with_bindir)
 {
     static const char *const cases[][3] = {
-        {"/usr/bin", "/usr/lib/x86_64-linux-gnu/smartcopy", "../lib/x86_64-linux-gnu/smartcopy/"},
-        {"/opt//my prefix/bin/", "/opt/my prefix/lib64/smartcopy", "../lib64/smartcopy/"},
-        {"/usr/lib", "/usr/libexec/smartcopy", "../libexec/smartcopy/"},
-        {"/usr/local/bin", "/lib/smartcopy", "../../../lib/smartcopy/"},
-        {"/app", "/app", "./"},
+        {"/usr/bin", "/usr/lib/x86_64-linux-gnu/smartcopy", "/a/lib/x86_64-linux-gnu/smartcopy"},
+        {"/opt//my prefix/bin/", "/opt/my prefix/lib64/smartcopy", "/a/lib64/smartcopy"},
+        {"/usr/lib", "/usr/libexec/smartcopy", "/a/libexec/smartcopy"},
+        {"/usr/local/bin", "/lib/smartcopy", "/lib/smartcopy"},
+        {"/app", "/app", "/a/b"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *way = path_between(cases[i][0], cases[i][1]);
-        assert_string_equal(way, cases[i][2]);
-        free(way);
-    }
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(path_moved(cases[i][1], cases[i][0], "/a/b"), cases[i][2]);
 }
 
 int main(void)
@@ -105,7 +100,7 @@ int main(void)
         cmocka_unit_test(glibc_is_exposed_when_it_leaves_sizes_to_rep_movsb_on_a_cliff),
         cmocka_unit_test(a_glibc_that_tells_no_thresholds_is_judged_by_its_release),
         cmocka_unit_test(a_loader_tells_its_release_by_its_text_or_else_its_name),
-        cmocka_unit_test(the_way_from_bindir_to_the_preloads_is_relative),
+        cmocka_unit_test(the_preloads_move_with_bindir),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -211,6 +211,13 @@ copies_that_go_elsewhere_are_a_gap() {
     LD_PRELOAD=$PWD/own.so misses 'another preload takes the copies' ./workload copy
 }
 
+a_seccomp_filter_meets_no_call_of_the_profilers() {
+    local programs=$BUILDDIR/tests/preload stat=4 getrusage=98 mincore=27
+    misses 'guards set up a sandbox' "$programs/guards" filtered_by_prctl
+    misses 'jail set up a sandbox' "$programs/jail" not $stat $getrusage $mincore ./workload every_allocator
+}
+
+it a_seccomp_filter_meets_no_call_of_the_profilers
 it a_huge_heap_is_not_advised_where_it_would_not_be_had
 it the_answer_comes_first_and_follows_this_cpu
 it the_cliff_is_no_reason_for_a_fix_that_is_on

@@ -1,4 +1,4 @@
-/* The reader of executables behind `smartcopy run`. */
+/* The reader of executables behind `smartcopy run` and `profile`. */
 #include "cli/host/image.h"
 #include "base/note.h"
 #include "tests/fuzz/target.h"
@@ -23,5 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(is_absent_or_in(image_loader(file), data, size));
     assert(is_absent_or_in(image_exports(file, (const char *const[]){"memcpy", NULL}), data, size));
     assert(!image.has_dropin || is_absent_or_in(NOTE_OWNER, data, size));
+    for (uint64_t address = 0; address < 0x1000; address += 0x100) {
+        const struct symbol symbol = image_symbol_at(file, address);
+        assert(is_absent_or_in(symbol.name, data, size) && symbol.offset <= address);
+    }
     return 0;
 }

@@ -24,11 +24,10 @@ fi
 make -s -C "$objects" -j"$(nproc)" V=0 libcli.a libcore.la
 
 mkdir -p "$work/corpus"
-# The ELF readers' seeds are made here, so that the source holds no binary.
+# The ELF reader's seed is made here, so that the source holds no binary.
 seed='void *malloc(unsigned long n) { return 0; } void _start(void) {}'
 case $target in
 image) clang -x c - -nostartfiles -Wl,-z,noseparate-code,-z,norelro -o "$work/corpus/seed" <<<"$seed" ;;
-symbols) clang -x c - -c -o "$work/corpus/seed" <<<"$seed" ;;
 *) cp "tests/fuzz/seeds/$target"/* "$work/corpus" ;;
 esac
 

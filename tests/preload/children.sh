@@ -13,7 +13,7 @@ reader=("$BUILDDIR/tests/preload/drain" read file 8 65536 2)
 forking=(sh -c '"$@"; exit' -)
 truncate -s 1M file
 declare -A numbers=([statx]=332 [fstatfs]=138 [lseek]=8 [rt_sigprocmask]=14 [readv]=19 [preadv]=295
-    [clone]=56 [reboot]=169)
+    [prctl]=157 [readlink]=89 [getxattr]=191 [poll]=7 [clone]=56 [reboot]=169)
 
 # steers COUNT COMMAND...: COMMAND lacks only the program to run.
 steers() {
@@ -36,7 +36,21 @@ meets_no_new_call() {
     strace -n -o log "${reader[@]}" >/dev/null
     local own
     mapfile -t own < <(sed -En 's/^\[ *([0-9]+)\] \w+\(.*/\1/p' log | sort -u)
-    steers 0 "$@" "$jail" only "${own[@]}"
+    steers 0 "${run[@]}" "$jail" only "${own[@]}"
+    steers 0 "$SMARTCOPY" run --no-io "$jail" only "${own[@]}"
+    steers 0 "$jail" only "${own[@]}" "$SMARTCOPY" run
+    equal "$err" ""
+}
+
+# With a fix that misses, so that there is something to warn of.
+does_without() {
+    local filter=("$jail" not "${numbers[$1]}") parent
+    for parent in 'exec "$@"' '"$@"; exit'; do
+        exits 0 env SMARTCOPY_TUNABLES=prefault_min=never "${filter[@]}" sh -c "$parent" - \
+            "$SMARTCOPY" run --prefault cat /proc/self/maps
+        matches "$out" libsmartcopy-memcpy.so
+        equal "$err" ""
+    done
 }
 
 keeps_the_gain_under_a_harmless_filter() {
@@ -51,7 +65,8 @@ tries_by_default_only_where_it_has_been_forked() {
     [[ $out =~ io\ preload\ +on ]] || skip "the io preload is off by default on this CPU"
     steers 2 "$jail" not "${numbers[reboot]}" "${forking[@]}" "$SMARTCOPY" run
     steers 0 "$jail" not "${numbers[clone]}" "$SMARTCOPY" run
-    matches "$err" "io preload will miss: .*--io tries"
+    exits 0 "$jail" not "${numbers[clone]}" "$SMARTCOPY" run --explain
+    matches "$out" "io preload +misses .* tries them in a child"
 }
 
 # The filter kills on statx. The argument is what is opened to find prctl.
@@ -118,8 +133,11 @@ for call in statx fstatfs lseek rt_sigprocmask readv preadv; do
     check_preloaded "a filter that kills on $call, outside or inside run, kills nothing" \
         stays_out_under_a_filter $call
 done
-check_preloaded "nor does one that allows only the program's own calls" meets_no_new_call "${run[@]}"
-check_preloaded "also without the io preload" meets_no_new_call "$SMARTCOPY" run --no-io --
+check_preloaded "nor does one that allows only the program's own calls" meets_no_new_call
+for call in readlink getxattr poll; do
+    check_preloaded "run itself does without $call where a filter kills on it" does_without $call
+done
+check_preloaded "and without prctl" steers 0 "$jail" not "${numbers[prctl]}" "${run[@]}"
 check_preloaded "a harmless filter keeps the gain, until another is added" \
     keeps_the_gain_under_a_harmless_filter
 check_preloaded "by default a filter is tried only where that is safe" \
@@ -129,6 +147,7 @@ check_preloaded "also through a handle on libc" ctypes_filter libc.so.6
 check_preloaded "gcc's ASan starts, and reports" sanitized heap-buffer-overflow gcc -fsanitize=address
 check_preloaded "so does clang's" sanitized heap-buffer-overflow clang -fsanitize=address
 check_preloaded "and its shared one" clangs_shared_asan
+check_preloaded "and a 32-bit one" sanitized heap-buffer-overflow gcc -m32 -fsanitize=address
 check_preloaded "TSan starts" sanitized "" gcc -fsanitize=thread
 check_preloaded "so does MSan" sanitized "" clang -fsanitize=memory
 check_preloaded "a 32-bit child prints nothing" is_silent_in_32_bits "$SMARTCOPY"
