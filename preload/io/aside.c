@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 __attribute__((used)) uint8_t aside_reasons = ASIDE_UNFIT;
 NOTE(NOTE_STEPPED_ASIDE, aside_reasons);
@@ -35,14 +36,27 @@ static bool has_rival(void)
     return false;
 }
 
-/* This makes only system calls that the loader has just made: libc's open is the loader's. */
+/* A filter can also come unannounced, by assembly. Linux tells of a first one, and of no_new_privs,
+ * which comes before another. So we ask before each look: few filters kill for the question. */
+static long question, answer_at_start;
+
+static long ask_linux(void)
+{
+    return raw_syscall(SYS_prctl, question, 0, 0, 0, 0, 0);
+}
+
+/* Under an untried filter this makes only system calls that the loader has just made. */
 static bool has_untried_filter(void)
 {
     const int error = errno;
     const long count = filters_count(NEXT(open)(FILTERS_FILE, O_RDONLY | O_CLOEXEC));
     errno = error;
     const char *const tried = getenv(FILTERS_VARIABLE);
-    return count && (count == FILTERS_UNKNOWN || !tried || filters_number(tried, '\0') != count);
+    if (count && (count == FILTERS_UNKNOWN || !tried || filters_number(tried, '\0') != count))
+        return true;
+    question = count ? PR_GET_NO_NEW_PRIVS : PR_GET_SECCOMP;
+    answer_at_start = ask_linux();
+    return false;
 }
 
 __attribute__((constructor)) static void start(void)
@@ -57,6 +71,8 @@ __attribute__((constructor)) static void start(void)
 bool aside_enter(void)
 {
     __atomic_add_fetch(&entered, 1, __ATOMIC_SEQ_CST);
+    if (!stands_aside() && ask_linux() != answer_at_start)
+        before_filter(false);
     if (!stands_aside())
         return true;
     aside_leave();

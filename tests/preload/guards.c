@@ -246,6 +246,15 @@ static void filtered_by_assembly(void)
     read_under(past_libc(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
 }
 
+static void filtered_unannounced(void)
+{
+    static const unsigned added[] = {SYS_statx, SYS_lseek, SYS_rt_sigprocmask, SYS_preadv};
+    const long filter = (long)jail_of(false, added, COUNT_OF(added));
+    read_every_way();
+    allow_filters_unseen();
+    read_under(past_libc(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
+}
+
 static void filtered_by_deep_binding(void)
 {
     int (*libcs_own)(int, ...);
@@ -291,6 +300,7 @@ int main(int argc, char **argv)
         CASE(filtered_by_prctl),
         CASE(filtered_by_syscall),
         CASE(filtered_by_assembly),
+        CASE(filtered_unannounced),
         CASE(filtered_by_deep_binding),
         CASE(filtered_by_another_thread),
     };

@@ -99,6 +99,7 @@ raw_calls                   syscall and prctl pass on every argument
 filtered_by_prctl           a seccomp filter from prctl sees no new call
 filtered_by_syscall         nor does one from syscall
 filtered_by_assembly        nor one from assembly, after no_new_privs
+filtered_unannounced        one wholly from assembly sees only a question
 filtered_by_deep_binding    nor one from a library that binds to libc first
 filtered_by_another_thread  nor one that arrives during a read
 END

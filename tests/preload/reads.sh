@@ -15,7 +15,7 @@ truncate -s 100000 short
 calls() {
     need_strace
     exits 0 strace -o log -E LD_PRELOAD="$IO_PRELOAD" "$drain" "${@:2}"
-    equal "$(sed -En '1,/^dup2/d; /^(write|brk|getrandom|(new)?fstat(at)?|exit_group)\(/d; s/^(\w+)\(.*/\1/p' log |
+    equal "$(sed -En '1,/^dup2/d; /^(write|brk|prctl|getrandom|(new)?fstat(at)?|exit_group)\(/d; s/^(\w+)\(.*/\1/p' log |
         sed 1d | sort | uniq -c | xargs)" "$1"
 }
 
