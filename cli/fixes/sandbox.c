@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 enum {
@@ -15,11 +16,12 @@ enum {
     STAT_WITHOUT_SYNC = 0x5000, /* AT_EMPTY_PATH | AT_STATX_DONT_SYNC */
     POPULATE_WRITE = 23,
     EXTRAS = FIX_COUNT,
+    PROFILER,
 };
 
 /* Each call does nothing, but has the arguments that a filter is likely to test. */
 static const struct trial {
-    int purpose; /* a fix, or EXTRAS */
+    int purpose; /* a fix, EXTRAS or PROFILER */
     long number, arguments[4], result;
 } trials[] = {
     {EXTRAS, SYS_getxattr, {(long)"", (long)"security.capability"}, -ENOENT},
@@ -27,7 +29,13 @@ static const struct trial {
 #ifdef SYS_readlink
     {EXTRAS, SYS_readlink, {(long)"", 0, 1}, -ENOENT},
     {EXTRAS, SYS_poll, {0}, 0},
+    {PROFILER, SYS_readlink, {(long)"", 0, 1}, -ENOENT},
+    {PROFILER, SYS_stat, {(long)""}, -ENOENT},
 #endif
+    {PROFILER, SYS_fstat, {NO_FILE}, -EBADF},
+    {PROFILER, SYS_getrusage, {RUSAGE_SELF}, -EFAULT},
+    {PROFILER, SYS_lseek, {NO_FILE, 0, SEEK_CUR}, -EBADF},
+    {PROFILER, SYS_mincore, {0}, 0},
     {FIX_IO, SYS_prctl, {PR_GET_NO_NEW_PRIVS, 1}, -EINVAL},
     {FIX_IO, SYS_statx, {NO_FILE, (long)"", STAT_WITHOUT_SYNC}, -EBADF},
     {FIX_IO, SYS_fstatfs, {NO_FILE}, -EBADF},
@@ -105,6 +113,11 @@ bool sandbox_allows_extras(void)
         is_known = true;
     }
     return allows;
+}
+
+bool sandbox_allows_profiler(void)
+{
+    return !filters_in(FILTERS_FILE) || trials_pass_in_a_child(PROFILER);
 }
 
 const char *sandbox_objection(enum fix fix)

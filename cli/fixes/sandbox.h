@@ -16,4 +16,6 @@ const char *sandbox_objection(enum fix fix);
  * its loader expand $PLATFORM. */
 bool sandbox_allows_extras(void);
 
+bool sandbox_allows_profiler(void);
+
 #endif

@@ -177,6 +177,8 @@ static int profile(int argc, char **argv)
     const struct settings settings = parse_settings(argc, argv);
     reserve_standard_streams();
     sandbox_risk_trials();
+    if (!sandbox_allows_profiler())
+        fatal("cannot profile: a seccomp filter forbids a system call that counting takes");
     struct program program;
     if (!program_inspect(&program, settings.launch.argv, DEPTH_FULL))
         fatal_errno("cannot run %s", *settings.launch.argv);
