@@ -31,16 +31,16 @@ static struct verdict apply_settings(const struct glibc_setting *settings)
     struct verdict verdict = VERDICT_ON;
     for (const struct glibc_setting *setting = settings; setting->name && verdict.state == STATE_ON;
          setting++) {
-        const char *const ours = item_of(setting), *const theirs = in_environment(setting);
+        const char *const theirs = in_environment(setting);
         if (!theirs) {
-            environment_prepend(&glibc_tunables, ours);
-        } else if (strcmp(theirs, ours) != 0 && !*verdict.reason) {
-            const char *const value = strchr(theirs, '=');
-            const bool suffices =
-                setting != settings || (value && strtoull(value + 1, NULL, 0) >= setting->value);
-            verdict = verdict_of(suffices ? STATE_ON : STATE_OFF,
-                                 "the environment already has %s, which stays", theirs);
+            environment_prepend(&glibc_tunables, item_of(setting));
+            continue;
         }
+        const uint64_t value = strchr(theirs, '=') ? strtoull(strchr(theirs, '=') + 1, NULL, 0) : 0;
+        if (value != setting->value && !*verdict.reason)
+            verdict =
+                verdict_of(setting != settings || value > setting->value ? STATE_ON : STATE_OFF,
+                           "the environment already has %s, which stays", theirs);
     }
     return verdict;
 }

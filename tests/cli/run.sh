@@ -82,6 +82,8 @@ huge_heap_yields_to_the_user() {
     heap_has "${ours/top_pad/top_pad=9}" GLIBC_TUNABLES=glibc.malloc.top_pad=9
     heap_has top_pad=9 GLIBC_TUNABLES=glibc.malloc.top_pad=9 "${inner[@]}" --no-huge-heap
     heap_has "${ours/top_pad /}" MALLOC_TOP_PAD_=9
+    heap_has "${ours/=1/}" GLIBC_TUNABLES=glibc.malloc.hugetlb=0x1
+    lacks "$err" stays
     heap_has hugetlb=0 GLIBC_TUNABLES=glibc.malloc.hugetlb=0
     matches "$err" "huge heap will miss: .*hugetlb=0, which stays"
     exits 0 "$SMARTCOPY" run --huge-heap --print-env=plain
