@@ -14,15 +14,6 @@ as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 read -ra cc <<<"$CC"
 
-# await COMMAND...: for up to a minute.
-await() {
-    for _ in {1..6000}; do
-        "$@" && return
-        sleep 0.01
-    done
-    fail "gave up waiting for: $*"
-}
-
 # end_with_test PID...
 end_with_test() {
     started+=("$@")

@@ -3,15 +3,6 @@
 # shellcheck source=tests/cli/profiled/common.bash
 source "$SRCDIR/tests/cli/profiled/common.bash"
 
-await() {
-    local tries
-    for ((tries = 0; tries < 3000; tries++)); do
-        "$@" && return
-        sleep 0.02
-    done
-    fail "never came true: $*"
-}
-
 # Starts a profile of await_signals in a process group of its own, and leaves its number in $pid.
 start_in_group() {
     rm -f ready

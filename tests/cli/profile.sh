@@ -111,11 +111,8 @@ the_window_is_that_of_the_glibc_in_each_process() {
 a_program_that_brings_an_old_glibc_is_profiled() {
     local -A slow=([17]=0 [28]=1048576)
     for minor in 17 28; do
-        root=$SRCDIR/build/glibc/2.$minor/x86_64-conda-linux-gnu/sysroot
-        [[ -d $root ]] || skip "glibc 2.$minor is not in build/glibc, where .ci/test puts it"
-        build old "$sources/mebibyte.c" --sysroot="$root" {-B,-L}"$root/usr/lib64" -static-libgcc \
-            -Wl,--disable-new-dtags,-rpath,"$root/lib64" \
-            -Wl,--dynamic-linker="$root/lib64/ld-linux-x86-64.so.2"
+        compiler_for 2.$minor
+        CC=${compiler[*]} build old "$sources/mebibyte.c"
         profiles 0 -- ./old
         equal "$out$err" ''
         reports '.copies | [.bytes, .window_bytes]' "[1048576,${slow[$minor]}]"
@@ -212,9 +209,12 @@ copies_that_go_elsewhere_are_a_gap() {
 }
 
 a_seccomp_filter_meets_no_call_of_the_profilers() {
-    local programs=$BUILDDIR/tests/preload stat=4 getrusage=98 mincore=27
+    local programs=$BUILDDIR/tests/preload stat=4 getrusage=98 mincore=27 reboot=169
     misses 'guards set up a sandbox' "$programs/guards" filtered_by_prctl
     misses 'jail set up a sandbox' "$programs/jail" not $stat $getrusage $mincore ./workload every_allocator
+    exits 2 "$programs/jail" not $mincore "$SMARTCOPY" profile ./workload every_allocator
+    matches "$err" 'cannot profile: a seccomp filter'
+    exits 0 "$programs/jail" not $reboot "$SMARTCOPY" profile ./workload every_allocator
 }
 
 it a_seccomp_filter_meets_no_call_of_the_profilers

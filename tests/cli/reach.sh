@@ -65,11 +65,8 @@ with_preload() {
 
 # on_glibc VERSION VERDICTS REASON
 on_glibc() {
-    local root=$SRCDIR/build/glibc/$1/x86_64-conda-linux-gnu/sysroot
-    [[ -d $root ]] || skip "there is no glibc $1 in build/glibc"
-    built "$2" "$3" "${cc[@]}" -static-libgcc --sysroot="$root" -B"$root/usr/lib64" \
-        -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu \
-        -Wl,--dynamic-linker="$root$loader" -Wl,-rpath,"$root/lib64"
+    compiler_for "$1"
+    built "$2" "$3" "${compiler[@]}"
 }
 
 by_the_loader() {

@@ -23,10 +23,14 @@ struct test_case {
     void (*run)(void);
 };
 
-/* The main function of `PROGRAM CASE`, which exits 0 if that case holds. */
+/* clang-format off */
+#define CASE(name) {#name, name}
+/* clang-format on */
+
+/* The main function of `PROGRAM CASE [ARG...]`, which exits 0 if that case holds. */
 static inline int run_case(const struct test_case *cases, size_t count, int argc, char **argv)
 {
-    for (size_t i = 0; argc == 2 && i < count; i++)
+    for (size_t i = 0; argc >= 2 && i < count; i++)
         if (strcmp(argv[1], cases[i].name) == 0) {
             cases[i].run();
             return 0;

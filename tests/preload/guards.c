@@ -280,10 +280,6 @@ static void filtered_by_another_thread(void)
     _exit(0);
 }
 
-/* clang-format off */
-#define CASE(name) {#name, name}
-/* clang-format on */
-
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -293,7 +289,6 @@ int main(int argc, char **argv)
         CASE(mask_is_kept),
         CASE(cancelled),
         CASE(cancelled_on_file),
-
         CASE(shared_offset),
         CASE(small_stack),
         CASE(raw_calls),

@@ -5,25 +5,8 @@ source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
-# conda-forge's sysroot_linux-64, a folder for each version. CI unpacks them.
-: "${OLD_GLIBCS:=$SRCDIR/build/glibc}"
 preloads=("$LIBS"/libsmartcopy-*.so)
 all=$(IFS=: && echo "${preloads[*]}")
-
-# compiler_for LIBC: sets $compiler to one whose programs name that library's own loader.
-compiler_for() {
-    local root=$OLD_GLIBCS/$1/x86_64-conda-linux-gnu/sysroot
-    if [[ $1 == musl || $1 == ours ]]; then
-        [[ $1 == musl ]] && compiler=(musl-gcc) || compiler=(gcc)
-        need "${compiler[0]}"
-    else
-        [[ -d $root ]] || skip "glibc $1 is not unpacked"
-        read -ra compiler <<<"$CC"
-        compiler+=(-static-libgcc --sysroot="$root" -B"$root/usr/lib64" -L"$root/usr/lib64" -L"$root/lib64"
-            -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu # Linux's own headers
-            "-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath=$root/lib64")
-    fi
-}
 
 # build LIBC PROGRAM [FLAG...]: makes ./PROGRAM.LIBC.
 build() {

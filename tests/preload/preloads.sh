@@ -31,6 +31,33 @@ need_strace() {
     strace -o /dev/null true || skip "strace cannot trace here"
 }
 
+# conda-forge's sysroot_linux-64, a folder for each version. CI unpacks them.
+: "${OLD_GLIBCS:=$SRCDIR/build/glibc}"
+
+# compiler_for LIBC: sets $compiler to one whose programs name that library's own loader.
+compiler_for() {
+    local root=$OLD_GLIBCS/$1/x86_64-conda-linux-gnu/sysroot
+    if [[ $1 == musl || $1 == ours ]]; then
+        [[ $1 == musl ]] && compiler=(musl-gcc) || compiler=(gcc)
+        need "${compiler[0]}"
+    else
+        [[ -d $root ]] || skip "glibc $1 is not unpacked"
+        read -ra compiler <<<"$CC"
+        compiler+=(-static-libgcc --sysroot="$root" -B"$root/usr/lib64" -L"$root/usr/lib64" -L"$root/lib64"
+            -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu # Linux's own headers
+            "-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath=$root/lib64")
+    fi
+}
+
+# await COMMAND...: for up to a minute.
+await() {
+    for _ in {1..6000}; do
+        "$@" && return
+        sleep 0.01
+    done
+    fail "gave up waiting for: $*"
+}
+
 # copy_the_build FOLDER: leaves a copy of the command that anyone can run in $copy.
 copy_the_build() {
     mkdir -p "$1/.libs"

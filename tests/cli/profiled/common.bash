@@ -2,6 +2,8 @@
 # What the tests of `smartcopy profile` start from.
 # shellcheck source=tests/tap.sh
 source "$SRCDIR/tests/tap.sh"
+# shellcheck source=tests/preload/preloads.sh
+source "$SRCDIR/tests/preload/preloads.sh"
 
 preload=$LIBS/libsmartcopy-profile.so
 sources=$SRCDIR/tests/cli/profiled

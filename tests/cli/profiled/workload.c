@@ -1,5 +1,7 @@
 /* Programs whose right counts are known: `workload NAME [ARGUMENT...]`. Built with -O0
  * -fno-builtin, so that every call here is made, and from here. */
+#include "../../preload/case.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -7,15 +9,12 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 void *__memcpy_chk(void *, const void *, size_t, size_t);
 void *__memmove_chk(void *, const void *, size_t, size_t);
@@ -27,18 +26,10 @@ void *__memset_chk(void *, int, size_t, size_t);
 size_t __fread_chk(void *, size_t, size_t, size_t, FILE *);
 size_t __fread_unlocked_chk(void *, size_t, size_t, size_t, FILE *);
 
-enum { PAGE = 4096, MIB = 1 << 20, THREADS = 4, REPEATS = 50000 };
+enum { THREADS = 4, REPEATS = 50000 };
 
 static _Alignas(PAGE) char from[11 * MIB], to[11 * MIB];
 static char **arguments;
-
-#define EXPECT(condition) ((condition) ? (void)0 : failed(#condition))
-
-static void failed(const char *condition)
-{
-    fprintf(stderr, "not so: %s\n", condition);
-    exit(1);
-}
 
 static size_t number(int index)
 {
@@ -69,14 +60,14 @@ static void copy_forms(void)
 {
     char *const dst = to + 16;
     from[PAGE - 1] = 'x';
-    EXPECT(memcpy(dst, from, PAGE) == dst && dst[PAGE - 1] == 'x');
-    EXPECT(memmove(dst, from, PAGE) == dst);
-    EXPECT(mempcpy(dst, from, PAGE) == dst + PAGE);
-    EXPECT(__mempcpy(dst, from, PAGE) == dst + PAGE);
-    EXPECT(__memcpy_chk(dst, from, PAGE, PAGE) == dst);
-    EXPECT(__memmove_chk(dst, from, PAGE, PAGE) == dst);
-    EXPECT(__mempcpy_chk(dst, from, PAGE, PAGE) == dst + PAGE);
-    EXPECT(memmove(from + 16, from, PAGE) && from[PAGE + 15] == 'x');
+    REQUIRE(memcpy(dst, from, PAGE) == dst && dst[PAGE - 1] == 'x');
+    REQUIRE(memmove(dst, from, PAGE) == dst);
+    REQUIRE(mempcpy(dst, from, PAGE) == dst + PAGE);
+    REQUIRE(__mempcpy(dst, from, PAGE) == dst + PAGE);
+    REQUIRE(__memcpy_chk(dst, from, PAGE, PAGE) == dst);
+    REQUIRE(__memmove_chk(dst, from, PAGE, PAGE) == dst);
+    REQUIRE(__mempcpy_chk(dst, from, PAGE, PAGE) == dst + PAGE);
+    REQUIRE(memmove(from + 16, from, PAGE) && from[PAGE + 15] == 'x');
 }
 
 /* WHICH */
@@ -97,14 +88,14 @@ static void overflow(void)
 static int open_data(int flags)
 {
     const int fd = open("data", flags);
-    EXPECT(fd >= 0);
+    REQUIRE(fd >= 0);
     return fd;
 }
 
 static void slow_reads(void)
 {
     for (int fd = open_data(O_RDONLY), i = 0; i < 500; i++)
-        EXPECT(pread(fd, to + 8, MIB / 4, 0) == MIB / 4);
+        REQUIRE(pread(fd, to + 8, MIB / 4, 0) == MIB / 4);
 }
 
 /* BUFFER_OFFSET FILE_OFFSET: eleven calls of a page each. */
@@ -115,16 +106,16 @@ static void read_forms(void)
     const struct iovec piece = {buffer, PAGE};
     const int fd = open_data(O_RDONLY);
     lseek(fd, at, SEEK_SET);
-    EXPECT(read(fd, buffer, PAGE) + __read_chk(fd, buffer, PAGE, PAGE) + readv(fd, &piece, 1) +
-               preadv2(fd, &piece, 1, -1, 0) ==
-           4 * PAGE);
-    EXPECT(lseek(fd, 0, SEEK_CUR) == at + 4 * PAGE);
+    REQUIRE(read(fd, buffer, PAGE) + __read_chk(fd, buffer, PAGE, PAGE) + readv(fd, &piece, 1) +
+                preadv2(fd, &piece, 1, -1, 0) ==
+            4 * PAGE);
+    REQUIRE(lseek(fd, 0, SEEK_CUR) == at + 4 * PAGE);
     lseek(fd, 1000, SEEK_SET);
-    EXPECT(pread(fd, buffer, PAGE, at) + pread64(fd, buffer, PAGE, at) +
-               __pread_chk(fd, buffer, PAGE, at, PAGE) + __pread64_chk(fd, buffer, PAGE, at, PAGE) +
-               preadv(fd, &piece, 1, at) + preadv64(fd, &piece, 1, at) +
-               preadv64v2(fd, &piece, 1, at, 0) ==
-           7 * PAGE);
+    REQUIRE(pread(fd, buffer, PAGE, at) + pread64(fd, buffer, PAGE, at) +
+                __pread_chk(fd, buffer, PAGE, at, PAGE) +
+                __pread64_chk(fd, buffer, PAGE, at, PAGE) + preadv(fd, &piece, 1, at) +
+                preadv64(fd, &piece, 1, at) + preadv64v2(fd, &piece, 1, at, 0) ==
+            7 * PAGE);
 }
 
 /* BUFFER_OFFSET FILE_OFFSET: eight calls of a page each. */
@@ -134,12 +125,12 @@ static void write_forms(void)
     const off_t at = (off_t)number(1);
     const struct iovec piece = {buffer, PAGE};
     const int fd = open_data(O_WRONLY), appending = open_data(O_WRONLY | O_APPEND);
-    EXPECT(ftruncate(fd, at) == 0);
-    EXPECT(write(appending, buffer, PAGE) + writev(appending, &piece, 1) +
-               pwrite(fd, buffer, PAGE, at) + pwrite64(fd, buffer, PAGE, at) +
-               pwritev(fd, &piece, 1, at) + pwritev64(fd, &piece, 1, at) +
-               pwritev2(fd, &piece, 1, at, 0) + pwritev64v2(fd, &piece, 1, at, 0) ==
-           8 * PAGE);
+    REQUIRE(ftruncate(fd, at) == 0);
+    REQUIRE(write(appending, buffer, PAGE) + writev(appending, &piece, 1) +
+                pwrite(fd, buffer, PAGE, at) + pwrite64(fd, buffer, PAGE, at) +
+                pwritev(fd, &piece, 1, at) + pwritev64(fd, &piece, 1, at) +
+                pwritev2(fd, &piece, 1, at, 0) + pwritev64v2(fd, &piece, 1, at, 0) ==
+            8 * PAGE);
 }
 
 /* The second and fourth pieces are at distance 16, and the file ends 50 bytes into the fourth. */
@@ -147,16 +138,16 @@ static void pieces(void)
 {
     const struct iovec list[] = {{to, 100}, {to + 116, 200}, {to, 300}, {to + 616, 400}};
     const int fd = open_data(O_RDWR);
-    EXPECT(ftruncate(fd, 650) == 0 && readv(fd, list, 4) == 650);
+    REQUIRE(ftruncate(fd, 650) == 0 && readv(fd, list, 4) == 650);
 }
 
 /* FIRST SIZE: of fread's two calls, the second lands at distance 16. The file ends mid-page. */
 static void read_stream(void)
 {
-    EXPECT(truncate("data", 101000) == 0);
+    REQUIRE(truncate("data", 101000) == 0);
     FILE *const file = fopen("data", "r");
     setvbuf(file, from, _IOFBF, PAGE);
-    EXPECT(fread(to, 1, number(0), file) == number(0));
+    REQUIRE(fread(to, 1, number(0), file) == number(0));
     printf("%zu\n", fread(to + 16 + number(0), 1000, number(1) / 1000, file));
 }
 
@@ -165,40 +156,40 @@ static void write_stream(void)
 {
     FILE *const file = fopen("data", "w");
     setvbuf(file, to, _IOFBF, PAGE);
-    EXPECT(fwrite(from, 1, number(0), file) == number(0));
-    EXPECT(fwrite_unlocked(from + PAGE - 16 + number(0), number(1), 1, file) == 1);
-    EXPECT(fclose(file) == 0);
+    REQUIRE(fwrite(from, 1, number(0), file) == number(0));
+    REQUIRE(fwrite_unlocked(from + PAGE - 16 + number(0), number(1), 1, file) == 1);
+    REQUIRE(fclose(file) == 0);
 }
 
 static void stream_forms(void)
 {
     FILE *const file = fopen("data", "r"), *const memory = fmemopen(from, MIB, "r");
-    EXPECT(fread_unlocked(to + 16, MIB / 4, 1, file) &&
-           __fread_chk(to + 16, MIB, MIB / 4, 1, file) &&
-           __fread_unlocked_chk(to + 16, MIB, MIB / 4, 1, file));
+    REQUIRE(fread_unlocked(to + 16, MIB / 4, 1, file) &&
+            __fread_chk(to + 16, MIB, MIB / 4, 1, file) &&
+            __fread_unlocked_chk(to + 16, MIB, MIB / 4, 1, file));
     errno = EDOM;
-    EXPECT(fread(to + 16, MIB, 1, memory) == 1 && errno == EDOM);
-    EXPECT(fread(to, 0, 5, file) == 0 && fread(to, 5, 0, file) == 0);
+    REQUIRE(fread(to + 16, MIB, 1, memory) == 1 && errno == EDOM);
+    REQUIRE(fread(to, 0, 5, file) == 0 && fread(to, 5, 0, file) == 0);
 }
 
 static void errors(void)
 {
     int ends[2];
-    EXPECT(errno == 0 && !dlerror() && pipe(ends) == 0);
+    REQUIRE(errno == 0 && !dlerror() && pipe(ends) == 0);
     errno = EDOM;
     slow_copy();
-    EXPECT(write(ends[1], from + 1, 100) == 100 && read(ends[0], to + 1, 100) == 100);
-    EXPECT(errno == EDOM);
-    EXPECT(read(-1, to, 1) == -1 && errno == EBADF);
-    EXPECT(pread(ends[0], to, 1, 0) == -1 && errno == ESPIPE);
-    EXPECT(writev(ends[1], (void *)(uintptr_t)number(0), 1) == -1 && errno == EFAULT);
+    REQUIRE(write(ends[1], from + 1, 100) == 100 && read(ends[0], to + 1, 100) == 100);
+    REQUIRE(errno == EDOM);
+    REQUIRE(read(-1, to, 1) == -1 && errno == EBADF);
+    REQUIRE(pread(ends[0], to, 1, 0) == -1 && errno == ESPIPE);
+    REQUIRE(writev(ends[1], (void *)(uintptr_t)number(0), 1) == -1 && errno == EFAULT);
 }
 
 static char *map_fresh(size_t size)
 {
     char *const block =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    EXPECT(block != MAP_FAILED);
+    REQUIRE(block != MAP_FAILED);
     madvise(block, size, MADV_NOHUGEPAGE);
     return block;
 }
@@ -213,18 +204,18 @@ static void fresh_forms(void)
         from[at] = 1;
     for (int pass = 0; pass < 2; pass++) {
         memcpy(block, from, MIB);
-        EXPECT(memset(block + 2 * MIB, 7, MIB) == block + 2 * MIB && block[3 * MIB - 1] == 7);
+        REQUIRE(memset(block + 2 * MIB, 7, MIB) == block + 2 * MIB && block[3 * MIB - 1] == 7);
         __memset_chk(block + 3 * MIB, 7, 2 * MIB, 2 * MIB);
-        EXPECT(lseek(fd, 0, SEEK_SET) == 0 && read(fd, block + 8 * MIB, 32 * MIB) == 2 * MIB);
-        EXPECT(pread(fd, block + 6 * MIB, 32 * MIB, MIB) == MIB);
+        REQUIRE(lseek(fd, 0, SEEK_SET) == 0 && read(fd, block + 8 * MIB, 32 * MIB) == 2 * MIB);
+        REQUIRE(pread(fd, block + 6 * MIB, 32 * MIB, MIB) == MIB);
         rewind(file);
-        EXPECT(fread(block + 12 * MIB, 1, 32 * MIB, file) == 2 * MIB);
+        REQUIRE(fread(block + 12 * MIB, 1, 32 * MIB, file) == 2 * MIB);
     }
 }
 
 static void *filled(char *block, size_t size, size_t step)
 {
-    EXPECT(block);
+    REQUIRE(block);
     for (size_t at = 0; at < size; at += step)
         block[at] = 1;
     return block;
@@ -246,13 +237,13 @@ static void *take_small_blocks(void *unused)
 static void in_a_thread(void)
 {
     pthread_t thread;
-    EXPECT(!pthread_create(&thread, NULL, take_small_blocks, NULL) && !pthread_join(thread, NULL));
+    REQUIRE(!pthread_create(&thread, NULL, take_small_blocks, NULL) && !pthread_join(thread, NULL));
 }
 
 static void every_allocator(void)
 {
     void *block;
-    EXPECT(posix_memalign(&block, 64, 8 * MIB) == 0);
+    REQUIRE(posix_memalign(&block, 64, 8 * MIB) == 0);
     filled(block, 8 * MIB, PAGE);
     filled(aligned_alloc(PAGE, 8 * MIB), 8 * MIB, PAGE);
     filled(realloc(filled(calloc(4, MIB), 4 * MIB, PAGE), 16 * MIB), 16 * MIB, PAGE);
@@ -276,7 +267,7 @@ static void one_large_fill(void)
 /* PROGRAM [ARGUMENT...] */
 static void without_huge_pages(void)
 {
-    EXPECT(prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L) == 0 && execv(*arguments, arguments) == 0);
+    REQUIRE(prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L) == 0 && execv(*arguments, arguments) == 0);
 }
 
 /* Six programs, each of which is started by another function. */
@@ -302,8 +293,8 @@ static void launch(void)
 static void into_a_closed_pipe(void)
 {
     int ends[2];
-    EXPECT(pipe(ends) == 0 && close(ends[0]) == 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR);
-    EXPECT(dup2(ends[1], 1) == 1 && dup2(ends[1], 2) == 2 && execv(*arguments, arguments) == 0);
+    REQUIRE(pipe(ends) == 0 && close(ends[0]) == 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR);
+    REQUIRE(dup2(ends[1], 1) == 1 && dup2(ends[1], 2) == 2 && execv(*arguments, arguments) == 0);
 }
 
 static void *copy_often(void *unused)
@@ -316,7 +307,7 @@ static void *copy_often(void *unused)
 
 static void *read_for_ever(void *fd)
 {
-    EXPECT(read(*(int *)fd, to, 1) == -2);
+    REQUIRE(read(*(int *)fd, to, 1) == -2);
     return NULL;
 }
 
@@ -329,8 +320,8 @@ static void threads(void)
         pthread_join(thread[i], NULL);
 
     int ends[2];
-    EXPECT(pipe(ends) == 0 && pthread_create(thread, NULL, read_for_ever, ends) == 0);
-    EXPECT(pthread_cancel(*thread) == 0 && pthread_join(*thread, NULL) == 0);
+    REQUIRE(pipe(ends) == 0 && pthread_create(thread, NULL, read_for_ever, ends) == 0);
+    REQUIRE(pthread_cancel(*thread) == 0 && pthread_join(*thread, NULL) == 0);
 }
 
 /* One slow copy before the forks, and one in each child, which ends its own way. */
@@ -390,33 +381,41 @@ static void await_signals(void)
 static void plugin(void)
 {
     void *const library = dlopen(arguments[0], RTLD_NOW);
-    EXPECT(library);
+    REQUIRE(library);
     __extension__((void (*)(char *, char *))dlsym(library, "plugin_copy"))(to + 1, from);
     dlclose(library);
 }
 
-/* clang-format off */
-#define WORKLOADS(X) \
-    X(copy) X(copy_forms) X(overflow) X(read_forms) X(write_forms) X(pieces) X(read_stream) \
-    X(write_stream) X(stream_forms) X(errors) X(fresh_forms) X(small_blocks) X(every_allocator) \
-    X(sparse_table) X(own_mapping) X(one_large_fill) X(without_huge_pages) X(launch) \
-    X(into_a_closed_pipe) X(threads) X(children) X(signals) X(await_signals) X(plugin) \
-    X(in_a_thread) X(slow_reads)
-/* clang-format on */
-
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } workloads[] = {
-#define ROW(name) {#name, name},
-        WORKLOADS(ROW)};
+    static const struct test_case cases[] = {
+        CASE(copy),
+        CASE(copy_forms),
+        CASE(overflow),
+        CASE(read_forms),
+        CASE(write_forms),
+        CASE(pieces),
+        CASE(read_stream),
+        CASE(write_stream),
+        CASE(stream_forms),
+        CASE(errors),
+        CASE(fresh_forms),
+        CASE(small_blocks),
+        CASE(every_allocator),
+        CASE(sparse_table),
+        CASE(own_mapping),
+        CASE(one_large_fill),
+        CASE(without_huge_pages),
+        CASE(launch),
+        CASE(into_a_closed_pipe),
+        CASE(threads),
+        CASE(children),
+        CASE(signals),
+        CASE(await_signals),
+        CASE(plugin),
+        CASE(in_a_thread),
+        CASE(slow_reads),
+    };
     arguments = argv + 2;
-    for (size_t i = 0; argc > 1 && i < sizeof workloads / sizeof workloads[0]; i++)
-        if (strcmp(argv[1], workloads[i].name) == 0) {
-            workloads[i].run();
-            return 0;
-        }
-    return 1;
+    return run_case(cases, COUNT_OF(cases), argc, argv);
 }
