@@ -24,11 +24,12 @@ static inline void add_case(struct CMUnitTest added)
 }
 
 /* Defines a case, and adds it to the suite in the order of the lines. */
-#define TEST(name)                                                             \
+#define TEST(name) TEST_ADDED_BY(name, add_case((struct CMUnitTest)cmocka_unit_test(name));)
+#define TEST_ADDED_BY(name, statements)                                        \
     static void name(void **state);                                            \
     __attribute__((constructor(1000 + __LINE__))) static void add_##name(void) \
     {                                                                          \
-        add_case((struct CMUnitTest)cmocka_unit_test(name));                   \
+        statements                                                             \
     }                                                                          \
     static void name(void **state __attribute__((unused)))
 

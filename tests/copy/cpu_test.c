@@ -236,16 +236,4 @@ TEST(dumps_of_real_cpus_decode_as_expected)
     assert_true(rows > 1);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(signatures_name_their_microarchitecture),
-        cmocka_unit_test(each_feature_has_its_own_bit),
-        cmocka_unit_test(vector_features_need_the_os_too),
-        cmocka_unit_test(leaves_past_the_last_are_not_believed),
-        cmocka_unit_test(amd_caches_are_one_cores_share_where_it_is_told),
-        cmocka_unit_test(the_brand_loses_its_padding),
-        cmocka_unit_test(dumps_of_real_cpus_decode_as_expected),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

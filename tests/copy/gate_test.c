@@ -53,7 +53,7 @@ static void open_gate_in_time(size_t steps)
 }
 
 /* A thread that another library started may be in a copy while our constructor runs. */
-TEST(a_gate_may_open_at_any_point_of_a_call)
+TEST_FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_call)
 {
     enum { STEPS_TO_A_STORE = 30 };
     use_kernel(state);
@@ -71,7 +71,7 @@ TEST(a_gate_may_open_at_any_point_of_a_call)
 }
 
 /* The sizes are those of cliff.sh, which has no emulator for AVX-512. */
-TEST(calls_reach_the_kernel_whose_gate_is_open)
+TEST_FOR_EACH_KERNEL(calls_reach_the_kernel_whose_gate_is_open)
 {
     static const size_t sizes[] = {65, 100, 200, 256};
     use_kernel(state);
@@ -114,7 +114,7 @@ static void *copy_bytewise(void *dst, const void *src, size_t n)
     return dst;
 }
 
-TEST(no_aligned_word_is_stored_in_pieces)
+TEST_FOR_EACH_KERNEL(no_aligned_word_is_stored_in_pieces)
 {
     use_kernel(state);
     smartcopy_gate_open(kernel);
@@ -128,7 +128,7 @@ TEST(no_aligned_word_is_stored_in_pieces)
     assert_true(tears_a_word(copy_bytewise, 8));
 }
 
-TEST(plain_functions_serve_every_short_size)
+TEST_FOR_EACH_KERNEL(plain_functions_serve_every_short_size)
 {
     use_kernel(state);
     smartcopy_gate_open(kernel);
@@ -146,15 +146,4 @@ TEST(plain_functions_serve_every_short_size)
         }
 }
 
-int main(void)
-{
-    /* clang-format off */
-    const struct CMUnitTest tests[] = {
-        FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_call)
-        FOR_EACH_KERNEL(calls_reach_the_kernel_whose_gate_is_open)
-        FOR_EACH_KERNEL(no_aligned_word_is_stored_in_pieces)
-        FOR_EACH_KERNEL(plain_functions_serve_every_short_size)
-    };
-    /* clang-format on */
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

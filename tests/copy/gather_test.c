@@ -133,15 +133,4 @@ TEST(works_before_the_constructor)
     assert_string_equal(joined_early, "rlyea");
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(joins_a_piece_of_every_size_at_either_end_of_a_page),
-        cmocka_unit_test(loads_nothing_from_the_page_after_a_short_piece),
-        cmocka_unit_test(joins_random_pieces_into_any_capacity),
-        cmocka_unit_test(measures_with_no_buffer),
-        cmocka_unit_test(a_sum_that_overflows_is_size_max),
-        cmocka_unit_test(works_before_the_constructor),
-    };
-    return cmocka_run_group_tests(tests, map_areas, NULL);
-}
+SUITE(map_areas, NULL)

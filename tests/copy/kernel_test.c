@@ -180,13 +180,13 @@ static void check_kernel(void)
     check_every_length_of_lane();
 }
 
-TEST(copies_any_size_anywhere_by_any_plan)
+TEST_FOR_EACH_KERNEL(copies_any_size_anywhere_by_any_plan)
 {
     use_kernel(state);
     check_kernel();
 }
 
-TEST(fills_any_size_anywhere_by_any_plan)
+TEST_FOR_EACH_KERNEL(fills_any_size_anywhere_by_any_plan)
 {
     use_kernel(state);
     copy = fill_by_plan;
@@ -219,7 +219,7 @@ static int status_of_copy(uint8_t *dst, const uint8_t *src, size_t n)
 
 /* Only the two ends are writable, so a loop soon faults and shows from which end it started. A
  * kernel that lost n's upper bits would return, or miss the overlap. */
-TEST(sizes_past_4_gib_keep_their_upper_bits)
+TEST_FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits)
 {
     enum { GAP = PAGE_BYTES + 1000 };
     use_kernel(state);
@@ -295,17 +295,4 @@ TEST(mempcpy_past_the_cache_stops_at_the_end)
     free(src);
 }
 
-int main(void)
-{
-    /* clang-format off */
-    const struct CMUnitTest tests[] = {
-        FOR_EACH_KERNEL(copies_any_size_anywhere_by_any_plan)
-        FOR_EACH_KERNEL(fills_any_size_anywhere_by_any_plan)
-        FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits)
-        cmocka_unit_test(public_functions_copy_and_return_the_right_pointer),
-        cmocka_unit_test(listed_kernels_can_be_called_and_no_others),
-        cmocka_unit_test(mempcpy_past_the_cache_stops_at_the_end),
-    };
-    /* clang-format on */
-    return cmocka_run_group_tests(tests, map_areas, NULL);
-}
+SUITE(map_areas, NULL)

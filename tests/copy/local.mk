@@ -1,8 +1,6 @@
-TESTS += tests/copy/cliff.sh tests/copy/loading.sh tests/copy/inline.sh
-EXTRA_DIST += tests/copy/cliff.sh tests/copy/loading.sh tests/copy/inline.sh \
-	tests/copy/tracer.c tests/copy/user.c
-TESTS += tests/copy/gather.sh
-EXTRA_DIST += tests/copy/gather.sh
+copy_scripts = tests/copy/cliff.sh tests/copy/gather.sh tests/copy/inline.sh tests/copy/loading.sh
+TESTS += $(copy_scripts)
+EXTRA_DIST += $(copy_scripts) tests/copy/tracer.c tests/copy/user.c
 
 if CMOCKA
 copy_tests = tests/copy/cpu_test tests/copy/kernel_test tests/copy/stress_test tests/copy/gather_test

@@ -220,19 +220,4 @@ TEST(sizes_parse_or_are_refused)
     assert_true(smartcopy_size_parse("3G", 2, &size) && size == (size_t)3 << 30);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_cpu_gets_its_kernel_and_methods),
-        cmocka_unit_test(tunables_widen_amds_window_but_cannot_narrow_it),
-        cmocka_unit_test(fills_and_prefaulting_have_thresholds_of_their_own),
-        cmocka_unit_test(absurd_caches_and_tunables_give_sane_thresholds),
-        cmocka_unit_test(a_line_works_as_people_type_it),
-        cmocka_unit_test(every_documented_kernel_can_be_named),
-        cmocka_unit_test(a_bad_item_is_named_and_the_rest_holds),
-        cmocka_unit_test(a_line_for_another_cpu_is_ignored_but_for_prefault_min),
-        cmocka_unit_test(a_line_past_the_limit_is_ignored_whole),
-        cmocka_unit_test(sizes_parse_or_are_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

@@ -65,7 +65,7 @@ static void expect_path(const char *path, uint8_t *dst, const uint8_t *src, size
     assert_string_equal(traced_path(copy_by_plan, dst, src, n), path);
 }
 
-TEST(any_plan_takes_the_path_that_it_names)
+TEST_FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
 {
     use_kernel(state);
     uint64_t seed = 3;
@@ -85,7 +85,7 @@ TEST(any_plan_takes_the_path_that_it_names)
     }
 }
 
-TEST(only_a_plan_that_prefaults_calls_linux)
+TEST_FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
 {
     enum { SIZE = 3 * PAGE_BYTES };
     use_kernel(state);
@@ -99,7 +99,7 @@ TEST(only_a_plan_that_prefaults_calls_linux)
     }
 }
 
-TEST(rep_movsb_stops_exactly_at_its_bounds)
+TEST_FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
 {
     use_kernel(state);
     plan.rep_movsb_min = 2100, plan.rep_movsb_max = 3000, plan.slow_min = 1, plan.slow_max = 127;
@@ -125,7 +125,7 @@ TEST(rep_movsb_stops_exactly_at_its_bounds)
     munmap(far, apart + sizeof area);
 }
 
-TEST(a_long_copy_onto_itself_touches_nothing)
+TEST_FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing)
 {
     use_kernel(state);
     uint8_t *const absent = mmap(NULL, sizeof area, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -159,7 +159,7 @@ static bool dirties_upper_halves(smartcopy_copy_fn *copy, void *dst, const void 
 }
 
 /* Dirty upper halves slow down the caller's SSE code. */
-TEST(leaves_the_upper_vector_state_clean)
+TEST_FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean)
 {
     enum { XGETBV_IN_USE = 1 << 2 };
     use_kernel(state);
@@ -177,7 +177,7 @@ TEST(leaves_the_upper_vector_state_clean)
     }
 }
 
-TEST(runs_no_vzeroupper_in_a_transaction)
+TEST_FOR_KERNEL(avx2rtm, runs_no_vzeroupper_in_a_transaction)
 {
     use_kernel(state);
     uint64_t seed = 6;
@@ -222,19 +222,4 @@ TEST(stream_goes_past_the_cache_and_leaves_the_fence_to_the_caller)
     assert_true(trace.streamed && !trace.unfenced);
 }
 
-int main(void)
-{
-    /* clang-format off */
-    const struct CMUnitTest tests[] = {
-        FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
-        FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
-        FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
-        FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing)
-        FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean)
-        FOR_KERNEL(AVX2RTM, avx2rtm, , , , runs_no_vzeroupper_in_a_transaction)
-        cmocka_unit_test(explain_describes_the_public_copy),
-        cmocka_unit_test(stream_goes_past_the_cache_and_leaves_the_fence_to_the_caller),
-    };
-    /* clang-format on */
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)
