@@ -2,7 +2,7 @@
 # glibc's loader fills in its name for the CPU. The 64-bit names hold links to the preloads. A 32-bit
 # loader would complain of those files in every program, so it finds stubs.
 PLATFORMS_64 = x86_64 haswell xeon_phi
-stub_library = preload/platforms/empty.so
+stub_library = preload/platforms/stub.so
 
 # $(call add_platforms,FOLDER)
 add_platforms = $(MKDIR_P) $(addprefix $(1)/,$(PLATFORMS_64) i686) && \
