@@ -1,13 +1,8 @@
 // Races the arena against its peers and prints Markdown tables. `make bench-arena` runs it.
 // An argument keeps only the rows whose name contains it.
 #include "bench/allocators.hpp"
-extern "C" {
-#include "cli/race/timing.h"
-}
+#include "bench/table.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <cstdio>
 #include <random>
 
 using Job = void (*)(void *input, size_t repeats);
@@ -18,7 +13,6 @@ namespace
 {
 
 constexpr size_t FIRST_CHUNK = 2 << 20; // holds any repeat
-constexpr size_t ROUNDS = MAX_ROUNDS;
 constexpr double TURN_SECONDS = 100e-6;
 
 struct Row {
@@ -59,7 +53,6 @@ struct Entrant {
     const char *name;
     void *allocator;
     std::vector<Row> rows;
-    std::vector<double> speedups = {}; // of the arena over it, by row
 };
 
 template <class Allocator, bool Clobber> Entrant enter(const char *name)
@@ -92,7 +85,7 @@ template <bool Clobber> std::vector<Entrant> field()
     return all;
 }
 
-void race_row(std::vector<Entrant> &entrants, size_t index)
+void race_row(Table &table, const std::vector<Entrant> &entrants, size_t index)
 {
     alignas(64) static char source[1024];
     std::fill(std::begin(source), std::end(source), 'x');
@@ -102,60 +95,23 @@ void race_row(std::vector<Entrant> &entrants, size_t index)
     for (uint16_t &length : lengths)
         length = static_cast<uint16_t>(row.shortest + random() % (row.longest - row.shortest + 1U));
 
-    std::vector<Input> inputs(entrants.size());
-    std::vector<contestant> contestants(entrants.size());
-    for (size_t i = 0; i < entrants.size(); i++) {
-        inputs[i] = {entrants[i].allocator, source, lengths};
-        contestants[i].run = entrants[i].rows[index].job;
-        contestants[i].job = &inputs[i];
+    std::vector<Entry> entries;
+    for (const Entrant &entrant : entrants) {
+        const Job job = entrant.rows[index].job;
+        Input input = {entrant.allocator, source, lengths};
+        entries.push_back({entrant.name, [=](size_t repeats) mutable { job(&input, repeats); }});
     }
-    take_turns(contestants.data(), contestants.size(), ROUNDS, TURN_SECONDS);
-
-    printf("| %-17s | %9.2f |", row.name,
-           contestant_seconds(&contestants[0]).median / BLOCKS * 1e9);
-    for (size_t i = 1; i < entrants.size(); i++) {
-        entrants[i].speedups.push_back(contestant_speedup(&contestants[0], &contestants[i]).median);
-        printf(" %8.2f× |", entrants[i].speedups.back());
-    }
-    putchar('\n');
+    table.race_row(row.name, entries, MAX_ROUNDS, 1e9 / BLOCKS);
 }
 
-double geomean(const std::vector<double> &values)
-{
-    double logs = 0;
-    for (const double value : values)
-        logs += std::log(value);
-    return std::exp(logs / static_cast<double>(values.size()));
-}
-
-double lowest(const std::vector<double> &values)
-{
-    return *std::min_element(values.begin(), values.end());
-}
-
-void summarise(const std::vector<Entrant> &entrants, const char *name,
-               double (*summary)(const std::vector<double> &))
-{
-    printf("| %-17s | %9s |", name, "");
-    for (size_t i = 1; i < entrants.size(); i++)
-        printf(" %8.2f× |", summary(entrants[i].speedups));
-    putchar('\n');
-}
-
-void print_table(const char *title, std::vector<Entrant> entrants,
+void print_table(const char *title, const std::vector<Entrant> &entrants,
                  const std::vector<size_t> &chosen)
 {
-    printf("\n%s\n\n| %-17s |", title, "row");
-    for (const Entrant &entrant : entrants)
-        printf(" %9s |", entrant.name);
-    printf("\n|-------------------|");
-    for (size_t i = 0; i < entrants.size(); i++)
-        printf("----------:|");
-    putchar('\n');
+    printf("\n%s\n\n", title);
+    Table table("row", "smartcopy", TURN_SECONDS);
     for (const size_t index : chosen)
-        race_row(entrants, index);
-    summarise(entrants, "geomean", geomean);
-    summarise(entrants, "worst", lowest);
+        race_row(table, entrants, index);
+    table.summarise();
 }
 
 } // namespace

@@ -7,7 +7,6 @@
 #include <condition_variable>
 #include <mutex>
 #include <string>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -81,10 +80,10 @@ using Block = Array<4, uint64_t>;
 template <class Allocator> void live(size_t size, size_t repeats)
 {
     while (repeats--) {
-        Allocator allocator;
+        std::conditional_t<std::is_same_v<Allocator, Malloc>, MallocList, Allocator> allocator;
         for (size_t i = 0; i < size / sizeof(Block); i++) {
             Block *block;
-            if constexpr (std::is_same_v<Allocator, MallocList>) {
+            if constexpr (std::is_same_v<Allocator, Malloc>) {
                 block = checked(static_cast<Block *>(malloc(sizeof(Block))));
                 *block = {{reinterpret_cast<uintptr_t>(allocator.newest), i, i, i}};
                 allocator.newest = block;
@@ -101,22 +100,16 @@ void race_lives(SecondThread *second, const std::vector<size_t> &sizes)
 {
     Table table("life", "ns a block");
     for (const size_t size : sizes) {
-        std::vector<Entry> entries;
-        const auto enter = [&](const char *name, void (*job)(size_t, size_t)) {
-            entries.push_back({name, [=](size_t repeats) {
-                                   const auto lives = [=] { job(size, repeats); };
-                                   second ? second->run_in_both(lives) : lives();
-                               }});
-        };
-        enter("smartcopy", live<Smartcopy>);
-#ifdef HAVE_APR
-        enter("APR", live<Apr>);
-#endif
-#ifdef HAVE_MIMALLOC
-        enter("mimalloc", live<Mimalloc>);
-#endif
-        if (size < GIB) // or its turns would take most of the run
-            enter("malloc", live<MallocList>);
+        std::vector<Entry> entries = each_allocator([=](auto *type) {
+            return [=](size_t repeats) {
+                const auto lives = [=] {
+                    live<std::remove_pointer_t<decltype(type)>>(size, repeats);
+                };
+                second ? second->run_in_both(lives) : lives();
+            };
+        });
+        if (size >= GIB) // or malloc's turns would take most of the run
+            entries.pop_back();
         table.race_row(size_name(size), entries, size < GIB ? 31 : 9,
                        1e9 * sizeof(Block) / static_cast<double>(size));
     }
@@ -156,18 +149,16 @@ template <bool Doubling> void append_by_realloc(size_t size)
     free(block);
 }
 
-// Does the job once, in a process that has freed nothing yet. Returns its peak memory in bytes.
-double in_new_process(void (*job)(size_t), size_t size)
+// Does the job once, in a process that has freed nothing yet.
+void in_new_process(void (*job)(size_t), size_t size)
 {
     const pid_t child = fork();
     if (child == 0) {
         job(size);
         _exit(0);
     }
-    rusage usage = {};
-    if (int status; child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0)
+    if (int status; child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
         abort();
-    return static_cast<double>(usage.ru_maxrss) * KIB;
 }
 
 void race_growth(bool first_time)
@@ -177,7 +168,7 @@ void race_growth(bool first_time)
         const auto repeated = [=](void (*job)(size_t)) {
             return [=](size_t repeats) {
                 while (repeats--)
-                    first_time ? static_cast<void>(in_new_process(job, size)) : job(size);
+                    first_time ? in_new_process(job, size) : job(size);
             };
         };
         const auto row = [&](const char *name, void (*ours)(size_t), void (*libcs)(size_t)) {
@@ -190,18 +181,6 @@ void race_growth(bool first_time)
     }
 }
 
-void print_peaks()
-{
-    printf("| size | buffer | realloc | libc realloc |\n|---|--:|--:|--:|\n");
-    for (const size_t size : {MIB, 5 * MIB, 20 * MIB, 130 * MIB}) {
-        printf("| %s |", size_name(size).c_str());
-        for (const auto job : {append_to_buffer, append_by_arena_realloc, append_by_realloc<true>})
-            printf(" %.2f× |", (in_new_process(job, size) - in_new_process(job, PIECE)) /
-                                   static_cast<double>(size));
-        putchar('\n');
-    }
-}
-
 } // namespace
 
 int main(int argc, char **argv)
@@ -211,7 +190,6 @@ int main(int argc, char **argv)
     const std::vector<size_t> sizes = {4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB,
                                        MIB,     4 * MIB,  16 * MIB};
     const std::pair<const char *, std::function<void()>> tables[] = {
-        {"Growth by 4 KiB, peak memory over size", print_peaks},
         {"Growth by 4 KiB, in a new process", [] { race_growth(true); }},
         {"Growth by 4 KiB, again and again", [] { race_growth(false); }},
         {"Lives in one thread", [&] { race_lives(nullptr, sizes); }},
