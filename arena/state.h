@@ -5,13 +5,15 @@
  * 2. A *room* says how far a block may grow where it is. Every large block has one, and so has a
  *    block that was moved to grow by a small step: it gets twice its size. Growing within a room
  *    changes no byte and no count, so it is allowed under any mark. That makes growth linear.
- * 3. Rooms and cleanups are stamped by the arena's *clock*. A mark is a position and a time, and a
- *    rewind frees all that lies past the one or was born after the other.
- * 4. The *fence* is the newest mark. What is older than the fence is never moved, shrunk or freed.
- * 5. A freed chunk becomes a *spare*. The arena keeps spares only within a multiple of its peak
- *    use (chunks.c). destroy gives all chunks to the process's cache.
- * 6. Under valgrind or a sanitizer the same rules apply. Blocks get red zones, and heap.c takes
- *    everything from malloc.
+ * 3. Rooms and cleanups are stamped by the arena's *clock*. A *mark* is a position and a time, and
+ * a rewind frees all that lies past the one or was born after the other.
+ * 4. The *fence* is the mark that was last taken or rewound to. What is older than the fence is
+ *    never moved, shrunk or freed.
+ * 5. A freed chunk becomes a *spare*. Spares lie on a *shelf*, in *piles* of about one size
+ *    (shelf.h), and are kept only within a multiple of the arena's peak use (chunks.c). destroy
+ *    gives all chunks to the process's cache.
+ * 6. Under the *tools*, valgrind and the sanitizers, the same rules apply. Blocks get red zones,
+ *    and heap.c takes everything from malloc.
  *
  * tests/arena/model.h checks what follows from them after every call. */
 #ifndef ARENA_STATE_H
@@ -72,7 +74,7 @@ struct large {
     struct room room;
 };
 
-/* A cleanup or, with no function, a checked mark's witness. Lives in the arena. */
+/* A cleanup or, with no function, a *witness*, whose loss shows a checked mark to be stale. */
 struct record {
     struct record *next;
     uint64_t birth;

@@ -164,8 +164,7 @@ void *smartcopy_io_place(void *storage, size_t capacity, size_t size, uint64_t f
 
 void *smartcopy_io_alloc_in(smartcopy_arena *arena, size_t size, uint64_t file_offset)
 {
-    const size_t capacity =
-        size > SIZE_MAX - SMARTCOPY_IO_SLACK ? SIZE_MAX : size + SMARTCOPY_IO_SLACK;
+    const size_t capacity = smartcopy_arena_size_(SMARTCOPY_IO_SLACK, size, 1);
     char *const storage = smartcopy_arena_alloc(arena, capacity, 1);
     if (!storage)
         return NULL;
