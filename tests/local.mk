@@ -15,5 +15,5 @@ MEMCHECK = valgrind -q --fair-sched=yes --error-exitcode=9 --leak-check=full \
 
 .PHONY: check-valgrind
 check-valgrind:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(UNIT_TESTS) tests/build/memcheck.sh' \
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(UNIT_TESTS) tests/build/memcheck.sh tests/arena/examples.sh' \
 		LOG_COMPILER='$(MEMCHECK)' MEMCHECK='$(MEMCHECK)'

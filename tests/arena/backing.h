@@ -2,16 +2,10 @@
 #ifndef TESTS_ARENA_BACKING_H
 #define TESTS_ARENA_BACKING_H
 
-#include "base/bytes.h"
+#include "tests/base/memory.h"
 
 #include <errno.h>
 #include <smartcopy/arena.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Unlike assert, it holds under NDEBUG; unlike cmocka's, it serves the fuzzer too. */
 #define REQUIRE(condition) \
@@ -83,20 +77,6 @@ static inline bool lies_within(const void *block, size_t size, const void *start
 static inline bool is_all(const char *block, size_t size, char byte)
 {
     return block && (size == 0 || (block[0] == byte && memcmp(block, block + 1, size - 1) == 0));
-}
-
-/* Of the pages that the block lies in. */
-static inline size_t resident_bytes(const void *block, size_t size)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = (uintptr_t)block % page;
-    const size_t count = (skipped + size + page - 1) / page;
-    unsigned char *pages = malloc(count);
-    REQUIRE(pages && mincore((char *)block - skipped, skipped + size, pages) == 0);
-    size_t bytes = 0;
-    for (size_t i = 0; i < count; i++)
-        bytes += pages[i] & 1 ? page : 0;
-    free(pages);
-    return bytes;
 }
 
 static inline bool backing_holds(const struct backing *backing, const void *block, size_t size)

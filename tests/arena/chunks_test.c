@@ -2,53 +2,46 @@
 
 TEST(chunks_double_up_to_the_cap)
 {
-    struct backing backing = {0};
-    smartcopy_arena arena =
-        arena_over(&backing, (smartcopy_arena_options){.first_chunk = KIB, .max_chunk = 6 * KIB});
+    start_backed(OPTIONS(.first_chunk = KIB, .max_chunk = 6 * KIB));
     static const size_t expected[] = {KIB, 2 * KIB, 4 * KIB, 6 * KIB, 6 * KIB};
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         while (backing.calls == i)
-            filled(&arena, 24, 8, 'a');
+            filled(24, 8, 'a');
         assert_int_equal(backing.loans->size, expected[i]);
     }
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_big_request_has_its_own_chunk_and_does_not_inflate_the_next)
 {
-    struct backing backing = {0};
-    smartcopy_arena arena = arena_over(&backing, DEFAULTS);
-    const char *first = filled(&arena, 10, 1, 'a');
-    filled(&arena, MIB, 1, 'b');
-    assert_in_range((uintptr_t)first - (uintptr_t)filled(&arena, 10, 1, 'c'), 10, 64);
+    start_backed(DEFAULTS);
+    const char *first = filled(10, 1, 'a');
+    filled(MIB, 1, 'b');
+    assert_in_range((uintptr_t)first - (uintptr_t)filled(10, 1, 'c'), 10, 64);
     assert_in_range(smartcopy_arena_bytes_held(&arena), MIB, MIB + 5 * KIB);
     while (backing.calls == 2)
-        filled(&arena, 10, 1, 'd');
+        filled(10, 1, 'd');
     assert_int_equal(backing.loans->size, 8 * KIB);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(smaller_chunks_serve_when_large_ones_are_refused)
 {
     static const size_t largest[] = {MIB, 100000, 300};
     for (size_t i = 0; i < COUNT_OF(largest); i++) {
-        struct backing backing = {.largest = largest[i]};
-        smartcopy_arena arena =
-            arena_over(&backing, (smartcopy_arena_options){.max_chunk = 64 * MIB});
+        start_backed(OPTIONS(.max_chunk = 64 * MIB));
+        backing.largest = largest[i];
         errno = 0;
         for (size_t n = 0; n < largest[i] / 10; n++)
-            filled(&arena, 64, 8, 'a');
+            filled(64, 8, 'a');
         /* Each chunk but the first is asked for at no more than twice the size of the last. */
         assert_in_range(backing.refusals, 1, backing.calls / 2 + 4);
         assert_int_equal(errno, 0);
-        smartcopy_arena_destroy(&arena);
     }
 }
 
 /* The blocks are not touched, so the gigabyte stays virtual. */
 static void hold_little_more_than(size_t total, size_t smallest, size_t largest)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    start_with(DEFAULTS);
     uint64_t seed = 1;
     size_t asked = 0;
     while (asked < total) {
@@ -57,7 +50,6 @@ static void hold_little_more_than(size_t total, size_t smallest, size_t largest)
         asked += size;
     }
     assert_in_range(smartcopy_arena_bytes_held(&arena), asked, asked + asked / 3 + MIB);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(memory_held_stays_within_a_third_of_what_was_asked)
@@ -78,83 +70,56 @@ TEST(a_request_near_a_spare_chunks_capacity_stays_inside_a_chunk)
     static const size_t aligns[] = {1, 16, 64};
     for (size_t i = 0; i < COUNT_OF(aligns); i++) {
         for (size_t size = 8 * KIB - 192; size <= 8 * KIB + 64; size++) {
-            struct backing backing = {0};
-            smartcopy_arena arena = arena_over(&backing, DEFAULTS);
-            filled(&arena, 3000, 1, 'a');
-            filled(&arena, 3000, 1, 'a');
+            start_backed(DEFAULTS);
+            filled(3000, 1, 'a');
+            filled(3000, 1, 'a');
             smartcopy_arena_reset(&arena);
-            assert_true(backing_holds(&backing, filled(&arena, size, aligns[i], 'b'), size));
-            smartcopy_arena_destroy(&arena);
-        }
-    }
-}
-
-TEST(a_tiny_buffer_at_an_odd_address_is_never_overrun)
-{
-    for (size_t size = 0; size <= 64; size++) {
-        for (size_t offset = 1; offset <= 16; offset++) {
-            _Alignas(16) char memory[128];
-            memset(memory, '.', sizeof memory);
-            smartcopy_arena arena = arena_with((smartcopy_arena_options){
-                .buffer = memory + offset, .buffer_size = size, .flags = SMARTCOPY_ARENA_NO_HEAP});
-            size_t count = 0;
-            for (char *byte; (byte = smartcopy_arena_alloc(&arena, 1, 1)); count++)
-                *byte = 'x';
-            assert_true(count + 15 >= size || smartcopy_poison_enabled());
-            assert_int_equal(smartcopy_arena_bytes_held(&arena), 0);
-            smartcopy_arena_destroy(&arena);
-            assert_true(is_all(memory, offset, '.'));
-            assert_true(is_all(memory + offset + size, sizeof memory - offset - size, '.'));
+            assert_true(backing_holds(&backing, filled(size, aligns[i], 'b'), size));
         }
     }
 }
 
 TEST(the_buffer_comes_first_again_after_a_reset_but_not_after_destroy)
 {
-    char buffer[256];
-    smartcopy_arena arena =
-        arena_with((smartcopy_arena_options){.buffer = buffer, .buffer_size = sizeof buffer});
+    static char buffer[256];
+    start_with(OPTIONS(.buffer = buffer, .buffer_size = sizeof buffer));
     for (int round = 0; round < 2; round++) {
-        assert_true(lies_within(filled(&arena, 200, 1, 'a'), 200, buffer, sizeof buffer));
-        assert_false(lies_within(filled(&arena, 200, 1, 'b'), 200, buffer, sizeof buffer));
+        assert_true(lies_within(filled(200, 1, 'a'), 200, buffer, sizeof buffer));
+        assert_false(lies_within(filled(200, 1, 'b'), 200, buffer, sizeof buffer));
         smartcopy_arena_reset(&arena);
     }
     smartcopy_arena_destroy(&arena);
-    assert_false(lies_within(filled(&arena, 1, 1, 'c'), 1, buffer, sizeof buffer));
-    smartcopy_arena_destroy(&arena);
+    assert_false(lies_within(filled(1, 1, 'c'), 1, buffer, sizeof buffer));
 }
 
 TEST(the_limit_holds_and_spare_chunks_do_not_stand_in_its_way)
 {
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){.limit = 100000});
+    start_with(OPTIONS(.limit = 100000));
     while (smartcopy_arena_alloc(&arena, 400, 8))
         assert_true(smartcopy_arena_bytes_held(&arena) <= 100000);
     assert_int_equal(errno, ENOMEM);
     assert_true(smartcopy_arena_bytes_used(&arena) > 90000);
     smartcopy_arena_reset(&arena);
-    filled(&arena, 99000, 8, 'a');
+    filled(99000, 8, 'a');
     assert_true(smartcopy_arena_bytes_held(&arena) <= 100000);
-    smartcopy_arena_destroy(&arena);
 }
 
 static size_t last_complaint;
 
-static int relent_once(void *context, smartcopy_arena *arena, size_t size)
+static int relent_once(void *context, smartcopy_arena *short_one, size_t size)
 {
-    struct backing *backing = context;
-    (void)arena;
+    REQUIRE(context == &backing && short_one == &arena);
     last_complaint = size;
-    const bool retry = backing->largest == 1 || size == SIZE_MAX || size == 1;
-    backing->largest = MIB;
+    const bool retry = backing.largest == 1 || size == SIZE_MAX || size == 1;
+    backing.largest = MIB;
     return retry;
 }
 
 TEST(the_handler_hears_of_each_shortage_and_may_ask_for_another_try)
 {
-    struct backing backing = {.largest = 1};
-    smartcopy_arena arena =
-        arena_over(&backing, (smartcopy_arena_options){.out_of_memory = relent_once});
-    filled(&arena, 100, 1, 'a');
+    start_backed(OPTIONS(.out_of_memory = relent_once));
+    backing.largest = 1;
+    filled(100, 1, 'a');
     assert_int_equal(last_complaint, 100);
     assert_fails(smartcopy_arena_alloc(&arena, 1, 3), EINVAL);
     assert_int_equal(last_complaint, 100);
@@ -167,7 +132,6 @@ TEST(the_handler_hears_of_each_shortage_and_may_ask_for_another_try)
     assert_int_equal(last_complaint, SIZE_MAX);
     assert_fails(smartcopy_arena_alloc(&arena, 1, SIZE_MAX / 2 + 1), ENOMEM);
     assert_int_equal(backing.calls, calls);
-    smartcopy_arena_destroy(&arena);
 }
 
 static void *from_parent(void *parent, size_t size)
@@ -178,11 +142,10 @@ static void *from_parent(void *parent, size_t size)
 TEST(an_arena_can_back_another)
 {
     smartcopy_arena parent = SMARTCOPY_ARENA_INIT;
-    smartcopy_arena child =
-        arena_with((smartcopy_arena_options){.allocate = from_parent, .context = &parent});
-    filled(&child, 10001, 64, 'a');
-    assert_int_equal(smartcopy_arena_bytes_used(&parent), smartcopy_arena_bytes_held(&child));
-    smartcopy_arena_destroy(&child);
+    start_with(OPTIONS(.allocate = from_parent, .context = &parent));
+    filled(10001, 64, 'a');
+    assert_int_equal(smartcopy_arena_bytes_used(&parent), smartcopy_arena_bytes_held(&arena));
+    tidy_up(NULL);
     smartcopy_arena_destroy(&parent);
 }
 
@@ -197,7 +160,6 @@ TEST(senseless_options_are_refused)
         {.flags = 2},
         {.reserved_[5] = 1},
     };
-    smartcopy_arena arena;
     for (size_t i = 0; i < COUNT_OF(senseless); i++) {
         errno = 0;
         assert_int_equal(smartcopy_arena_init(&arena, &senseless[i]), -1);
@@ -207,16 +169,16 @@ TEST(senseless_options_are_refused)
 }
 
 /* Sizes from 100 bytes to 3 MB, perhaps some of them in scopes. No block is touched. */
-static void play_round(smartcopy_arena *arena, uint64_t seed, bool scopes)
+static void play_round(uint64_t seed, bool scopes)
 {
     for (int i = 0; i < 100; i++) {
-        const smartcopy_mark mark = smartcopy_arena_mark(arena);
+        const smartcopy_mark mark = smartcopy_arena_mark(&arena);
         const size_t size = (size_t)(100 + random_below(&seed, 100)) << random_below(&seed, 15);
-        REQUIRE(smartcopy_arena_alloc(arena, size, 8));
+        REQUIRE(smartcopy_arena_alloc(&arena, size, 8));
         if (scopes && random_below(&seed, 4) == 0)
-            smartcopy_arena_rewind(arena, mark);
+            smartcopy_arena_rewind(&arena, mark);
     }
-    smartcopy_arena_reset(arena);
+    smartcopy_arena_reset(&arena);
 }
 
 /* A scope's spare may serve a smaller block, so with scopes the choices take a while to settle. */
@@ -224,28 +186,24 @@ TEST(a_round_that_is_repeated_soon_needs_no_new_chunk)
 {
     for (uint64_t seed = 0; seed < 10; seed++) {
         const bool scopes = seed % 2;
-        struct backing backing = {0};
-        smartcopy_arena arena = arena_over(&backing, DEFAULTS);
+        start_backed(DEFAULTS);
         for (int round = 0; round < (scopes ? 5 : 2); round++) {
             backing.calls = 0;
-            play_round(&arena, seed, scopes);
+            play_round(seed, scopes);
         }
         assert_int_equal(backing.calls, 0);
-        smartcopy_arena_destroy(&arena);
     }
 }
 
 TEST(ever_larger_rounds_do_not_pile_up_spare_chunks)
 {
     for (int backed = 0; backed < 2; backed++) {
-        struct backing backing = {0};
-        smartcopy_arena arena = backed ? arena_over(&backing, DEFAULTS) : arena_with(DEFAULTS);
+        (backed ? start_backed : start_with)(DEFAULTS);
         for (size_t size = 10 * KIB; size < 20 * MIB; size += size / 10) {
             assert_non_null(smartcopy_arena_alloc(&arena, size, 1));
             smartcopy_arena_reset(&arena);
             assert_true(smartcopy_arena_bytes_held(&arena) <= 3 * size + 4 * MIB);
         }
-        smartcopy_arena_destroy(&arena);
     }
 }
 
@@ -257,12 +215,11 @@ static size_t depth_of(const struct room *room)
 
 TEST(a_request_passes_only_a_few_of_thousands_of_rooms_or_spares)
 {
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){.max_chunk = 512});
+    start_with(OPTIONS(.max_chunk = 512));
     uint64_t seed = 1;
     for (size_t i = 0; i < 4000; i++) {
         const size_t size = KIB + (size_t)random_below(&seed, KIB), align = (size_t)1 << i % 9;
-        REQUIRE(
-            smartcopy_arena_realloc(&arena, filled(&arena, size, 1, 'a'), size, size + 1, align));
+        REQUIRE(smartcopy_arena_realloc(&arena, filled(size, 1, 'a'), size, size + 1, align));
     }
     assert_in_range(depth_of(state_of(&arena)->room_tree), 12, 24);
     smartcopy_arena_reset(&arena);
@@ -270,7 +227,6 @@ TEST(a_request_passes_only_a_few_of_thousands_of_rooms_or_spares)
     for (const struct chunk *chunk = state_of(&arena)->spares; chunk; chunk = chunk->larger)
         piles++;
     assert_in_range(piles, 1, 40);
-    smartcopy_arena_destroy(&arena);
 }
 
-SUITE(NULL, NULL)
+SUITE(NULL, tidy_up)

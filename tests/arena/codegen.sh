@@ -27,9 +27,9 @@ functions() {
     grep -o "^$1[^ ]*" paths | uniq
 }
 
+# One branch, and 7 instructions for a constant size.
 single_allocations() {
     local name
-    disassemble "$@"
     equal "$(functions constant | wc -l) $(functions variable | wc -l)" "30 6"
     for name in $(functions constant); do
         (($(count "$name" .) + 1 <= 7)) || fail "over 7 instructions with ret: $(grep "^$name " paths)"
@@ -39,10 +39,10 @@ single_allocations() {
     done
 }
 
+# A run loads and stores top_ once, and drops the tests for NULL.
 # top_ is the only thing at offset 0 that these functions read. The loop's load must precede it.
 runs_of_allocations() {
     local load='\s(mov|add)q?\s+(0x0)?\(%r[a-z0-9]+\),' branch='\sj[a-z]+\s' load_at loop_at
-    disassemble "$@"
     equal "$(count run_of_three "$load") $(count run_of_three "$branch")" "1 3"
     # Two fields in each of three links, and top_.
     equal "$(count run_of_three '\smovq?\s.*\)$')" 7
@@ -53,11 +53,14 @@ runs_of_allocations() {
     ((16#${load_at%:} < loop_at)) || fail "the loop reloads top: $(grep '^run_in_a_loop ' paths)"
 }
 
+fast_paths() {
+    disassemble "$@"
+    single_allocations
+    runs_of_allocations
+}
+
 for compiler in gcc clang; do
     for level in -O2 -O3; do
-        check "$compiler $level: one branch, and 7 instructions for a constant size" \
-            single_allocations "$compiler" "$level"
-        check "$compiler $level: a run loads and stores top once and drops the tests for NULL" \
-            runs_of_allocations "$compiler" "$level"
+        check "$compiler $level keeps the fast path short" fast_paths "$compiler" "$level"
     done
 done

@@ -1,21 +1,20 @@
 #!/usr/bin/env bash
-# examples/arena/, against the system's libraries. Under valgrind too, which shows that the arena
-# frees all that a library took.
+# examples/arena/, against the system's libraries. Under `make check-valgrind` that shows
+# that the arena frees all that a library took.
 # shellcheck source=tests/arena/build.bash
 . "$SRCDIR/tests/arena/build.bash"
 
 # answers NAME PACKAGE INPUT REGEX
 answers() {
-    local flags
+    local flags memcheck
     need pkg-config
     need_glibc_library
     pkg-config --exists "$2" || skip "$2 is not installed"
     read -ra flags <<<"$(pkg-config --cflags --libs "$2")"
     build "$1" "$CC" -O2 "$SRCDIR/examples/arena/$1.c" "${flags[@]}"
-    exits 0 "./$1" <<<"$3"
+    read -ra memcheck <<<"${MEMCHECK-}"
+    exits 0 "${memcheck[@]}" "./$1" <<<"$3"
     matches "${out//$'\n'/;}" "^$4\$"
-    need valgrind
-    exits 0 valgrind --error-exitcode=9 --leak-check=full "./$1" <<<"$3"
 }
 
 check "zlib" answers zlib zlib "$(printf '%03000d\n' 1 2)" '(3001 -> [0-9]{2} bytes;?){2}'

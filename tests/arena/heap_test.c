@@ -5,21 +5,21 @@
 
 #include <pthread.h>
 
-#define BEGIN()                   \
-    do {                          \
-        NEEDS_EXACT_LAYOUT();     \
-        assert_nothing_is_left(); \
-        system_calls.calls = 0;   \
+#define BEGIN()                 \
+    do {                        \
+        NEEDS_EXACT_LAYOUT();   \
+        leave_nothing(NULL);    \
+        system_calls.calls = 0; \
     } while (0)
 
 /* No block is touched. Returns the bytes that the arena held. */
 static size_t live(size_t size, size_t block_size)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+    smartcopy_arena own = SMARTCOPY_ARENA_INIT;
     for (size_t used = 0; used < size; used += block_size)
-        REQUIRE(smartcopy_arena_alloc(&arena, block_size, 8));
-    const size_t held = smartcopy_arena_bytes_held(&arena);
-    smartcopy_arena_destroy(&arena);
+        REQUIRE(smartcopy_arena_alloc(&own, block_size, 8));
+    const size_t held = smartcopy_arena_bytes_held(&own);
+    smartcopy_arena_destroy(&own);
     return held;
 }
 
@@ -68,7 +68,7 @@ TEST(a_flood_of_small_arenas_leaves_nothing_to_pin_the_heap)
     static smartcopy_arena arenas[400];
     smartcopy_arena_cache_limit(MIB);
     for (size_t i = 0; i < COUNT_OF(arenas); i++)
-        filled(&arenas[i], 100, 1, 'a');
+        assert_non_null(smartcopy_arena_alloc(&arenas[i], 100, 1));
     for (size_t i = 0; i < COUNT_OF(arenas); i++)
         smartcopy_arena_destroy(&arenas[i]);
     assert_int_equal(malloc_blocks, 0);
@@ -80,9 +80,8 @@ TEST(a_flood_of_small_arenas_leaves_nothing_to_pin_the_heap)
 TEST(trim_frees_and_does_not_cache)
 {
     BEGIN();
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-    filled(&arena, 10, 1, 'a');
-    filled(&arena, MIB, 1, 'b');
+    filled(10, 1, 'a');
+    filled(MIB, 1, 'b');
     smartcopy_arena_reset(&arena);
     smartcopy_arena_trim(&arena);
     assert_true(mapped_bytes == 0 && malloc_blocks == 0);
@@ -105,7 +104,6 @@ TEST(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released)
         assert_int_equal(pthread_join(thread, NULL), 0);
         assert_int_equal(calls == 0, i > 0);
     }
-    assert_nothing_is_left();
 }
 
 TEST(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not)
@@ -117,38 +115,34 @@ TEST(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not)
     live(40 * MIB, KIB);
     assert_in_range(advised_bytes, 22 * MIB, 32 * MIB);
     advised_bytes = 0;
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     const void *block = smartcopy_arena_alloc(&arena, 64 * MIB, 1);
     assert_int_equal(advised_bytes, 0);
     smartcopy_arena_expect_dense(&arena, block, 64 * MIB);
     assert_true(advised_bytes > 64 * MIB);
-    smartcopy_arena_destroy(&arena);
 }
 
 /* A copy would touch the pages, and leave the old chunks behind. */
 TEST(large_blocks_and_buffers_that_take_turns_grow_by_remapping)
 {
     BEGIN();
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
-    char *block = filled(&arena, LARGE, 16, 'a');
+    char *block = filled(LARGE, 16, 'a');
     for (size_t size = LARGE; size < 64 * MIB; size += 4 * KIB) {
         assert_non_null(block = smartcopy_arena_realloc(&arena, block, size, size + 4 * KIB, 16));
         assert_non_null(smartcopy_arena_extend(&arena, &buffer, 4 * KIB));
-        filled(&arena, 1, 1, 'b');
+        filled(1, 1, 'b');
     }
     assert_true(is_all(block, LARGE, 'a'));
     assert_in_range(smartcopy_arena_bytes_held(&arena), 127 * MIB, 150 * MIB);
     assert_true(resident_bytes(block, 64 * MIB) + resident_bytes(buffer.data, buffer.size) <
                 8 * MIB);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_buffer_grows_into_what_the_last_one_left)
 {
     BEGIN();
     for (int life = 0; life < 6; life++) {
-        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
+        start_with(DEFAULTS);
         smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
         system_calls.calls = 0;
         while (buffer.size < 10 * MIB)
@@ -162,30 +156,27 @@ TEST(a_buffer_grows_into_what_the_last_one_left)
 TEST(remapping_goes_up_to_the_limit_and_no_further)
 {
     BEGIN();
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){.limit = 10 * MIB});
+    start_with(OPTIONS(.limit = 10 * MIB));
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
     while (smartcopy_arena_extend(&arena, &buffer, KIB))
         assert_true(smartcopy_arena_bytes_held(&arena) <= 10 * MIB);
     assert_in_range(buffer.size, 9 * MIB, 10 * MIB);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(what_the_cache_holds_does_not_use_up_a_limit)
 {
     BEGIN();
     live(3500 * KIB, 3500 * KIB);
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){.limit = 4 * MIB});
+    start_with(OPTIONS(.limit = 4 * MIB));
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
     assert_non_null(smartcopy_arena_extend(&arena, &buffer, 500 * KIB));
     assert_non_null(smartcopy_arena_extend(&arena, &buffer, 500 * KIB));
     assert_non_null(smartcopy_arena_alloc(&arena, 2 * MIB, 1));
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_large_calloc_costs_only_the_pages_that_are_touched)
 {
     BEGIN();
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     for (int round = 0; round < 3; round++) { /* new, spare, cached */
         char *block = smartcopy_arena_calloc(&arena, 8, MIB, 16);
         block[3 * MIB] = 1;
@@ -200,14 +191,14 @@ TEST(a_large_calloc_costs_only_the_pages_that_are_touched)
 }
 
 /* In its chunks, and in that of its newest large block. */
-static size_t resident_in(const smartcopy_arena *arena)
+static size_t resident_in(void)
 {
-    struct room *room = state_of(arena)->rooms;
+    struct room *room = state_of(&arena)->rooms;
     size_t bytes =
         room ? resident_bytes(chunk_of_large(room)->memory, chunk_of_large(room)->size) : 0;
-    for (const struct chunk *chunk = state_of(arena)->chunks; chunk; chunk = chunk->next)
+    for (const struct chunk *chunk = state_of(&arena)->chunks; chunk; chunk = chunk->next)
         bytes += resident_bytes(chunk->memory, chunk->size);
-    for (const struct chunk *pile = state_of(arena)->spares; pile; pile = pile->larger)
+    for (const struct chunk *pile = state_of(&arena)->spares; pile; pile = pile->larger)
         for (const struct chunk *chunk = pile; chunk; chunk = chunk->next)
             bytes += resident_bytes(chunk->memory, chunk->size);
     return bytes;
@@ -218,53 +209,39 @@ TEST(a_filled_arena_is_resident_within_a_fifth_of_its_data)
 {
     for (size_t size = 100; size < 200000; size *= 35) {
         BEGIN();
-        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
         for (size_t data = size, held = 0; data < 30 * MIB; data += size) {
-            filled(&arena, size, 1, 'a');
+            filled(size, 1, 'a');
             if (data < 1000000 || held == smartcopy_arena_bytes_held(&arena))
                 continue;
             held = smartcopy_arena_bytes_held(&arena);
-            assert_in_range(resident_in(&arena), data, data + data / 5);
+            assert_in_range(resident_in(), data, data + data / 5);
         }
-        smartcopy_arena_destroy(&arena);
     }
 }
 
 TEST(so_is_one_that_a_buffer_fills)
 {
     BEGIN();
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     for (smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT; buffer.size < 24 * MIB;) {
         memset(smartcopy_arena_extend(&arena, &buffer, 10000), 'a', 10000);
         if (buffer.size >= 1000000)
-            assert_in_range(resident_in(&arena), buffer.size, buffer.size + buffer.size / 5);
+            assert_in_range(resident_in(), buffer.size, buffer.size + buffer.size / 5);
     }
-    smartcopy_arena_destroy(&arena);
 }
 
-TEST(the_cache_is_emptied_before_any_allocation_fails)
+/* The model checks this of every call on an arena. */
+TEST(the_cache_is_emptied_before_a_hook_with_no_arena_fails)
 {
-    for (int kind = 0; kind < 4; kind++) {
-        BEGIN();
-        struct backing backing = {.largest = 1};
-        smartcopy_arena arena = kind == 2 ? arena_over(&backing, DEFAULTS) : arena_with(DEFAULTS);
-        void *block = kind == 1 ? filled(&arena, 4 * MIB, 1, 'a') : NULL;
-        live(MIB, KIB);
-        system_calls.largest = 1;
-        assert_fails(kind == 3 ? smartcopy_hook_malloc(PTRDIFF_MAX / 4 * 3)
-                               : smartcopy_arena_realloc(&arena, block, 4 * MIB, 8 * MIB, 1),
-                     ENOMEM);
-        system_calls.largest = 0;
-        assert_int_equal(smartcopy_arena_cache_release(), 0);
-        smartcopy_arena_destroy(&arena);
-    }
+    BEGIN();
+    live(MIB, KIB);
+    assert_fails(smartcopy_hook_malloc(PTRDIFF_MAX / 4 * 3), ENOMEM);
+    assert_int_equal(smartcopy_arena_cache_release(), 0);
 }
 
 /* A small buffer must not take the place that the large one left, and keep it. */
 TEST(rounds_of_buffers_hold_at_most_three_times_what_they_use)
 {
     BEGIN();
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     for (size_t round = 0; round < 30; round++) {
         for (size_t i = 0; i < 30; i++) {
             smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
@@ -274,7 +251,6 @@ TEST(rounds_of_buffers_hold_at_most_three_times_what_they_use)
         assert_true(mapped_bytes <= 3 * smartcopy_arena_bytes_used(&arena) + 4 * MIB);
         smartcopy_arena_reset(&arena);
     }
-    smartcopy_arena_destroy(&arena);
 }
 
-SUITE(fix_cache_limit, NULL)
+SUITE(fix_cache_limit, leave_nothing)

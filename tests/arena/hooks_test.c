@@ -4,7 +4,6 @@
 
 TEST(a_block_keeps_its_contents_at_every_size_with_or_without_an_arena)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     for (int with_arena = 0; with_arena < 2; with_arena++) {
         smartcopy_arena_set_current(with_arena ? &arena : NULL);
         char *blocks[2] = {smartcopy_hook_calloc(1, 1), smartcopy_hook_malloc(1)};
@@ -25,12 +24,10 @@ TEST(a_block_keeps_its_contents_at_every_size_with_or_without_an_arena)
         assert_null(smartcopy_hook_realloc(blocks[1], 0));
     }
     assert_ptr_equal(smartcopy_arena_set_current(NULL), &arena);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(the_edges_are_as_mallocs)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     smartcopy_arena_set_current(&arena);
     char *first = smartcopy_hook_malloc(0), *second = smartcopy_hook_realloc(NULL, 0);
     assert_true(first && second && first != second);
@@ -41,21 +38,18 @@ TEST(the_edges_are_as_mallocs)
     }
     assert_fails(smartcopy_hook_calloc(SIZE_MAX / 2 + 2, 2), ENOMEM);
     smartcopy_arena_set_current(NULL);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(freeing_the_last_block_gives_its_space_back)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     for (int i = 0; i < 1000; i++)
         assert_null(smartcopy_arena_resize(&arena, smartcopy_arena_resize(&arena, NULL, 64), 0));
     assert_int_equal(smartcopy_arena_bytes_used(&arena), 0);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_block_may_come_back_when_another_arena_or_none_is_current)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT, other = SMARTCOPY_ARENA_INIT;
+    smartcopy_arena other = SMARTCOPY_ARENA_INIT;
     char *block = memset(smartcopy_hook_malloc(100), 'm', 100);
     smartcopy_arena_set_current(&arena);
     block = smartcopy_hook_realloc(block, 200);
@@ -76,9 +70,9 @@ TEST(a_block_may_come_back_when_another_arena_or_none_is_current)
     smartcopy_hook_free(copy);
 }
 
-static void *swap_current(void *arena)
+static void *swap_current(void *theirs)
 {
-    return smartcopy_arena_set_current(arena);
+    return smartcopy_arena_set_current(theirs);
 }
 
 TEST(each_thread_has_its_own_current_arena)
@@ -93,4 +87,4 @@ TEST(each_thread_has_its_own_current_arena)
     assert_ptr_equal(smartcopy_arena_set_current(NULL), &mine);
 }
 
-SUITE(NULL, NULL)
+SUITE(NULL, tidy_up)

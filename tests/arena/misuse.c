@@ -68,6 +68,14 @@ static void no_mistake(void)
     }
 }
 
+static char *destroyed_block(size_t size)
+{
+    char *block = take(size);
+    smartcopy_arena_destroy(&arena);
+    take(size); /* which a cache would serve from the same chunk */
+    return block;
+}
+
 static int bad_access(const char *name)
 {
     if (is(name, "overrun-in-buffer"))
@@ -75,8 +83,10 @@ static int bad_access(const char *name)
     take(16);
     const smartcopy_mark mark = smartcopy_arena_mark(&arena);
     char *block = take(16);
-    if (is(name, "overrun") || is(name, "overrun-in-buffer")) {
+    if (is(name, "overrun")) {
         touch(block, 16);
+    } else if (is(name, "overrun-in-buffer")) {
+        touch(take(16), 16);
     } else if (is(name, "overrun-odd-size")) {
         touch(take(13), 13);
     } else if (is(name, "overrun-big")) {
@@ -102,12 +112,10 @@ static int bad_access(const char *name)
     } else if (is(name, "use-after-reset")) {
         smartcopy_arena_reset(&arena);
         touch(block, 0);
-    } else if (is(name, "use-after-destroy") || is(name, "use-of-big-after-destroy")) {
-        const size_t size = is(name, "use-after-destroy") ? 16 : 4 << 20;
-        block = take(size);
-        smartcopy_arena_destroy(&arena);
-        take(size); /* which a cache would serve from the same chunk */
-        touch(block, 0);
+    } else if (is(name, "use-after-destroy")) {
+        touch(destroyed_block(16), 0);
+    } else if (is(name, "use-of-big-after-destroy")) {
+        touch(destroyed_block(4 << 20), 0);
     } else if (is(name, "overrun-by-memdup")) {
         smartcopy_arena_memdup(&other, block, 17, 1);
     } else if (is(name, "overrun-by-strdup-len")) {
@@ -215,6 +223,7 @@ static void print_decisions(void)
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
+        fprintf(stderr, "making %s\n", argv[i]);
         if (is(argv[i], "decisions"))
             print_decisions();
         else if (!bad_access(argv[i]) && !bad_read(argv[i]))

@@ -11,8 +11,9 @@ AFTER_DESTROY=(use-after-destroy use-of-big-after-destroy)
 BAD_COPIES=(overrun-by-memdup overrun-by-strdup-len realloc-after-rewind append-after-rewind)
 VALGRIND=(valgrind --error-exitcode=9 --leak-check=full --read-inline-info=no)
 
+# Not optimised, since valgrind reports each call site once.
 build_plain() {
-    [[ -f plain ]] || build plain "$CC" -O2 "$ARENA_TESTS/misuse.c"
+    [[ -f plain ]] || build plain "$CC" "$ARENA_TESTS/misuse.c"
 }
 
 need_valgrind() {
@@ -34,13 +35,10 @@ decides_as_without() {
 valgrind_reports() {
     need_valgrind
     decides_as_without "${VALGRIND[@]}" ./plain
-    exits 9 "${VALGRIND[@]}" ./plain "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
-    matches "$err" "Invalid write of size 1"
-    matches "$err" "ERROR SUMMARY: $((${#BAD_ACCESSES[@]} + ${#AFTER_DESTROY[@]})) errors"
-    local mistake
-    for mistake in "${BAD_COPIES[@]}"; do
-        exits 9 "${VALGRIND[@]}" ./plain "$mistake"
-        matches "$err" "Invalid (read|write)"
+    local mistake mistakes=("${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}" "${BAD_COPIES[@]}")
+    exits 9 "${VALGRIND[@]}" ./plain "${mistakes[@]}"
+    for mistake in "${mistakes[@]}"; do
+        matches "$err" "making $mistake"$'\n'"==[0-9]+== Invalid (read|write)"
     done
 }
 
@@ -52,7 +50,7 @@ sanitized() {
     export ASAN_OPTIONS=exitcode=9:symbolize=0:detect_leaks=0 MSAN_OPTIONS=exitcode=9:symbolize=0
     { "$1" -fsanitize="$2" probe.c -o probe && ./probe; } &>/dev/null ||
         skip "$1 has no working -fsanitize=$2 here"
-    build misuse "$1" -O2 -fsanitize="$2" "$ARENA_TESTS/misuse.c"
+    build misuse "$1" -O1 -fsanitize="$2" "$ARENA_TESTS/misuse.c"
     decides_as_without ./misuse
 }
 

@@ -55,7 +55,8 @@ static size_t take_size(struct model *m)
 static size_t take_align(struct model *m)
 {
     static const size_t aligns[] = {1, 1, 1, 2, 4, 8, 8, 16, 16, 32, 64, 4096, 65536};
-    return aligns[take(m, 13)];
+    const size_t index = take(m, 14);
+    return index < 13 ? aligns[index] : (size_t)1 << take(m, 23);
 }
 
 /* A block is stamped at each of its first bytes, sparsely after them, and at its last. */

@@ -3,7 +3,7 @@
 # shellcheck source=tests/arena/build.bash
 . "$SRCDIR/tests/arena/build.bash"
 
-SOURCE=(-O2 -D_GNU_SOURCE -pthread -I"$SRCDIR" "$ARENA_TESTS/process.c")
+SOURCE=(-D_GNU_SOURCE -pthread -I"$SRCDIR" "$ARENA_TESTS/process.c")
 read -ra cc <<<"$CC"
 
 need_archive() {

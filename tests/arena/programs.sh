@@ -30,11 +30,11 @@ example_prints_what_the_docs_say() {
 new_warns_of_a_type_with_a_constructor() {
     need "$1"
     local flag source='#include <smartcopy/arena.h>
-        #include <string>
         #include <utility>
+        struct Owner { Owner(); Owner(Owner &&); };
         void *make(smartcopy_arena *arena) { return SMARTCOPY_ARENA_NEW(arena, TYPE); }'
     for flag in -I -isystem; do
-        exits 0 "$1" "$flag" "$SRCDIR/include" -DTYPE=std::string -fsyntax-only -x c++ - <<<"$source"
+        exits 0 "$1" "$flag" "$SRCDIR/include" -DTYPE=Owner -fsyntax-only -x c++ - <<<"$source"
         matches "$err" "warning: .*use smartcopy::create<T>"
     done
     exits 0 "$1" "${STRICT[@]}" -DTYPE='decltype(std::make_pair(1, 2))' -fsyntax-only -x c++ - <<<"$source"
@@ -58,7 +58,7 @@ check "clang++, C++11, checked" runs portable.c clang++ -x c++ -std=c++11 -Wold-
     -DSMARTCOPY_ARENA_CHECKED
 check "arena.hpp with g++" runs pmr.cpp g++ -std=c++17
 check "arena.hpp with clang++" runs pmr.cpp clang++ -std=c++17 -Wold-style-cast
-check "g++ warns of SMARTCOPY_ARENA_NEW on a string" new_warns_of_a_type_with_a_constructor g++
+check "g++ warns of SMARTCOPY_ARENA_NEW on a type with a constructor" new_warns_of_a_type_with_a_constructor g++
 check "so does clang++" new_warns_of_a_type_with_a_constructor clang++
 check "the example prints what the docs say" example_prints_what_the_docs_say
 check "the man page is clean and names the whole interface" man_page_is_clean_and_complete

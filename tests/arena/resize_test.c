@@ -6,9 +6,8 @@ TEST(growing_a_block_beside_a_guard_page_reads_only_the_block)
     for (size_t room = 1; room <= 2; room++) { /* moves to a chunk, then slides */
         char *map = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         assert_int_equal(mprotect(map, room * page, PROT_READ | PROT_WRITE), 0);
-        smartcopy_arena arena = arena_with(
-            (smartcopy_arena_options){.buffer = map + 16, .buffer_size = room * page - 16});
-        char *block = filled(&arena, 16, 1, 'a');
+        start_with(OPTIONS(.buffer = map + 16, .buffer_size = room * page - 16));
+        char *block = filled(16, 1, 'a');
         assert_true(is_all(smartcopy_arena_realloc(&arena, block, 16, 4096, 1), 16, 'a'));
         smartcopy_arena_destroy(&arena);
         munmap(map, 3 * page);
@@ -22,18 +21,17 @@ TEST(the_last_block_keeps_its_contents_and_reuses_its_space)
     } cases[] = {{5, 3, 1},   {100, 101, 1}, {100, 104, 4}, {7, 7, 64},
                  {101, 3, 8}, {10, 3000, 1}, {3000, 10, 1}, {100, 0, 1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
-        const char *neighbour = filled(&arena, 3, 1, 'n');
+        start_with(DEFAULTS);
+        const char *neighbour = filled(3, 1, 'n');
         const size_t from = cases[i].from, to = cases[i].to, align = cases[i].align;
         char *block = smartcopy_arena_memdup(&arena, (char[3000]){"abcdefg"}, from, 1);
         block = smartcopy_arena_realloc(&arena, block, from, to, align);
         assert_int_equal((uintptr_t)block % align, 0);
         assert_memory_equal(block, "abcdefg", smaller(smaller(from, to), 7));
         assert_in_range(smartcopy_arena_bytes_used(&arena), 3 + to, 3 + to + align - 1);
-        filled(&arena, 3700 - to, 1, 'z');
+        filled(3700 - to, 1, 'z');
         assert_int_equal(smartcopy_arena_bytes_held(&arena), 4 * KIB);
         assert_true(is_all(neighbour, 3, 'n'));
-        smartcopy_arena_destroy(&arena);
     }
 }
 
@@ -45,21 +43,20 @@ static void *just_below(void *buffer, size_t size)
 TEST(a_block_that_borders_on_the_current_chunk_is_not_its_last)
 {
     NEEDS_EXACT_LAYOUT();
-    _Alignas(64) char memory[4 * KIB + 64], *const buffer = memory + 4 * KIB;
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){
-        .buffer = buffer, .buffer_size = 64, .allocate = just_below, .context = buffer});
-    char *block = filled(&arena, 64, 1, 'a');
-    smartcopy_arena_realloc(&arena, filled(&arena, 8, 1, 'b'), 8, 0, 1);
+    static _Alignas(64) char memory[4 * KIB + 64], *const buffer = memory + 4 * KIB;
+    start_with(
+        OPTIONS(.buffer = buffer, .buffer_size = 64, .allocate = just_below, .context = buffer));
+    char *block = filled(64, 1, 'a');
+    smartcopy_arena_realloc(&arena, filled(8, 1, 'b'), 8, 0, 1);
     block = smartcopy_arena_realloc(&arena, block, 64, 8, 1);
     smartcopy_arena_rewind(&arena, smartcopy_arena_mark(&arena));
     assert_true(is_all(block, 8, 'a'));
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_failed_resize_leaves_the_block_and_the_buffer_alone)
 {
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){.limit = 8 * KIB});
-    char *block = filled(&arena, 100, 1, 'a');
+    start_with(OPTIONS(.limit = 8 * KIB));
+    char *block = filled(100, 1, 'a');
     assert_fails(smartcopy_arena_realloc(&arena, block, 100, SIZE_MAX, 1), ENOMEM);
     assert_fails(smartcopy_arena_realloc(&arena, block, 100, 9 * KIB, 1), ENOMEM);
     assert_fails(smartcopy_arena_realloc(&arena, block, 100, 50, 3), EINVAL);
@@ -70,24 +67,20 @@ TEST(a_failed_resize_leaves_the_block_and_the_buffer_alone)
     assert_fails(smartcopy_arena_extend(&arena, &(smartcopy_buffer){.align = 3}, 1), EINVAL);
     assert_string_equal(smartcopy_arena_finish(&arena, &buffer), "abc");
     assert_true(is_all(block, 100, 'a'));
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_buffer_can_append_itself)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
     smartcopy_arena_append(&arena, &buffer, "abc", 3);
     while (buffer.size < 100000)
         assert_non_null(smartcopy_arena_append(&arena, &buffer, buffer.data, buffer.size));
     assert_memory_equal(buffer.data, "abc", 3);
     assert_memory_equal(buffer.data, (char *)buffer.data + 3, buffer.size - 3);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_buffer_keeps_its_alignment_and_finishes_at_its_size)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     smartcopy_buffer bytes = {.align = 1}, wide = {.align = 256};
     assert_string_equal(smartcopy_arena_finish(&arena, &bytes), "");
     memset(smartcopy_arena_extend(&arena, &bytes, 100), 'a', 100);
@@ -97,27 +90,24 @@ TEST(a_buffer_keeps_its_alignment_and_finishes_at_its_size)
     assert_int_equal(smartcopy_arena_bytes_used(&arena), 1 + 102);
     for (int i = 0; i < 100; i++)
         assert_int_equal((uintptr_t)smartcopy_arena_extend(&arena, &wide, 256) % 256, 0);
-    smartcopy_arena_destroy(&arena);
 }
 
 TEST(a_buffer_can_fill_nearly_all_of_an_arena_with_no_heap)
 {
     static char memory[3000];
-    smartcopy_arena arena = arena_with((smartcopy_arena_options){
-        .buffer = memory, .buffer_size = sizeof memory, .flags = SMARTCOPY_ARENA_NO_HEAP});
+    start_with(
+        OPTIONS(.buffer = memory, .buffer_size = sizeof memory, .flags = SMARTCOPY_ARENA_NO_HEAP));
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
     while (smartcopy_arena_append(&arena, &buffer, "a", 1))
         continue;
     assert_in_range(strlen(smartcopy_arena_finish(&arena, &buffer)), 2940, 2999);
-    smartcopy_arena_destroy(&arena);
 }
 
 enum between { NOTHING, MARK, SCOPE, SHRINK_AND_MARK };
 
 /* Blocks grow by turns, a byte at a time. A remap counts as a move, so the bound is a loose one. */
-static void creep(smartcopy_arena_options options, size_t count, size_t final, enum between between)
+static void creep(size_t count, size_t final, enum between between)
 {
-    smartcopy_arena arena = arena_with(options);
     char *blocks[100] = {0};
     size_t moved = 0;
     for (size_t size = 0; size < final; size++) {
@@ -130,7 +120,7 @@ static void creep(smartcopy_arena_options options, size_t count, size_t final, e
             (blocks[i] = grown)[size] = (char)i;
             if (between == SCOPE) {
                 SMARTCOPY_ARENA_SCOPE(&arena);
-                filled(&arena, size % 2 * 100, 1, 's');
+                filled(size % 2 * 100, 1, 's');
             } else if (between != NOTHING) {
                 smartcopy_arena_mark(&arena);
             }
@@ -140,26 +130,23 @@ static void creep(smartcopy_arena_options options, size_t count, size_t final, e
         assert_true(is_all(blocks[i], final, (char)i));
     assert_in_range(moved, 1, 8 * count * final);
     assert_true(smartcopy_arena_bytes_held(&arena) <= 8 * count * final + 128 * KIB);
-    smartcopy_arena_destroy(&arena);
+    tidy_up(NULL);
 }
 
 TEST(growth_is_linear_whatever_comes_between_the_steps)
 {
     for (enum between between = NOTHING; between <= SHRINK_AND_MARK; between++) {
-        creep(DEFAULTS, 1, 20000, between);
-        creep(DEFAULTS, 100, 3000, between);
-        creep((smartcopy_arena_options){.allocate = backing_allocate,
-                                        .release = backing_release,
-                                        .context = &(struct backing){0}},
-              2, smartcopy_poison_enabled() ? 5000 : 200000, between);
-        creep((smartcopy_arena_options){.limit = 100 * MIB}, 2,
-              smartcopy_poison_enabled() ? 5000 : 300000, between);
+        creep(1, 20000, between);
+        creep(100, 3000, between);
+        start_backed(DEFAULTS);
+        creep(2, smartcopy_poison_enabled() ? 5000 : 200000, between);
+        start_with(OPTIONS(.limit = 100 * MIB));
+        creep(2, smartcopy_poison_enabled() ? 5000 : 300000, between);
     }
 }
 
 TEST(a_block_that_shrinks_to_a_little_keeps_a_little)
 {
-    smartcopy_arena arena = SMARTCOPY_ARENA_INIT;
     for (size_t i = 0; i < 200; i++) {
         const size_t size = i % 2 ? 3 * KIB : MIB;
         char *block = memset(smartcopy_arena_alloc(&arena, size, 1), 'a', 10);
@@ -167,7 +154,6 @@ TEST(a_block_that_shrinks_to_a_little_keeps_a_little)
     }
     assert_int_equal(smartcopy_arena_bytes_used(&arena), 200 * 10);
     assert_true(smartcopy_arena_bytes_held(&arena) < 2 * MIB);
-    smartcopy_arena_destroy(&arena);
 }
 
-SUITE(NULL, NULL)
+SUITE(NULL, tidy_up)

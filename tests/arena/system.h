@@ -99,11 +99,13 @@ static inline int fix_cache_limit(void **state __attribute__((unused)))
     return 0;
 }
 
-static inline void assert_nothing_is_left(void)
+static inline int leave_nothing(void **state)
 {
+    tidy_up(state);
     smartcopy_arena_cache_release();
     assert_int_equal(mapped_bytes, 0);
     assert_int_equal(malloc_blocks, 0);
+    return 0;
 }
 
 #endif

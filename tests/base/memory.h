@@ -9,16 +9,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-/* The bytes of the range's pages that are in memory. `start` is on a page. */
-static inline size_t resident_bytes(void *start, size_t length)
+/* Of the pages that the block lies in. */
+static inline size_t resident_bytes(const void *block, size_t size)
 {
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = (uintptr_t)block % page;
+    const size_t count = (skipped + size + page - 1) / page;
+    unsigned char *const pages = malloc(count);
     size_t bytes = 0;
-    unsigned char present;
-    for (size_t at = 0; at < length; at += page)
-        bytes += mincore((char *)start + at, page, &present) == 0 && present & 1 ? page : 0;
+    if (pages && mincore((char *)block - skipped, skipped + size, pages) == 0)
+        for (size_t i = 0; i < count; i++)
+            bytes += pages[i] & 1 ? page : 0;
+    free(pages);
     return bytes;
 }
 
@@ -55,8 +59,7 @@ static inline struct mapping mapping_at(const void *address)
     return found;
 }
 
-/* The size of the address space. */
-static inline size_t mapped_bytes(void)
+static inline size_t address_space_bytes(void)
 {
     char line[128] = "";
     FILE *const statm = fopen("/proc/self/statm", "re");
@@ -64,6 +67,22 @@ static inline size_t mapped_bytes(void)
         abort();
     fclose(statm);
     return strtoul(line, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* Lets the address space grow by `more`; or, with 0, by all that the hard limit allows. */
+static inline void limit_growth(size_t more)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_AS, &limit);
+    limit.rlim_cur = more ? address_space_bytes() + more : limit.rlim_max;
+    setrlimit(RLIMIT_AS, &limit);
+}
+
+/* An inaccessible place on a huge page, where a mapping will have no neighbour to merge with. */
+static inline char *lonely_place(size_t length)
+{
+    char *const area = mmap(NULL, length + 4 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return area + 1 + padding_to((uintptr_t)area + 1, HUGE_PAGE_BYTES);
 }
 
 static inline int lowest_free_fd(void)

@@ -9,7 +9,6 @@
 
 enum { LENGTH = 4 * HUGE_PAGE_BYTES };
 
-/* Between two inaccessible neighbours, so that Linux merges it with nothing. */
 static char *memory;
 static size_t page;
 
@@ -26,9 +25,7 @@ static void map_fresh(void)
 static int set_up(void **state __attribute__((unused)))
 {
     page = (size_t)sysconf(_SC_PAGESIZE);
-    char *const area =
-        mmap(NULL, LENGTH + 2 * HUGE_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    memory = area + page + padding_to((uintptr_t)area + page, HUGE_PAGE_BYTES);
+    memory = lonely_place(LENGTH);
     return 0;
 }
 

@@ -1,12 +1,4 @@
-#include "base/poison.h"
-#include "tests/base/memory.h"
 #include "tests/io/placed.h"
-
-#include <smartcopy/io.h>
-
-#include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 TEST(a_buffer_of_any_size_is_placed_for_its_offset_and_freeing_keeps_errno)
 {
@@ -78,8 +70,7 @@ static bool wants_huge_pages(const char *buffer, size_t size)
 
 static void need_huge_page_marks(void)
 {
-    if (smartcopy_heap_checked())
-        SKIP("a tool has replaced malloc");
+    need_plain_malloc();
     char *const area = mmap(NULL, 4 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(area, 4 * MIB, MADV_HUGEPAGE);
     const bool marked = wants_huge_pages(area, 4 * MIB);
@@ -110,10 +101,7 @@ TEST(every_kind_of_large_buffer_asks_for_huge_pages_however_many_came_before)
 
 TEST(the_cache_is_emptied_before_a_buffer_is_refused)
 {
-    if (smartcopy_heap_checked())
-        SKIP("a tool has replaced malloc");
-    struct rlimit before;
-    assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+    need_plain_malloc();
     for (size_t size = 3 * MIB; size <= 12 * MIB; size *= 4) {
         smartcopy_arena_cache_release();
         smartcopy_arena_cache_limit(64 * MIB);
@@ -122,9 +110,9 @@ TEST(the_cache_is_emptied_before_a_buffer_is_refused)
             cached[i] = smartcopy_io_alloc(5 * MIB, 0);
         for (size_t i = 0; i < COUNT_OF(cached); i++)
             smartcopy_io_free(cached[i]);
-        setrlimit(RLIMIT_AS, &(struct rlimit){mapped_bytes() + MIB, before.rlim_max});
+        limit_growth(MIB);
         char *const buffer = smartcopy_io_alloc(size, 0);
-        setrlimit(RLIMIT_AS, &before);
+        limit_growth(0);
         assert_non_null(buffer);
         smartcopy_io_free(buffer);
     }

@@ -2,16 +2,9 @@
  * supplies read itself, to choose the moment. */
 #undef _FORTIFY_SOURCE /* it would define read too */
 
-#include "base/poison.h"
-#include "tests/base/memory.h"
 #include "tests/io/placed.h"
 
-#include <smartcopy/io.h>
-
-#include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 static struct faults {
     bool resize;
@@ -100,8 +93,7 @@ TEST(a_file_that_states_a_size_and_takes_only_whole_records_is_read)
 
 TEST(a_file_over_4_gib_is_read_whole)
 {
-    if (smartcopy_heap_checked())
-        SKIP("a tool has replaced malloc");
+    need_plain_malloc();
     const uint64_t file_size = ((uint64_t)4 << 30) + 5 * MIB;
     size_t size = 0;
     char *const data = read_with((struct faults){.skip_bytes = true}, file_size, SIZE_MAX, &size);
@@ -115,8 +107,7 @@ TEST(a_file_over_4_gib_is_read_whole)
 
 TEST(a_path_that_states_no_size_is_read_up_to_the_stated_limit)
 {
-    if (smartcopy_heap_checked())
-        SKIP("a tool has replaced malloc");
+    need_plain_malloc();
     faults = (struct faults){.endless = true};
     bytes_read = 0;
     assert_fails(smartcopy_read_file("/dev/zero", NULL), EFBIG);
@@ -126,15 +117,12 @@ TEST(a_path_that_states_no_size_is_read_up_to_the_stated_limit)
 
 TEST(a_result_that_cannot_double_grows_by_less)
 {
-    if (smartcopy_heap_checked())
-        SKIP("a tool has replaced malloc");
-    struct rlimit before;
-    assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+    need_plain_malloc();
     smartcopy_arena_cache_release();
     bytes_read = 0;
-    setrlimit(RLIMIT_AS, &(struct rlimit){mapped_bytes() + 30 * MIB, before.rlim_max});
+    limit_growth(30 * MIB);
     assert_null(smartcopy_read_file("/dev/zero", NULL));
-    setrlimit(RLIMIT_AS, &before);
+    limit_growth(0);
     assert_true(bytes_read > 24 * MIB);
 }
 
@@ -173,11 +161,11 @@ TEST(a_file_that_states_no_size_and_answers_only_one_read_is_read_whole)
 TEST(a_read_error_is_reported_and_the_buffer_released)
 {
     smartcopy_arena_cache_release();
-    const size_t before = mapped_bytes();
+    const size_t before = address_space_bytes();
     assert_fails(read_with((struct faults){.fail_at = 1}, 32 * MIB, SIZE_MAX, NULL), EIO);
     smartcopy_arena_cache_release();
     assert_true(smartcopy_heap_checked() /* which finds leaks itself */ ||
-                mapped_bytes() < before + 16 * MIB);
+                address_space_bytes() < before + 16 * MIB);
 }
 
 SUITE(NULL, NULL)

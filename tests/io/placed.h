@@ -1,10 +1,18 @@
 #ifndef TESTS_IO_PLACED_H
 #define TESTS_IO_PLACED_H
 
-#include "base/bytes.h"
+#include "base/poison.h"
+#include "tests/base/memory.h"
 #include "tests/unit.h"
 
-#include <stdbool.h>
+#include <fcntl.h>
+#include <smartcopy/io.h>
+
+static inline void need_plain_malloc(void)
+{
+    if (smartcopy_heap_checked())
+        SKIP("a tool has replaced malloc");
+}
 
 static inline bool is_placed(const void *buffer, uint64_t file_offset)
 {

@@ -1,10 +1,5 @@
-#include "base/poison.h"
-#include "tests/base/memory.h"
 #include "tests/io/placed.h"
 
-#include <smartcopy/io.h>
-
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/socket.h>

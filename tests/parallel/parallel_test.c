@@ -87,9 +87,7 @@ static void start_afresh(void)
 
 static int set_up(void **state __attribute__((unused)))
 {
-    /* Between inaccessible neighbours, so that Linux merges it with nothing. */
-    char *const area = mmap(NULL, ROOM + 4 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    memory = area + 1 + padding_to((uintptr_t)area + 1, HUGE_PAGE_BYTES);
+    memory = lonely_place(ROOM);
     start_afresh();
     memory[0] = 1;
     huge_pages_come_unasked = resident_bytes(memory, ROOM) > (size_t)sysconf(_SC_PAGESIZE);
@@ -219,11 +217,11 @@ TEST(fresh_memory_gets_huge_pages_unless_its_owner_has_said_otherwise)
     const int descriptor = lowest_free_fd();
     start_afresh();
     assert_int_equal(huge_bytes_after_copy(), 22 * MIB);
-    const size_t mapped = mapped_bytes();
+    const size_t mapped = address_space_bytes();
 
     memory[3 * MIB] = 1;
     assert_int_equal(huge_bytes_after_copy(), 20 * MIB);
-    assert_int_equal(mapped_bytes(), mapped);
+    assert_int_equal(address_space_bytes(), mapped);
     assert_in_range(advised_for_nursery, 1, HUGE_PAGE_BYTES); /* mlockall and RLIMIT_AS count it */
     assert_int_equal(lowest_free_fd(), descriptor);
 
