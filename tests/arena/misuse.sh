@@ -5,10 +5,9 @@
 
 BAD_ACCESSES=(overrun overrun-in-buffer overrun-odd-size overrun-big overrun-after-shrinking
     use-after-sliding-up use-after-moving-out
-    underrun use-after-rewind use-after-rewind-of-a-chunk use-after-reset)
+    underrun use-after-rewind use-after-rewind-of-a-chunk use-after-reset
+    overrun-by-memdup overrun-by-strdup-len realloc-after-rewind append-after-rewind)
 AFTER_DESTROY=(use-after-destroy use-of-big-after-destroy)
-# Here the arena's own copy makes the access.
-BAD_COPIES=(overrun-by-memdup overrun-by-strdup-len realloc-after-rewind append-after-rewind)
 VALGRIND=(valgrind --error-exitcode=9 --leak-check=full --read-inline-info=no)
 
 # Not optimised, since valgrind reports each call site once.
@@ -32,14 +31,21 @@ decides_as_without() {
     equal "$out" "$(./plain decisions)"
 }
 
+# each_is_followed_by REGEX MISTAKE...: in $err, where the program names each before it makes it.
+each_is_followed_by() {
+    local mistake
+    for mistake in "${@:2}"; do
+        matches "$err" "making ${mistake}[[:space:]=0-9]+$1"
+    done
+}
+
 valgrind_reports() {
     need_valgrind
     decides_as_without "${VALGRIND[@]}" ./plain
-    local mistake mistakes=("${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}" "${BAD_COPIES[@]}")
-    exits 9 "${VALGRIND[@]}" ./plain "${mistakes[@]}"
-    for mistake in "${mistakes[@]}"; do
-        matches "$err" "making $mistake"$'\n'"==[0-9]+== Invalid (read|write)"
-    done
+    exits 9 "${VALGRIND[@]}" ./plain "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
+    each_is_followed_by "Invalid (read|write)" "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
+    exits 0 valgrind -q --tool=dhat --dhat-out-file=dhat.out ./plain mark-in-order
+    lacks "$err" "[Ww]arning"
 }
 
 # sanitized COMPILER SANITIZER: builds the program, which is clean when it makes no mistake.
@@ -50,7 +56,7 @@ sanitized() {
     export ASAN_OPTIONS=exitcode=9:symbolize=0:detect_leaks=0 MSAN_OPTIONS=exitcode=9:symbolize=0
     { "$1" -fsanitize="$2" probe.c -o probe && ./probe; } &>/dev/null ||
         skip "$1 has no working -fsanitize=$2 here"
-    build misuse "$1" -O1 -fsanitize="$2" "$ARENA_TESTS/misuse.c"
+    build misuse "$1" -fsanitize="$2" -fsanitize-recover=address "$ARENA_TESTS/misuse.c"
     decides_as_without ./misuse
 }
 
@@ -65,21 +71,10 @@ msan_reports() {
 
 asan_reports() {
     sanitized "$1" address
-    local mistake
-    for mistake in "${BAD_ACCESSES[@]}" "${BAD_COPIES[@]}"; do
-        exits 9 ./misuse "$mistake"
-        matches "$err" use-after-poison
-    done
-    for mistake in "${AFTER_DESTROY[@]}"; do
-        exits 9 ./misuse "$mistake"
-        matches "$err" heap-use-after-free
-    done
-}
-
-dhat_has_nothing_to_warn_of() {
-    need_valgrind
-    exits 0 valgrind -q --tool=dhat --dhat-out-file=dhat.out ./plain mark-in-order
-    lacks "$err" "[Ww]arning"
+    ASAN_OPTIONS+=:halt_on_error=0:suppress_equal_pcs=0:print_legend=0
+    exits 0 ./misuse "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
+    each_is_followed_by "ERROR: AddressSanitizer: use-after-poison" "${BAD_ACCESSES[@]}"
+    each_is_followed_by "ERROR: AddressSanitizer: heap-use-after-free" "${AFTER_DESTROY[@]}"
 }
 
 # stops MISTAKE MESSAGE
@@ -106,8 +101,7 @@ checked_build_stops() {
     stops mark-passed-and-covered "stale mark: the arena has been rewound"
 }
 
-check "valgrind reports overruns and stale blocks" valgrind_reports
-check "valgrind's DHAT has nothing to warn of" dhat_has_nothing_to_warn_of
+check "valgrind reports overruns and stale blocks, and its DHAT has nothing to warn of" valgrind_reports
 check "gcc's ASan reports them" asan_reports gcc
 check "clang's ASan reports them" asan_reports clang
 check "MSan reports bytes that were never written" msan_reports

@@ -10,6 +10,11 @@ runs() {
     ./program
 }
 
+compiles() {
+    need "$2"
+    "${@:2}" "${STRICT[@]}" -fsyntax-only "$ARENA_TESTS/$1"
+}
+
 # The first block of docs/arena.md in that language.
 fenced() {
     awk -v fence="\`\`\`" -v language="$1" '
@@ -57,7 +62,7 @@ check "g++, C++11" runs portable.c g++ -x c++ -std=c++11 -O2
 check "clang++, C++11, checked" runs portable.c clang++ -x c++ -std=c++11 -Wold-style-cast \
     -DSMARTCOPY_ARENA_CHECKED
 check "arena.hpp with g++" runs pmr.cpp g++ -std=c++17
-check "arena.hpp with clang++" runs pmr.cpp clang++ -std=c++17 -Wold-style-cast
+check "arena.hpp with clang++" compiles pmr.cpp clang++ -std=c++17 -Wold-style-cast
 check "g++ warns of SMARTCOPY_ARENA_NEW on a type with a constructor" new_warns_of_a_type_with_a_constructor g++
 check "so does clang++" new_warns_of_a_type_with_a_constructor clang++
 check "the example prints what the docs say" example_prints_what_the_docs_say

@@ -121,7 +121,7 @@ TEST(a_result_that_cannot_double_grows_by_less)
     smartcopy_arena_cache_release();
     bytes_read = 0;
     limit_growth(30 * MIB);
-    assert_null(smartcopy_read_file("/dev/zero", NULL));
+    assert_null(smartcopy_read_fd(open("/dev/zero", O_RDONLY), 40 * MIB, NULL));
     limit_growth(0);
     assert_true(bytes_read > 24 * MIB);
 }
