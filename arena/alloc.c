@@ -212,12 +212,13 @@ void *smartcopy_arena_alloc_slow_(smartcopy_arena *arena, size_t size, size_t al
 static bool clears_by_mapping(const smartcopy_arena *arena, size_t size, size_t align)
 {
     const struct state *state = state_of(arena);
-    return !state->allocate && is_valid_request(size, align) &&
-           (state->chunks || !place(state, free_space(arena), size, align));
+    return !state->allocate && (state->chunks || !place(state, free_space(arena), size, align));
 }
 
 void *smartcopy_arena_calloc_large_(smartcopy_arena *arena, size_t size, size_t align)
 {
+    if (!is_valid_request(size, align))
+        return smartcopy_arena_alloc_slow_(arena, size, align); /* which refuses it */
     struct state *state = state_of(arena);
     if (!state->ready)
         look_for_tools(state);

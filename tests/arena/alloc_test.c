@@ -150,7 +150,8 @@ TEST(strings_are_copied_whole_and_terminated)
     assert_string_equal(smartcopy_arena_strdup_len(&arena, "arena", 3), "are");
     assert_string_equal(smartcopy_arena_strdup_len(&arena, NULL, 0), "");
     assert_memory_equal(smartcopy_arena_strdup_len(&arena, "a\0bc", 3), "a\0b", 4);
-    assert_fails(smartcopy_arena_strdup_len(&arena, "", SIZE_MAX), ENOMEM);
+    static const volatile size_t endless = SIZE_MAX;
+    assert_fails(smartcopy_arena_strdup_len(&arena, "", endless), ENOMEM);
 }
 
 TEST(printf_of_any_length_crosses_chunk_ends)
