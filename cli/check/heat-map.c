@@ -56,23 +56,29 @@ static void append_shade(struct report *line, unsigned shade)
     report_style(report_append(line, "%c", GLYPHS[shade]), STYLES[shade]);
 }
 
-static void append_ticks(struct report *line, struct panel panel)
+/* Adds a row's shades to a line, or without a row the ticks. */
+static void append_panel(struct report *line, struct panel panel, const struct samples *row)
 {
     enum { TICK_COLUMNS = 8 };
-    for (unsigned column = 0; column < panel.columns; column += TICK_COLUMNS)
-        report_append(line, "%-*u", column + TICK_COLUMNS > panel.columns ? 0 : TICK_COLUMNS,
-                      wrap(panel.first + column * panel.step));
+    for (unsigned column = 0; column < panel.columns; column++)
+        if (row)
+            append_shade(line, shade_of(panel, row, column));
+        else if (column % TICK_COLUMNS == 0)
+            report_append(line, "%-*u", column + TICK_COLUMNS > panel.columns ? 0 : TICK_COLUMNS,
+                          wrap(panel.first + column * panel.step));
 }
 
-static void append_shades(struct report *line, struct panel panel, const struct samples *row)
+static void add_line(struct report *report, struct panel close_up, const struct samples *row)
 {
-    for (unsigned column = 0; column < panel.columns; column++)
-        append_shade(line, shade_of(panel, row, column));
+    struct report *const line =
+        report_note(report, "%8s ", row ? size_label(row->size).text : "d =");
+    append_panel(line, (struct panel){0, DISTANCES / 32, 32}, row);
+    append_panel(report_append(line, "  "), close_up, row);
 }
 
 void heat_map_report(struct report *report, const struct sweep *sweeps, size_t count)
 {
-    const struct panel all = {0, DISTANCES / 32, 32}, close_up = panel_close_up(sweeps, count, 36);
+    const struct panel close_up = panel_close_up(sweeps, count, 36);
     report_note(report, TITLE);
     struct report *const legend = report_note(report, "%s", "");
     for (unsigned shade = 0; shade < SHADES; shade++) {
@@ -83,17 +89,11 @@ void heat_map_report(struct report *report, const struct sweep *sweeps, size_t c
 
     report_note(report, "%8s %-32s  close up, %u a column", "", "every d, 128 a column",
                 close_up.step);
-    struct report *const ticks = report_note(report, "%8s ", "d =");
-    append_ticks(ticks, all);
-    append_ticks(report_append(ticks, "  "), close_up);
+    add_line(report, close_up, NULL);
     for (const struct sweep *s = sweeps; s < sweeps + count; s++) {
         report_note(report, "%s", s->routine.name);
-        for (size_t i = 0; i < s->row_count; i++) {
-            struct report *const line =
-                report_note(report, "%8s ", size_label(s->rows[i].size).text);
-            append_shades(line, all, &s->rows[i]);
-            append_shades(report_append(line, "  "), close_up, &s->rows[i]);
-        }
+        for (size_t i = 0; i < s->row_count; i++)
+            add_line(report, close_up, &s->rows[i]);
     }
 }
 

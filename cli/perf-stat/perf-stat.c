@@ -200,18 +200,6 @@ static const char *const notes[NOTE_COUNT] = {
     [NOTE_SCALED] = "~: perf had to share the counter, and scaled this count up.",
 };
 
-/* Three digits however small the value, so that no count reads as 0. */
-static struct label count_label(double value)
-{
-    static const char *const units[] = {"", " k", " M", " G"};
-    size_t unit = 0;
-    for (; value >= 999.5 && unit < 3; unit++)
-        value /= 1000;
-    struct label label;
-    snprintf(label.text, sizeof label.text, "%.3g%s", value, units[unit]);
-    return label;
-}
-
 static void add_reading(struct report *row, const struct run *run, enum counter counter,
                         bool noted[NOTE_COUNT])
 {
@@ -240,7 +228,7 @@ static void add_ratio(struct report *row, const char *key, double ratio)
 {
     struct report *const cell = report_number(row, key, key, ratio);
     if (!isnan(ratio))
-        report_reword(cell, "%sx", (ratio < 0.1 ? count_label : number_label)(ratio).text);
+        report_reword(cell, "%sx", number_label(ratio).text);
 }
 
 static void add_case(struct report *group, const struct perf_case *of,

@@ -11,18 +11,21 @@
 
 struct buffers buffers;
 
-/* Linux may grant more than it has, and then kill a process to find it. */
-static void check_fits_in_memory(size_t size)
+/* Linux may grant more than it has, and then kill a process to find it. `others` are kept too. */
+static void check_fits_in_memory(size_t size, size_t others)
 {
-    if (size / (size_t)sysconf(_SC_PAGESIZE) > (size_t)sysconf(_SC_PHYS_PAGES) / 3)
+    const uint64_t third = (uint64_t)sysconf(_SC_PHYS_PAGES) / 3 * (uint64_t)sysconf(_SC_PAGESIZE);
+    if (size > third)
         fatal("%s is over a third of this machine's memory", size_label(size).text);
+    if ((uint64_t)size + others > 2 * third)
+        fatal("the buffers and the test file need over two thirds of this machine's memory");
 }
 
 static void grow(char **start, size_t *size, size_t new_size)
 {
     if (new_size <= *size)
         return;
-    check_fits_in_memory(new_size);
+    check_fits_in_memory(new_size, buffers.src_size + buffers.dst_size - *size + buffers.file_size);
     *start = *size
                  ? mremap(*start, *size, new_size, MREMAP_MAYMOVE)
                  : mmap(NULL, new_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -45,7 +48,7 @@ void buffers_fit_file(size_t size)
     static char chunk[64 << 10];
     if (size == buffers.file_size)
         return;
-    check_fits_in_memory(size);
+    check_fits_in_memory(size, buffers.src_size + buffers.dst_size);
     if (buffers.path)
         close(buffers.fd);
     memset(chunk, 'x', sizeof chunk);

@@ -13,46 +13,43 @@
 #include <string.h>
 #include <unistd.h>
 
-/* No short period, so that bytes taken from the wrong place differ. */
-static char pattern(size_t index)
-{
-    return (char)(index * UINT64_C(0x9e3779b97f4a7c15) >> 56);
-}
+/* A prime, so that bytes taken from the wrong place differ. */
+enum { PERIOD = 65521 };
 
-static void verify_fill(struct routine routine, char *dst, size_t size)
+static bool repeats_block(const char *bytes, size_t size, const char block[PERIOD])
 {
-    const char byte = pattern(size);
-    memset(dst, ~byte, size);
-    if (routine.plan)
-        smartcopy_plan_filler(routine.plan->kernel)(dst, byte, size, routine.plan);
-    else
-        routine.fill(dst, byte, size);
-    for (size_t i = 0; i < size; i++)
-        if (dst[i] != byte)
-            fatal("%s does not fill: byte %zu of %zu is wrong", routine.name, i, size);
-}
-
-static void verify_copy(struct routine routine, char *dst, char *src, size_t size)
-{
-    const bool overlap =
-        (uintptr_t)dst - (uintptr_t)src < size || (uintptr_t)src - (uintptr_t)dst < size;
-    for (size_t i = 0; i < size; i++)
-        dst[i] = (char)~pattern(i);
-    for (size_t i = 0; i < size; i++)
-        src[i] = pattern(i);
-    routine.copy(dst, src, size);
-    for (size_t i = 0; i < size; i++)
-        if (dst[i] != pattern(i) || (!overlap && src[i] != pattern(i)))
-            fatal("%s does not copy%s: byte %zu of %zu is wrong", routine.name,
-                  overlap ? " between buffers that overlap" : "", i, size);
+    for (size_t at = 0; at < size; at += PERIOD)
+        if (memcmp(bytes + at, block, smaller(size - at, PERIOD)) != 0)
+            return false;
+    return true;
 }
 
 void routine_verify(struct routine routine, char *dst, char *src, size_t size)
 {
-    if (routine.operation == OPERATION_FILL)
-        verify_fill(routine, dst, size);
-    else
-        verify_copy(routine, dst, src, size);
+    static char pattern[PERIOD], filled[PERIOD]; /* neither holds a 0 */
+    for (size_t i = 0; !pattern[PERIOD - 1]; i++) {
+        pattern[i] = (char)(1 + (i * UINT64_C(0x9e3779b97f4a7c15) >> 56) % 255);
+        filled[i] = (char)0xa5;
+    }
+    if (size) /* or else either may be NULL */
+        memset(dst, 0, size);
+    if (routine.operation == OPERATION_FILL) {
+        if (routine.plan)
+            smartcopy_plan_filler(routine.plan->kernel)(dst, *filled, size, routine.plan);
+        else
+            routine.fill(dst, *filled, size);
+        if (!repeats_block(dst, size, filled))
+            fatal("%s does not fill %zu B correctly", routine.name, size);
+        return;
+    }
+    for (size_t at = 0; at < size; at += PERIOD)
+        memcpy(src + at, pattern, smaller(size - at, PERIOD));
+    routine.copy(dst, src, size);
+    const bool overlap =
+        (uintptr_t)dst - (uintptr_t)src < size || (uintptr_t)src - (uintptr_t)dst < size;
+    if (!repeats_block(dst, size, pattern) || (!overlap && !repeats_block(src, size, pattern)))
+        fatal("%s does not copy %zu B correctly%s", routine.name, size,
+              overlap ? " between buffers that overlap" : "");
 }
 
 static struct routine on_trial;

@@ -21,19 +21,14 @@ void *xreallocarray(void *block, size_t count, size_t size)
     return checked(reallocarray(block, count ? count : 1, size ? size : 1));
 }
 
-char *xvasprintf(const char *format, va_list arguments)
-{
-    char *text;
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
 char *xasprintf(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *const text = xvasprintf(format, arguments);
+    char *text;
+    const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return text;
+    return checked(length < 0 ? NULL : text);
 }
 
 static smartcopy_arena until_exit;

@@ -17,7 +17,6 @@
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *block, size_t count, size_t size);
 NEVER_NULL PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
-NEVER_NULL PRINTF_LIKE(1, 0) char *xvasprintf(const char *format, va_list arguments);
 
 /* Zeroed memory, and strings, that last until the command ends. Nobody frees them. */
 NEVER_NULL void *lasting(size_t size);

@@ -6,35 +6,14 @@
 #include "cli/util/output.h"
 #include "cli/util/units.h"
 
+#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_SECONDS = 365 * 24 * 3600 };
-
-int option_next(int argc, char **argv, const struct option *options, const char *help)
-{
-    const char *word = argv[optind];
-    const int option = getopt_long(argc, argv, "+:h", options, NULL);
-    if (option == 'h') {
-        fputs(help, stdout);
-        exit(EXIT_SUCCESS);
-    }
-    if (option == ':')
-        fatal("%s needs a value; see 'smartcopy %s --help'", word, argv[0]);
-    if (option == '?' && optopt && word[1] == '-')
-        fatal("%.*s takes no value", (int)strcspn(word, "="), word);
-    if (option == '?')
-        fatal("unknown or ambiguous option '%s'; see 'smartcopy %s --help'", word, argv[0]);
-    return option;
-}
-
-void option_refuse_operands(int argc, char **argv)
-{
-    if (optind < argc)
-        fatal("unexpected argument '%s'; see 'smartcopy %s --help'", argv[optind], argv[0]);
-}
 
 size_t option_size(const char *name, const char *text, size_t min, size_t max)
 {
@@ -70,13 +49,14 @@ size_t option_count(const char *name, const char *text, size_t min, size_t max)
 double option_seconds(const char *name, const char *text)
 {
     static const struct {
-        const char *name;
+        const char *name; /* of which any start will do */
         double seconds;
-    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    } units[] = {
+        {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"msec", 1e-3}, {"milliseconds", 1e-3}};
     struct text unit;
     const double number = number_and_unit(text, &unit);
     for (size_t i = 0; i < COUNT_OF(units) && !isnan(number); i++) {
-        if (!text_is(unit, units[i].name))
+        if (strncasecmp(unit.start, units[i].name, text_length(unit)) != 0)
             continue;
         const double seconds = number * units[i].seconds;
         if (seconds <= 0 || seconds > MAX_SECONDS)
@@ -104,42 +84,58 @@ void take_command(const struct flag *flag, const char *text)
     (void)flag, (void)text; /* flags_parse knows it by its address */
 }
 
-static const char *help_line(const struct flag *flag)
+static _Noreturn void print_help(const char *about, const struct flag *flags)
 {
-    const char *const argument = flag->argument ? flag->argument : "";
-    const char *const form = formatted("%s%s%s", flag->name, *argument == '[' ? "" : " ", argument);
-    return flag->help ? formatted("  %-20s %s\n", form, flag->help) : "";
+    puts(about);
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        const char *const argument = flag->argument ? flag->argument : "";
+        if (flag->help)
+            printf("  %-20s %s\n",
+                   formatted("%s%s%s", flag->name, *argument == '[' ? "" : " ", argument),
+                   flag->help);
+    }
+    printf("  %-20s print this help\n", "-h, --help");
+    exit(EXIT_SUCCESS);
 }
 
 unsigned flags_parse(int argc, char **argv, const char *about, const struct flag *flags)
 {
     enum { MAX_FLAGS = 32, FIRST = 256 };
     struct option options[MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
-    const char *help = formatted("%s\n", about);
     int count = 0;
     for (const struct flag *flag = flags; flag->name && count < MAX_FLAGS; flag++, count++) {
         const int argument = !flag->argument          ? no_argument
                              : *flag->argument == '[' ? optional_argument
                                                       : required_argument;
         options[count + 1] = (struct option){flag->name + 2, argument, NULL, FIRST + count};
-        help = formatted("%s%s", help, help_line(flag));
     }
-    help = formatted("%s  -h, --help           print this help\n", help);
     const struct flag *const operands = &flags[count];
+    const char *const see = formatted("see 'smartcopy %s --help'", argv[0]);
     unsigned given = 0;
-    while (optind < argc) {
-        const int option = option_next(argc, argv, options, help);
-        if (option != -1) {
+    for (bool only_operands = false; optind < argc;) {
+        const char *const word = argv[optind];
+        const int option = only_operands ? -1 : getopt_long(argc, argv, "+:h", options, NULL);
+        if (option >= FIRST) {
             const struct flag *const flag = &flags[option - FIRST];
             given |= flag->bit;
             if (flag->take)
                 flag->take(flag, flag->argument ? optarg : NULL);
+        } else if (option == 'h') {
+            print_help(about, flags);
+        } else if (option == ':') {
+            fatal("%s needs a value; %s", word, see);
+        } else if (option == '?' && optopt && word[1] == '-') {
+            fatal("%.*s takes no value", (int)strcspn(word, "="), word);
+        } else if (option == '?') {
+            fatal("unknown or ambiguous option '%s'; %s", word, see);
         } else if (operands->take == take_command) {
             break;
-        } else if (!operands->take) {
-            option_refuse_operands(argc, argv);
-        } else if (optind < argc) {
+        } else if (!only_operands && strcmp(word, "--") == 0) {
+            only_operands = true;
+        } else if (operands->take) {
             operands->take(operands, argv[optind++]);
+        } else {
+            fatal("unexpected argument '%s'; %s", word, see);
         }
     }
     if (operands->take == take_command)

@@ -2,22 +2,7 @@
 #ifndef CLI_UTIL_OPTIONS_H
 #define CLI_UTIL_OPTIONS_H
 
-#include <getopt.h>
 #include <stddef.h>
-
-/* Every table of options ends with this. Give the others any `val` above 0 but 'h', '?' and ':'. */
-#define OPTIONS_END                   \
-    {"help", no_argument, NULL, 'h'}, \
-    {                                 \
-        NULL, 0, NULL, 0              \
-    }
-
-/* The next option's `val`, with its argument in optarg; -1 at "--" or at the first operand, which
- * is then argv[optind]. Answers -h and --help by printing `help` and exiting. */
-int option_next(int argc, char **argv, const struct option *options, const char *help);
-
-/* For a command that takes no operand, after the last option. */
-void option_refuse_operands(int argc, char **argv);
 
 /* Each reads `text`, the argument of the option `name` ("--size"). Both bounds are allowed. */
 size_t option_size(const char *name, const char *text, size_t min, size_t max);  /* 4096, 4KiB */
@@ -34,13 +19,11 @@ struct flag {
     unsigned bit;
 };
 
-/* These set the target: a bool, a string, a path that can be written, or as their namesakes above.
- */
+/* These set the target: a bool, a string, a path that can be written, or a number as above. */
 typedef void flag_fn(const struct flag *flag, const char *text);
 flag_fn take_switch, take_text, take_output, take_size, take_count, take_seconds;
 
-/* For operands: the first ends the options. It sets a char ** to the rest of argv, perhaps empty.
- */
+/* For operands: the first ends the options. Sets a char ** to the rest of argv, perhaps empty. */
 flag_fn take_command;
 
 #define JSON_FLAG(as_json)                                             \

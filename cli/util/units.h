@@ -12,6 +12,7 @@ struct label {
 struct label size_label(uint64_t bytes);         /* exact: "2113 B", "4 KiB", "1280 KiB" */
 struct label rounded_size_label(uint64_t bytes); /* three digits: "2.06 KiB", "512 KiB" */
 struct label duration_label(double seconds);     /* three digits: "3.20 ns", "23.7 ms" */
+struct label count_label(double count);          /* three digits: "900", "1.84 M" */
 struct label number_label(double value);         /* three digits or more: "1.80", "54.3", "1200" */
 
 #endif

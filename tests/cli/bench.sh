@@ -85,9 +85,9 @@ done <<'END'
 --peer peers.so:fill                    | peers.so:fill does not copy
 --peer peers.so:overrun                 | peers.so:overrun writes outside
 --peer peers.so:data                    | peers.so:data (crashes|uses an instruction)
---peer peers.so:wrong_at_777 --size 777 | byte 0 of 777 is wrong
---peer peers.so:wrong_at_777 --size 777 --ring 1M | byte 0 of 777 is wrong
---peer peers.so:forward move            | does not copy between buffers that overlap
+--peer peers.so:wrong_at_777 --size 777 | does not copy 777 B
+--peer peers.so:wrong_at_777 --size 777 --ring 1M | does not copy 777 B
+--peer peers.so:forward move            | does not copy .* between buffers that overlap
 --peer peers.so:forward --memset        | crashes when it is called as memset
 --peer peers.so:half_fill --memset      | peers.so:half_fill does not fill
 gather --size 1M                        | pieces of at most 64 KiB
@@ -183,3 +183,9 @@ replaced_chart() {
     matches "$(<kept.svg)" '</svg>'
 }
 check "a new chart takes the old one's place and mode, and never its blocks" replaced_chart
+
+one_test_file() {
+    ulimit -n 12
+    race read --size 4K
+}
+check "the twelve rows of read_offsets share one test file" one_test_file

@@ -54,12 +54,4 @@ TEST(a_complaint_tells_a_locked_machine_from_one_without_counters)
     assert_int_equal(perf_failure("WARNING: perf not found for kernel"), READING_NOT_COUNTED);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_form_of_a_count_is_read),
-        cmocka_unit_test(nothing_else_passes_for_a_count),
-        cmocka_unit_test(a_complaint_tells_a_locked_machine_from_one_without_counters),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

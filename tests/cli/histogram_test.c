@@ -131,14 +131,4 @@ TEST(the_fleetbench_files_load)
     globfree(&files);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_spelling_gives_the_same_histogram),
-        cmocka_unit_test(a_histogram_from_the_first_release_opens_whole),
-        cmocka_unit_test(a_refusal_names_the_line_and_the_cause),
-        cmocka_unit_test(draws_follow_the_shares),
-        cmocka_unit_test(the_fleetbench_files_load),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

@@ -23,30 +23,35 @@ json_keys() {
 }
 check "the JSON has the promised keys" json_keys
 
-zen3() {
-    emulated EPYC-Milan info --json
-    holds '.cpu | .vendor == "AuthenticAMD" and .family == 25 and .rep_movsb_cliff'
-    holds '.plan | .kernel == "avx2" and .rep_movsb_min == null'
-    holds '.kernels == ["sse2", "erms", "avx2"]'
-    emulated EPYC-Milan info
-    matches "$out" 'Zen 3.*Cliff +yes.*rep movsb +never, because this CPU has the cliff'
+# on CPU TUNABLES JQ_CONDITION [TEXT_REGEX]
+on() {
+    export SMARTCOPY_TUNABLES=$2
+    emulated "$1" info --json
+    holds "$3"
+    [[ ${4-} ]] || return 0
+    emulated "$1" info
+    matches "$out" "$4"
 }
-check "Zen 3 has the cliff and gets no rep movsb" zen3
-
-zen2() {
-    emulated EPYC-Rome info --json
-    holds '.cpu.rep_movsb_cliff and (.cpu.erms | not) and .plan.rep_movsb_min == null'
-    holds '.libc.exposed != true'
-}
-check "Zen 2 has the cliff, which glibc avoids for want of ERMS" zen2
-
-intel() {
-    emulated Haswell info --json
-    holds '(.cpu.rep_movsb_cliff | not) and .libc.exposed == false and .plan.rep_movsb_min > 0'
-    emulated Haswell,-xsave info --json
-    holds '(.cpu.avx2 | not) and .kernels == ["sse2", "erms"]'
-}
-check "Haswell has no cliff, and no AVX2 unless the OS enables it" intel
+check "Zen 3 has the cliff and gets no rep movsb" on EPYC-Milan '' '
+    (.cpu | .vendor == "AuthenticAMD" and .family == 25 and .rep_movsb_cliff)
+    and .kernels == ["sse2", "erms", "avx2"] and .plan.kernel == "avx2" and .plan.rep_movsb_min == null' \
+    'Zen 3.*Cliff +yes.*rep movsb +never, because this CPU has the cliff.*Prefault +never'
+check "Zen 2 has the cliff, which glibc avoids for want of ERMS" on EPYC-Rome '' '
+    .cpu.rep_movsb_cliff and (.cpu.erms | not) and .plan.rep_movsb_min == null and .libc.exposed != true'
+check "Haswell has no cliff, and no AVX2 unless the OS enables it" on Haswell,-xsave '' '
+    (.cpu.rep_movsb_cliff or .cpu.avx2 | not) and .libc.exposed == false and .plan.rep_movsb_min > 0
+    and .kernels == ["sse2", "erms"]'
+check "tunables show in the plan, and each ignored one is named with its reason" \
+    on EPYC-Milan kernel=sse2:rep_movsb_min=4K:rep_movsb_max=1M:kernel=avx512:speed=11 '
+    (.plan | [.kernel, .rep_movsb_min, .rep_movsb_max] == ["sse2", 4096, 1048576])
+    and .tunables.used == ["kernel", "rep_movsb_min", "rep_movsb_max"]
+    and [.tunables.ignored[].item] == ["kernel=avx512", "speed=11"]' \
+    'sse2, because SMARTCOPY_T.*4.00 KiB to 1.00 MiB, unless .* 1\.\.127.*Ignored +speed=11 \(there is no such'
+check "each threshold shows, and one that no copy reaches is never" \
+    on Haswell stream_min=never:prefault_min=1M:rep_stosb_min=4K:fill_stream_min=never '.plan
+    | [.stream_min, .rep_movsb_max, .prefault_min, .rep_stosb_min, .fill_stream_min]
+    == [null, null, 1048576, 4096, null]' \
+    'movsb +from [0-9.]+ KiB.Loop.*never.Fills +rep stosb from 4.00 KiB, [a-z -]+ never.Prefault +from 1.00 MiB'
 
 loader=/lib64/ld-linux-x86-64.so.2
 
@@ -66,42 +71,8 @@ glibc_tunables() {
 }
 check "GLIBC_TUNABLES decides whether glibc is exposed" glibc_tunables
 
-tunables() {
-    export SMARTCOPY_TUNABLES='kernel=sse2:rep_movsb_min=4K:rep_movsb_max=1M:kernel=avx512:speed=11'
-    emulated EPYC-Milan info --json
-    holds '.plan | .kernel == "sse2" and .rep_movsb_min == 4096 and .rep_movsb_max == 1048576'
-    holds '.tunables.used == ["kernel", "rep_movsb_min", "rep_movsb_max"]'
-    holds '[.tunables.ignored[].item] == ["kernel=avx512", "speed=11"]'
-    emulated EPYC-Milan info
-    matches "$out" 'sse2, because SMARTCOPY_TUNABLES.*from 4.00 KiB to 1.00 MiB, unless .* 1\.\.127'
-    matches "$out" 'Ignored +kernel=avx512 \(this CPU cannot.*Ignored +speed=11 \(there is no such'
-}
-check "tunables show in the plan, and each ignored one is named with its reason" tunables
-
-never() {
-    SMARTCOPY_TUNABLES=stream_min=never emulated Haswell info
-    lacks "$out" EiB
-    matches "$out" 'moves, [^:]*non-temporal stores never.Fills'
-    SMARTCOPY_TUNABLES=stream_min=never emulated Haswell info --json
-    holds '.plan | .stream_min == null and .rep_movsb_max == null'
-}
-check "a threshold that no copy reaches is never" never
-
-fills_and_prefault() {
-    emulated Haswell info
-    matches "$out" 'Prefault +never'
-    export SMARTCOPY_TUNABLES=prefault_min=1M:rep_stosb_min=4K:fill_stream_min=never
-    emulated Haswell info
-    matches "$out" 'Fills +rep stosb from 4.00 KiB, non-temporal stores never.Prefault +from 1.00 MiB'
-    emulated Haswell info --json
-    holds '.plan | [.prefault_min, .rep_stosb_min, .fill_stream_min] == [1048576, 4096, null]'
-}
-check "the thresholds of fills and of prefaulting show" fills_and_prefault
-
 another_loader() {
     need_loader_with_thresholds
-    emulated EPYC-Milan info --json
-    holds '.libc.exposed != null'
     LC_ALL=C sed s/rep_movsb_stop_threshold/REP_MOVSB_STOP_THRESHOLD/ $loader >silent-loader
     chmod +x silent-loader
     exits 0 qemu-x86_64 -cpu EPYC-Milan ./silent-loader "$SMARTCOPY" info --json

@@ -35,7 +35,6 @@ shows() {
     equal "$(grep -cE "^ ratio +[0-9.e-]+x$3\$" <<<"$out")" 9
     matches "$out" "$4"
 }
-check "counts are for one call, with their ratios" shows full '900 ns( +900){4}' '( +3.00x){5}' '3.00x$'
 check "scaled, zero, uncounted and unknown events are each shown as such" \
     shows odd '900 ns +~900 +not counted +not counted +not supported' '( +3.00x){2}( +-){3}' \
     'not counted: .*nmi_watchdog.*not supported: .*virtual PMU.*~: perf had to share'
@@ -46,11 +45,11 @@ user_space_only() {
     use_mock user
     exits 0 "$SMARTCOPY" perf-stat "${brief[@]}" --json
     holds '.cases[:7] | all(.libc.cycles.per_call == 900 and .libc.cycles.user_only
-        and .ratio.cycles == 3 and .ratio.ns > 0)'
+        and [.ratio[]][1:] == [3, 3, 3, 3, 3] and .ratio.ns > 0)'
     holds '.cases[7:] | length == 2 and all(.libc.cycles.state == "not permitted"
         and .libc.cycles.per_call == null and .ratio.cycles == null and .ratio["task-clock"] == 3)'
 }
-check "a read() gets no count that leaves out Linux's part" user_space_only
+check "counts are for one call, and a read() gets none that leaves out Linux's part" user_space_only
 
 no_perf() {
     PATH=/nonexistent refused 'perf is not on PATH.*linux-perf' perf-stat

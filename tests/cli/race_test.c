@@ -101,14 +101,4 @@ TEST(calls_that_move_on_reach_every_page_of_their_span_and_keep_their_alignment)
     assert_null(memchr(&reached[1], false, PAGES - 1));
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_round_starts_with_the_next_routine),
-        cmocka_unit_test(a_slow_spell_cancels_out_of_a_speedup),
-        cmocka_unit_test(calls_keep_to_their_spans_and_buffers_and_a_chain_is_linked),
-        cmocka_unit_test(
-            calls_that_move_on_reach_every_page_of_their_span_and_keep_their_alignment),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

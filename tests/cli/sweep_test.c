@@ -186,15 +186,4 @@ TEST(the_sampler_finds_a_window_exactly_and_keeps_to_its_time)
     assert_true(sweep.noisy && now_ns < BILLION / 50);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(wide_narrow_wrapping_and_holed_windows_are_found_exactly),
-        cmocka_unit_test(a_window_has_its_own_sizes_depth_and_shoulder),
-        cmocka_unit_test(the_verdict_goes_by_what_programs_would_meet),
-        cmocka_unit_test(doubt_clears_nothing_and_hides_no_window),
-        cmocka_unit_test(raw_rep_movsb_tests_the_cpu_table),
-        cmocka_unit_test(the_sampler_finds_a_window_exactly_and_keeps_to_its_time),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

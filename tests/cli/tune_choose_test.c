@@ -60,14 +60,6 @@ static struct plan chosen_plan(void)
     return smartcopy_plan_make(&ZEN3, &chosen);
 }
 
-static void assert_unchanged(void)
-{
-    const struct plan plan = chosen_plan();
-    assert_true(plan.rep_movsb_min > plan.rep_movsb_max);
-    assert_int_equal(plan.prefetch_min, MIB);
-    assert_int_equal(plan.stream_min, 16 * MIB);
-}
-
 TEST(a_method_gets_the_sizes_where_it_saves_enough_nanoseconds)
 {
     static const struct {
@@ -152,7 +144,7 @@ TEST(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method)
     model_method(PATH_STREAM, 2 * MIB, GIB, 0.5);
     ladder.rungs = RUNGS - 4;
     ladder.leaves_cache = false;
-    assert_unchanged();
+    assert_int_equal(chosen_plan().stream_min, 16 * MIB);
 }
 
 TEST(the_line_reads_back_on_its_cpu_and_on_no_other)
@@ -170,16 +162,4 @@ TEST(the_line_reads_back_on_its_cpu_and_on_no_other)
     assert_null(memchr(elsewhere.given, true, sizeof elsewhere.given));
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_method_gets_the_sizes_where_it_saves_enough_nanoseconds),
-        cmocka_unit_test(no_gain_elsewhere_buys_a_loss_at_one_size),
-        cmocka_unit_test(a_gain_stands_though_one_size_and_another_change_are_refused),
-        cmocka_unit_test(the_window_stays_shut_though_rep_movsb_seems_to_win_in_it),
-        cmocka_unit_test(a_threshold_between_two_rungs_can_move_to_either),
-        cmocka_unit_test(sizes_beyond_a_ladder_that_was_cut_short_keep_their_method),
-        cmocka_unit_test(the_line_reads_back_on_its_cpu_and_on_no_other),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

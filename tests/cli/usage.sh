@@ -54,7 +54,7 @@ perf-stat ls                              | unexpected argument 'ls'
 perf-stat --duration soon                 | 'soon' is not a duration
 perf-stat --duration 0s                   | '0s' is not above 0
 bench fast                                | no suite 'fast'
-bench -- mix fast                         | no suite 'fast'
+bench -- mix --quick                      | no suite '--quick'
 bench --size                              | --size needs a value
 bench --size 4Q                           | '4Q' is not a size
 bench --size 0                            | '0' is not between

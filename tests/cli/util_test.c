@@ -119,6 +119,8 @@ TEST(quantities_are_written_for_people)
     assert_string_equal(duration_label(999.7e-9).text, "1.00 us");
     assert_string_equal(duration_label(7200).text, "7200 s");
     assert_string_equal(number_label(9.999).text, "10.0");
+    assert_string_equal(number_label(0.0004).text, "0.0004");
+    assert_string_equal(count_label(1843000).text, "1.84 M");
 }
 
 TEST(quantities_are_read_as_people_type_them)
@@ -127,18 +129,7 @@ TEST(quantities_are_read_as_people_type_them)
     assert_int_equal(option_count("", " 1e6 ", 0, SIZE_MAX), 1000000);
     assert_true(option_seconds("", "1.5") == 1.5);
     assert_true(option_seconds("", "250 MS") == 0.25);
-    assert_true(option_seconds("", "2min") == 120);
+    assert_true(option_seconds("", "2m") == 120 && option_seconds("", "2 Minutes ") == 120);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(outside_text_stays_text),
-        cmocka_unit_test(a_shell_reads_a_word_back_unchanged),
-        cmocka_unit_test(capture_gives_both_streams_and_the_status),
-        cmocka_unit_test(one_report_gives_both_text_and_json),
-        cmocka_unit_test(quantities_are_written_for_people),
-        cmocka_unit_test(quantities_are_read_as_people_type_them),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)
