@@ -134,7 +134,6 @@ static void complete_request(void)
 struct bench {
     struct routine first, peers[MAX_PEERS];
     struct report *report, *tables;
-    struct plot *plot; /* NULL without --svg */
 };
 
 static void enter(struct table *table, struct routine routine, bool is_peer)
@@ -186,8 +185,8 @@ static const size_t *run_table(const struct bench *bench, const struct suite *su
         report_flush(bench->report, stdout, "");
         fflush(stdout);
     }
-    if (bench->plot)
-        table_plot(bench->plot, &table);
+    if (request.svg_path)
+        table_plot(&table);
     free(table.race.rows);
     return sizes;
 }
@@ -218,17 +217,17 @@ static void run_suites(void)
     report_text(bench.report, "Speed-ups", "2.00x: the first column is twice as fast as this one");
     bench.tables = report_list(bench.report, "tables");
     if (request.svg_path)
-        bench.plot = plot_new(host_get()->title,
-                              formatted("The %s kernel; %s. Bars: medians of %zu interleaved "
-                                        "rounds. Lines: interquartile ranges.",
-                                        smartcopy_kernel_name(), libc_name(), request.rounds));
+        plot_open(request.svg_path, host_get()->title,
+                  formatted("The %s kernel; %s. Bars: medians of %zu interleaved "
+                            "rounds. Lines: interquartile ranges.",
+                            smartcopy_kernel_name(), libc_name(), request.rounds));
 
     for (size_t i = 0; suites[i]; i++)
         if (chosen & 1U << i)
             run_suite(&bench, suites[i]);
     report_finish(bench.report, stdout, request.as_json);
-    if (bench.plot)
-        plot_save(bench.plot, request.svg_path);
+    if (request.svg_path)
+        plot_close();
 }
 
 static int run_bench(int argc, char **argv)

@@ -102,7 +102,7 @@ struct table {
 };
 
 void table_report(struct report *list, const struct table *table);
-void table_plot(struct plot *plot, const struct table *table);
+void table_plot(const struct table *table);
 
 /* For --routine. The first returns the options that it heeds, or ends the command for lack of one.
  */

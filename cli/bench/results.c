@@ -166,25 +166,22 @@ static struct axis axis_of(const struct table *table)
                          .step = step, .steps = (unsigned)ceil(largest / step)};
 }
 
-void table_plot(struct plot *plot, const struct table *table)
+void table_plot(const struct table *table)
 {
     /* The first seven are far apart for colour-blind readers too. */
     static const char *const colours[MAX_ROUTINES] = {
         "#0072b2", "#e69f00", "#999999", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
         "#332288", "#882255", "#999933", "#117733", "#661100", "#ddcc77"};
     const struct race *const race = &table->race;
-    const char *names[MAX_ROUTINES];
-    for (size_t column = 0; column < race->routine_count; column++)
-        names[column] = race->routines[column].name;
-    plot_heading(plot, table->title);
-    plot_legend(plot, names, colours, race->routine_count);
-    plot_axis(plot, axis_of(table), table->suite->axis);
+    plot_panel(table->title, axis_of(table), table->suite->axis);
     for (const struct row *row = race->rows; row < race->rows + race->row_count; row++) {
-        plot_row(plot, row->label, race->routine_count);
+        plot_row(row->label, race->routine_count);
         for (size_t column = 0; column < race->routine_count; column++) {
             const struct spread value = value_of(table, row, column);
-            plot_span(plot, column, 0, value.median, colours[column]);
-            plot_line(plot, column, value.low, value.high);
+            plot_span(column, 0, value.median, colours[column]);
+            plot_span(column, value.low, value.high, NULL);
         }
     }
+    for (size_t column = 0; column < race->routine_count; column++)
+        plot_key(race->routines[column].name, colours[column]);
 }

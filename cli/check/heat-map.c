@@ -97,41 +97,40 @@ void heat_map_report(struct report *report, const struct sweep *sweeps, size_t c
     }
 }
 
-static void plot_shades(struct plot *plot, struct panel panel, const struct samples *row)
+static void plot_shades(struct panel panel, const struct samples *row)
 {
     for (unsigned column = 0, end; column < panel.columns; column = end) {
         const unsigned shade = shade_of(panel, row, column);
         for (end = column + 1; end < panel.columns && shade_of(panel, row, end) == shade;)
             end++;
-        plot_span(plot, 0, panel.first + column * panel.step, panel.first + end * panel.step,
+        plot_span(0, panel.first + column * panel.step, panel.first + end * panel.step,
                   COLOURS[shade]);
     }
 }
 
-static void plot_panel(struct plot *plot, const struct sweep *sweeps, size_t count,
-                       const char *heading, struct panel panel)
+static void plot_map(const struct sweep *sweeps, size_t count, const char *heading,
+                     struct panel panel)
 {
     enum { STEPS = 8 };
-    plot_heading(plot, heading);
-    plot_axis(plot,
-              (struct axis){"distance d = (dst - src) mod 4096, in bytes", panel.first,
-                            (double)(panel.step * panel.columns) / STEPS, STEPS, DISTANCES},
-              "size of the copy");
+    plot_panel(heading,
+               (struct axis){"distance d = (dst - src) mod 4096, in bytes", panel.first,
+                             (double)(panel.step * panel.columns) / STEPS, STEPS, DISTANCES},
+               "size of the copy");
     for (const struct sweep *s = sweeps; s < sweeps + count; s++)
         for (size_t i = 0; i < s->row_count; i++) {
-            plot_row(plot,
-                     formatted("%s%s%s", i ? "" : s->routine.name, i ? "" : ": ",
+            plot_row(formatted("%s%s%s", i ? "" : s->routine.name, i ? "" : ": ",
                                size_label(s->rows[i].size).text),
                      1);
-            plot_shades(plot, panel, &s->rows[i]);
+            plot_shades(panel, &s->rows[i]);
         }
 }
 
 void heat_map_save(const char *path, const struct sweep *sweeps, size_t count)
 {
-    struct plot *const plot = plot_new(TITLE, host_get()->title);
-    plot_legend(plot, LABELS, COLOURS, SHADES);
-    plot_panel(plot, sweeps, count, "Close up", panel_close_up(sweeps, count, 64));
-    plot_panel(plot, sweeps, count, "Every distance", (struct panel){0, DISTANCES / 256, 256});
-    plot_save(plot, path);
+    plot_open(path, TITLE, host_get()->title);
+    for (unsigned shade = 0; shade < SHADES; shade++)
+        plot_key(LABELS[shade], COLOURS[shade]);
+    plot_map(sweeps, count, "Close up", panel_close_up(sweeps, count, 64));
+    plot_map(sweeps, count, "Every distance", (struct panel){0, DISTANCES / 256, 256});
+    plot_close();
 }

@@ -158,7 +158,7 @@ text_and_chart() {
     lacks "$out$(<chart.svg)" $'\033|nan|inf'
     fits_100_columns
     need xmllint
-    matches "$(xmllint --xpath 'string(/*)' chart.svg)" "libc.*<a>&'.*csv in 8 KiB.*GB/s.*distance.*2048"
+    matches "$(xmllint --xpath 'string(/*)' chart.svg)" "<a>&'.*csv in 8 KiB.*libc.*GB/s.*distance.*2048"
 }
 check "the text and the chart are labelled, whatever a file is called" text_and_chart
 
