@@ -98,25 +98,32 @@ static _Noreturn void print_help(const char *about, const struct flag *flags)
     exit(EXIT_SUCCESS);
 }
 
-unsigned flags_parse(int argc, char **argv, const char *about, const struct flag *flags)
+enum { MAX_FLAGS = 32, FIRST_FLAG = 256 };
+
+/* In getopt's form. Returns how many flags there are. */
+static int list_options(struct option options[MAX_FLAGS], const struct flag *flags)
 {
-    enum { MAX_FLAGS = 32, FIRST = 256 };
-    struct option options[MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
     int count = 0;
     for (const struct flag *flag = flags; flag->name && count < MAX_FLAGS; flag++, count++) {
         const int argument = !flag->argument          ? no_argument
                              : *flag->argument == '[' ? optional_argument
                                                       : required_argument;
-        options[count + 1] = (struct option){flag->name + 2, argument, NULL, FIRST + count};
+        options[count] = (struct option){flag->name + 2, argument, NULL, FIRST_FLAG + count};
     }
-    const struct flag *const operands = &flags[count];
+    return count;
+}
+
+unsigned flags_parse(int argc, char **argv, const char *about, const struct flag *flags)
+{
+    struct option options[MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
+    const struct flag *const operands = &flags[list_options(options + 1, flags)];
     const char *const see = formatted("see 'smartcopy %s --help'", argv[0]);
     unsigned given = 0;
     for (bool only_operands = false; optind < argc;) {
         const char *const word = argv[optind];
         const int option = only_operands ? -1 : getopt_long(argc, argv, "+:h", options, NULL);
-        if (option >= FIRST) {
-            const struct flag *const flag = &flags[option - FIRST];
+        if (option >= FIRST_FLAG) {
+            const struct flag *const flag = &flags[option - FIRST_FLAG];
             given |= flag->bit;
             if (flag->take)
                 flag->take(flag, flag->argument ? optarg : NULL);

@@ -73,6 +73,8 @@ check "GLIBC_TUNABLES decides whether glibc is exposed" glibc_tunables
 
 another_loader() {
     need_loader_with_thresholds
+    emulated EPYC-Milan info --json
+    holds '.libc.exposed != null'
     LC_ALL=C sed s/rep_movsb_stop_threshold/REP_MOVSB_STOP_THRESHOLD/ $loader >silent-loader
     chmod +x silent-loader
     exits 0 qemu-x86_64 -cpu EPYC-Milan ./silent-loader "$SMARTCOPY" info --json
