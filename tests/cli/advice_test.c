@@ -66,10 +66,4 @@ TEST(the_advice_is_the_fix_that_gains_most_if_that_is_enough)
     }
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_advice_is_the_fix_that_gains_most_if_that_is_enough),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)

@@ -94,13 +94,4 @@ TEST(the_preloads_move_with_bindir)
         assert_string_equal(path_moved(cases[i][1], cases[i][0], "/a/b"), cases[i][2]);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(glibc_is_exposed_when_it_leaves_sizes_to_rep_movsb_on_a_cliff),
-        cmocka_unit_test(a_glibc_that_tells_no_thresholds_is_judged_by_its_release),
-        cmocka_unit_test(a_loader_tells_its_release_by_its_text_or_else_its_name),
-        cmocka_unit_test(the_preloads_move_with_bindir),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+SUITE(NULL, NULL)
