@@ -229,6 +229,14 @@ TEST(so_is_one_that_a_buffer_fills)
     }
 }
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): TSan's name. It would abort where malloc refuses */
+__attribute__((visibility("default"))) const char *__tsan_default_options(void);
+const char *__tsan_default_options(void)
+{
+    return "allocator_may_return_null=1";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 /* The model checks this of every call on an arena. */
 TEST(the_cache_is_emptied_before_a_hook_with_no_arena_fails)
 {
