@@ -1,12 +1,15 @@
 #include "cli/check/check.h"
 
+/* Between a read that the io preload steers, measured at 1.8 on Zen 3, and the published 2.7. */
+static const float LONG_READ_SLOWDOWN = 2.25F;
+
 /* A large block is filled by long reads, and the io preload leaves short ones alone. */
 static bool slows_the_longest_read(const struct sweep *reads, unsigned offset)
 {
-    if (!reads->row_count || reads->cut_short)
+    if (!reads->on_cliff[offset] || reads->cut_short)
         return false;
     const struct samples *const longest = &reads->rows[reads->row_count - 1];
-    return !longest->noisy && longest->on_cliff[offset];
+    return !longest->noisy && longest->slowdown[offset] >= LONG_READ_SLOWDOWN;
 }
 
 enum verdict verdict_on(const struct sweep *sweep, unsigned malloc_offset)

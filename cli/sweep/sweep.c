@@ -10,10 +10,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Linux copies a page at a time, so longer reads would add nothing. A 0 ends a list. */
+/* In the longest read, the calls that the io preload adds count for little. A 0 ends a list. */
 static const size_t COPY_SIZES[MAX_ROWS] = {
     256, KIB, CLIFF_GLIBC_MIN_COPY, 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MAX_COPY_SIZE};
-static const size_t READ_SIZES[MAX_ROWS] = {4 * KIB, 16 * KIB, MAX_READ_SIZE};
+static const size_t READ_SIZES[MAX_ROWS] = {4 * KIB, 16 * KIB, 64 * KIB, MAX_READ_SIZE};
 
 enum {
     ROUNDS = CONFIRMING_TRIES,

@@ -6,7 +6,7 @@
 #include "cli/race/routine.h"
 #include "cpudetect/cliff.h"
 
-enum { DISTANCES = PAGE_BYTES, MAX_ROWS = 8, MAX_COPY_SIZE = 1 << 20, MAX_READ_SIZE = 64 << 10 };
+enum { DISTANCES = PAGE_BYTES, MAX_ROWS = 8, MAX_COPY_SIZE = 1 << 20, MAX_READ_SIZE = 128 << 10 };
 
 /* Distances lie on a circle. Unsigned arithmetic wraps in step with it, so `d - 1` is fine. */
 static inline unsigned wrap(unsigned distance)

@@ -12,7 +12,7 @@ static const float ORDINARY_SLOWDOWN = 3;
 static const float COPY_CLIFF_SLOWDOWN = 4;
 
 /* Linux's other work dilutes the cliff and the ordinary costs alike. Measured at 64 KiB: 6
- * times on Zen 3, 7 on Zen 4, and up to 2.2 once the io preload steers it. */
+ * times on Zen 3, and 7 on Zen 4. */
 static const float READ_CLIFF_SLOWDOWN = 2.5F;
 
 /* One stalled load can make a short copy several times slower. The cliff costs 256 bytes 90 ns on

@@ -98,9 +98,9 @@ TEST(the_verdict_goes_by_what_programs_would_meet)
         {{{700, 703}, .times = 20}, ROLE_PEER, 1, VERDICT_CLIFF},
         {{{1, 31}, .times = 20}, ROLE_REP_MOVSB, 1, VERDICT_CLEAR},
         {{{1, 31}, .times = 20}, ROLE_SMARTCOPY, 1, VERDICT_CLEAR},
-        {{{1, 31}, 2.9, .disturbed = 10}, ROLE_READ, 1, VERDICT_CLIFF}, /* Zen 3 has 6 */
-        {{{1, 15}, 25, .shoulder = 2.3}, ROLE_READ, 1, VERDICT_CLEAR},  /* Zen 4 */
-        {{{1, 31}, 2.2, .if_short = 4}, ROLE_READ, 1, VERDICT_CLEAR},   /* the io preload */
+        {{{1, 31}, 23.7 / 8.9, .disturbed = 10}, ROLE_READ, 1, VERDICT_CLIFF}, /* as published */
+        {{{1, 15}, 25, .shoulder = 2.3}, ROLE_READ, 1, VERDICT_CLEAR},         /* Zen 4 */
+        {{{1, 31}, 2.1, .if_short = 4}, ROLE_READ, 1, VERDICT_CLEAR},          /* the io preload */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         model_sweep(cases[i].role, cases[i].model);
