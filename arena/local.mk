@@ -9,7 +9,7 @@ ARENA_CHECKS = tests/arena/codegen.sh tests/arena/examples.sh tests/arena/misuse
 TESTS += $(ARENA_CHECKS)
 dist_man_MANS += man/smartcopy-arena.3
 EXTRA_DIST += $(ARENA_CHECKS) tests/arena/backing.h tests/arena/common.h tests/arena/model.h \
-	tests/arena/system.h tests/arena/build.bash tests/arena/codegen.c tests/arena/misuse.c \
+	tests/arena/system.h tests/arena/codegen.c tests/arena/misuse.c \
 	tests/arena/pmr.cpp tests/arena/portable.c tests/arena/process.c \
 	examples/arena/cjson.c examples/arena/expat.c examples/arena/lua.c examples/arena/zlib.c
 

@@ -6,7 +6,7 @@ AM_TESTS_ENVIRONMENT = unset SMARTCOPY_TUNABLES MAKEFLAGS MFLAGS; \
 	export SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)' CC='$(CC)' CXX='$(CXX)';
 # What a program links unless it says otherwise.
 LDADD = libcore.la $(CMOCKA_LIBS) $(SYSTEM_LIBS)
-EXTRA_DIST += tests/check.sh tests/tap.sh tests/unit.h tests/fuzz tests/build
+EXTRA_DIST += tests/check.sh tests/tap.sh tests/unit.h tests/user.bash tests/fuzz tests/build
 TESTS += tests/build/binaries.sh
 
 UNIT_TESTS = $(filter %_test$(EXEEXT),$(check_PROGRAMS))

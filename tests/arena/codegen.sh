@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The inline fast path, as gcc and clang compile it for x86-64.
-# shellcheck source=tests/arena/build.bash
-. "$SRCDIR/tests/arena/build.bash"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 
 # Prints each instruction of each fast path after its function's name. The slow path is laid out
 # of line, so the fast one ends at the first ret or call.
@@ -10,7 +10,7 @@ disassemble() {
     need "$1" objdump
     [[ $1-$("$1" -dumpversion) =~ ^(gcc-12|clang-14) ]] || skip "the counts are for gcc 12 and clang 14"
     "$1" "$2" "${STRICT[@]}" -fcf-protection=none -fomit-frame-pointer -fPIC \
-        -c "$ARENA_TESTS/codegen.c" -o codegen.o
+        -c "$SRCDIR/tests/arena/codegen.c" -o codegen.o
     objdump -d --no-show-raw-insn codegen.o | awk '
         /^[0-9a-f]+ </ { name = $2; gsub(/[<>:]/, "", name); live = name !~ /cold/; next }
         /\tret/ { live = 0 }

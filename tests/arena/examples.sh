@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # examples/arena/, against the system's libraries. Under `make check-valgrind` that shows
 # that the arena frees all that a library took.
-# shellcheck source=tests/arena/build.bash
-. "$SRCDIR/tests/arena/build.bash"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 
 # answers NAME PACKAGE INPUT REGEX
 answers() {

@@ -1,32 +1,20 @@
 #!/usr/bin/env bash
 # Mistakes are reported, against the library as it is installed; and correct use is not.
-# shellcheck source=tests/arena/build.bash
-. "$SRCDIR/tests/arena/build.bash"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 
 BAD_ACCESSES=(overrun overrun-in-buffer overrun-odd-size overrun-big overrun-after-shrinking
     use-after-sliding-up use-after-moving-out
     underrun use-after-rewind use-after-rewind-of-a-chunk use-after-reset
     overrun-by-memdup overrun-by-strdup-len realloc-after-rewind append-after-rewind)
 AFTER_DESTROY=(use-after-destroy use-of-big-after-destroy)
-VALGRIND=(valgrind --error-exitcode=9 --leak-check=full --read-inline-info=no)
+MISUSE=$SRCDIR/tests/arena/misuse.c
 
-# Not optimised, since valgrind reports each call site once.
-build_plain() {
-    [[ -f plain ]] || build plain "$CC" "$ARENA_TESTS/misuse.c"
-}
-
-need_valgrind() {
-    need valgrind
-    need_glibc_library
-    build_plain
-    # valgrind 3.19, for one, gives up on clang's DWARF 5.
-    valgrind -q --tool=none ./plain &>/dev/null || skip "this valgrind cannot run this build"
-}
-
-# decides_as_without COMMAND...
+# With no mistake made, the tool is silent and changes nothing. The program is not optimised, since
+# valgrind reports each call site once.
 decides_as_without() {
-    build_plain
-    exits 0 "$@" decisions
+    [[ -f plain ]] || build plain "$CC" "$MISUSE"
+    exits 0 "${watched[@]}" decisions
     matches "$out" KiB
     equal "$out" "$(./plain decisions)"
 }
@@ -40,39 +28,30 @@ each_is_followed_by() {
 }
 
 valgrind_reports() {
-    need_valgrind
-    decides_as_without "${VALGRIND[@]}" ./plain
-    exits 9 "${VALGRIND[@]}" ./plain "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
+    build_for valgrind "$CC" "$MISUSE"
+    decides_as_without
+    exits 9 "${watched[@]}" "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
     each_is_followed_by "Invalid (read|write)" "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
     exits 0 valgrind -q --tool=dhat --dhat-out-file=dhat.out ./plain mark-in-order
     lacks "$err" "[Ww]arning"
 }
 
-# sanitized COMPILER SANITIZER: builds the program, which is clean when it makes no mistake.
-sanitized() {
-    need "$1"
-    need_glibc_library
-    echo 'int main(void) { return 0; }' >probe.c
-    export ASAN_OPTIONS=exitcode=9:symbolize=0:detect_leaks=0 MSAN_OPTIONS=exitcode=9:symbolize=0
-    { "$1" -fsanitize="$2" probe.c -o probe && ./probe; } &>/dev/null ||
-        skip "$1 has no working -fsanitize=$2 here"
-    build misuse "$1" -fsanitize="$2" -fsanitize-recover=address "$ARENA_TESTS/misuse.c"
-    decides_as_without ./misuse
-}
-
 msan_reports() {
-    sanitized clang memory
+    build_for memory clang "$MISUSE"
+    decides_as_without
     local mistake
     for mistake in read-of-{new,reused,gained,copied}; do
-        exits 9 ./misuse "$mistake"
+        exits 9 "${watched[@]}" "$mistake"
         matches "$err" use-of-uninitialized-value
     done
 }
 
 asan_reports() {
-    sanitized "$1" address
+    build_for address "$1" -fsanitize-recover=address "$MISUSE"
+    ASAN_OPTIONS+=:detect_leaks=0
+    decides_as_without
     ASAN_OPTIONS+=:halt_on_error=0:suppress_equal_pcs=0:print_legend=0
-    exits 0 ./misuse "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
+    exits 0 "${watched[@]}" "${BAD_ACCESSES[@]}" "${AFTER_DESTROY[@]}"
     each_is_followed_by "ERROR: AddressSanitizer: use-after-poison" "${BAD_ACCESSES[@]}"
     each_is_followed_by "ERROR: AddressSanitizer: heap-use-after-free" "${AFTER_DESTROY[@]}"
 }
@@ -85,7 +64,7 @@ stops() {
 }
 
 bad_marks_stop() {
-    build misuse "$CC" "$@" "$ARENA_TESTS/misuse.c"
+    build misuse "$CC" "$@" "$MISUSE"
     exits 0 ./misuse mark-in-order
     stops mark-of-another "the mark comes from another arena"
     stops mark-from-before-reset "stale mark: the arena has been reset"

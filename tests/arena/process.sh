@@ -1,15 +1,10 @@
 #!/usr/bin/env bash
 # The cache of chunks and the current arena, in whole programs.
-# shellcheck source=tests/arena/build.bash
-. "$SRCDIR/tests/arena/build.bash"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 
-SOURCE=(-D_GNU_SOURCE -pthread -I"$SRCDIR" "$ARENA_TESTS/process.c")
+SOURCE=(-D_GNU_SOURCE -pthread -I"$SRCDIR" "$SRCDIR/tests/arena/process.c")
 read -ra cc <<<"$CC"
-
-need_archive() {
-    need_plain_library
-    [[ -f $LIBS/libsmartcopy.a ]] || skip "there is no static library"
-}
 
 a_child_of_fork_does_not_hang() {
     build program "$CC" "${SOURCE[@]}"
@@ -17,7 +12,7 @@ a_child_of_fork_does_not_hang() {
 }
 
 so_in_a_static_program() {
-    need_archive
+    need_static_library
     "${cc[@]}" "${STRICT[@]}" "${SOURCE[@]}" -static "$LIBS/libsmartcopy.a" -o program
     exits 0 ./program fork
 }
@@ -33,7 +28,7 @@ the_environment_sets_the_bound() {
 dlclose_drains() {
     need_glibc_library
     if [[ $1 == archive ]]; then
-        need_archive
+        need_static_library
         "${cc[@]}" "${STRICT[@]}" "${SOURCE[@]}" -shared -fPIC "$LIBS/libsmartcopy.a" -o plugin.so
     else
         build plugin.so "$CC" "${SOURCE[@]}" -shared -fPIC
@@ -43,9 +38,8 @@ dlclose_drains() {
 }
 
 tsan_sees_no_race() {
-    need_glibc_library
-    build program gcc "${SOURCE[@]}" -fsanitize=thread -fno-builtin
-    exits 0 setarch -R ./program follow
+    build_for thread gcc "${SOURCE[@]}" -fno-builtin
+    exits 0 "${watched[@]}" follow
 }
 
 check "the child of a fork does not hang in the cache" a_child_of_fork_does_not_hang

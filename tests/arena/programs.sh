@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
 # Programs as users write them: in each dialect, in C++, and from the manual.
-# shellcheck source=tests/arena/build.bash
-. "$SRCDIR/tests/arena/build.bash"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 
 # runs FILE COMPILER FLAG...
 runs() {
     need_glibc_library
-    build program "${@:2}" "$ARENA_TESTS/$1"
+    build program "${@:2}" "$SRCDIR/tests/arena/$1"
     ./program
 }
 
 compiles() {
     need "$2"
-    "${@:2}" "${STRICT[@]}" -fsyntax-only "$ARENA_TESTS/$1"
+    "${@:2}" "${STRICT[@]}" -fsyntax-only "$SRCDIR/tests/arena/$1"
 }
 
 # The first block of docs/arena.md in that language.

@@ -1,18 +1,12 @@
 #!/usr/bin/env bash
 # Which instructions the shared library runs, on this CPU and on others, through the real resolver.
-# shellcheck source=tests/tap.sh
-. "$SRCDIR/tests/tap.sh"
-
-build_tracer() {
-    need_x86_64
-    need_plain_library
-    "$CC" -O1 -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include" "$SRCDIR"/tests/copy/trace{,r}.c \
-        -L"$LIBS" -Wl,-rpath,"$LIBS" -lsmartcopy -o tracer
-}
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 
 # trace CPU ROUTINE SIZES DISTANCES: CPU is a qemu model, or "host". Leaves the lines in $out.
 trace() {
-    [[ -x tracer ]] || build_tracer
+    need_x86_64
+    [[ -x tracer ]] || build tracer "$CC" -O1 -D_GNU_SOURCE -I"$SRCDIR" "$SRCDIR"/tests/copy/trace{,r}.c
     if [[ $1 == host ]]; then
         exits 0 ./tracer "${@:2}"
     else

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # smartcopy_gather with every kernel, and as the checkers see it from a user's program.
-# shellcheck source=tests/tap.sh
-. "$SRCDIR/tests/tap.sh"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 
 # Joins three blocks of 5 bytes. Its argument is the size that it claims for the last.
 cat >user.c <<'END'
@@ -16,7 +16,7 @@ int main(int argc, char **argv)
     if (argc == 1)
         return 0;
     char *const line = malloc(200);
-    struct iovec pieces[] = {{strdup("one "), 4}, {strdup("two "), 4}, {strdup("four"), atoi(argv[1])}};
+    struct iovec pieces[] = {{strdup("one "), 4}, {strdup("two "), 4}, {strdup("four"), strtoul(argv[1], 0, 10)}};
     const size_t size = smartcopy_gather(line, 200, pieces, 3);
     printf("%s %zu\n", line, size);
     for (int i = 0; i < 3; i++)
@@ -25,15 +25,9 @@ int main(int argc, char **argv)
 }
 END
 
-build() {
-    need "$1"
-    need_plain_library
-    "$@" -O1 -I"$SRCDIR/include" user.c -o user -L"$LIBS" -lsmartcopy -Wl,-rpath,"$LIBS"
-}
-
 every_kernel() {
     [[ -x $BUILDDIR/tests/copy/gather_test ]] || skip "configure found no cmocka"
-    build cc
+    build user "$CC" user.c
     local kernel kernels
     kernels=$(./user)
     for kernel in ${kernels:?}; do
@@ -42,19 +36,16 @@ every_kernel() {
 }
 check "every kernel passes the unit test" every_kernel
 
-# checked REPORT WRAPPER COMPILER...: clean when right, and REPORT for a byte past a piece.
+# checked TOOL COMPILER [REPORT]: clean when right, and REPORT for a byte past a piece.
 checked() {
-    local report=$1 run=(setarch -R)
-    [[ $2 == - ]] || { need "$2" && run=("$2" -q --error-exitcode=9); }
-    build "${@:3}"
-    export {A,M,T}SAN_OPTIONS=exitcode=9:symbolize=0
-    exits 0 "${run[@]}" ./user 5
+    build_for "$1" "$2" -O1 user.c
+    VALGRIND_OPTS=-q exits 0 "${watched[@]}" 5
     equal "$out$err" "one two four 13"
-    [[ $report ]] || return 0
-    exits 9 "${run[@]}" ./user 6
-    matches "$err" "$report"
+    [[ ${3-} ]] || return 0
+    exits 9 "${watched[@]}" 6
+    matches "$err" "$3"
 }
-check "ASan reports an overrun, and nothing else" checked "READ of size 6" - gcc -fsanitize=address
-check "so does valgrind" checked "Invalid read of size [12]" valgrind gcc
-check "MSan knows that the result is written" checked "" - clang -fsanitize=memory
-check "TSan reports nothing" checked "" - clang -fsanitize=thread
+check "ASan reports an overrun, and nothing else" checked address gcc "READ of size 6"
+check "so does valgrind" checked valgrind gcc "Invalid read of size [12]"
+check "MSan knows that the result is written" checked memory clang
+check "TSan reports nothing" checked thread clang

@@ -1,21 +1,13 @@
 #!/usr/bin/env bash
 # The library loads and copies however a program is linked and run.
-# shellcheck source=tests/tap.sh
-. "$SRCDIR/tests/tap.sh"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 export LD_LIBRARY_PATH=$LIBS
 
-# need_archive_and FLAG...: older sanitizers cannot cope with all of a newer Linux's randomisation,
-# hence setarch.
-need_archive_and() {
-    need_plain_library
-    [[ -f $LIBS/libsmartcopy.a ]] || skip "there is no static library"
-    if ! "$CC" "$@" -x c - -o empty <<<'int main(void) { return 0; }' || ! setarch -R ./empty; then
-        skip "$CC cannot build with $*"
-    fi
-}
-
-build() {
-    need_archive_and "$@"
+# With no rpath, which a static PIE cannot have.
+build_user() {
+    need_static_library
+    need_toolchain "$CC" "$@"
     "$CC" -O2 -I"$SRCDIR/include" "$@" "$SRCDIR/tests/copy/user.c" -L"$LIBS" \
         -Wl,--as-needed -lsmartcopy -ldl -o user
 }
@@ -31,7 +23,7 @@ runs() {
 }
 
 built_with() {
-    build "$@"
+    build_user "$@"
     runs
 }
 
@@ -40,7 +32,8 @@ resolver_built_with() {
     need_x86_64
     local sources
     mapfile -t sources < <(grep -lw EARLY "$SRCDIR"/{cpudetect,ifunc,ifunc/x86}/*.c)
-    need_archive_and "$@"
+    need_static_library
+    need_toolchain "$CC" "$@"
     "$CC" "$@" -Wl,-z,now -D_GNU_SOURCE -I"$SRCDIR" -I"$SRCDIR/include" "${sources[@]}" \
         "$SRCDIR/tests/copy/user.c" "$LIBS/libsmartcopy.a" -o user
     runs setarch -R
@@ -48,20 +41,20 @@ resolver_built_with() {
 
 under_valgrind() {
     need valgrind
-    build
+    build_user
     runs valgrind -q --error-exitcode=1
 }
 
 under_qemu() {
     need_qemu
-    build
+    build_user
     SMARTCOPY_TUNABLES=kernel=avx512 exits 0 qemu-x86_64 -cpu "$1" ./user
     equal "$out" "$2"
 }
 
 setgid_ignores_tunables() {
     need_x86_64
-    build -static
+    build_user -static
     exits 0 ./user
     local default=$out
     [[ $default != sse2 ]] || skip "sse2 is the default here"
@@ -76,7 +69,7 @@ setgid_ignores_tunables() {
 
 loading_allocates_and_opens_nothing() {
     need valgrind
-    build
+    build_user
     "$CC" -x c - -L"$LIBS" -Wl,--no-as-needed -lsmartcopy -o idle <<<'int main(void) { return 0; }'
     SMARTCOPY_TUNABLES=kernel=sse2:nonsense exits 0 valgrind --trace-syscalls=yes ./idle
     matches "$err" 'total heap usage: 0 allocs'

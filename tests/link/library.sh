@@ -9,8 +9,7 @@ headers_are_silent() {
     local header
     for header in "$SRCDIR"/include/smartcopy.h "$SRCDIR"/include/smartcopy/*; do
         [[ $header == */inline.h || ($header == *.hpp && $1 != *++) ]] ||
-            "$@" -O2 -fsyntax-only -Werror -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef \
-                -Wcast-qual -I"$SRCDIR/include" - <<<"#include \"$header\""
+            "$@" -O2 -fsyntax-only "${STRICT[@]}" -Wcast-qual - <<<"#include \"$header\""
     done
 }
 

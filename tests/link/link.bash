@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the tests of linking share.
-# shellcheck source=tests/tap.sh
-. "$SRCDIR/tests/tap.sh"
+# shellcheck source=tests/user.bash
+. "$SRCDIR/tests/user.bash"
 export LC_ALL=C
 unset CFLAGS CPPFLAGS LDFLAGS ASAN_OPTIONS
 ulimit -c 0
@@ -21,23 +21,11 @@ rows() {
     done
 }
 
-# need_toolchain COMPILER [FLAG...]: it can build a program, and that runs. Older sanitizers cannot
-# cope with all of a newer Linux's randomisation, hence setarch.
-need_toolchain() {
-    need "$1" nm readelf
-    local empty="./empty ${*//\//_}"
-    [[ ! -f $empty ]] || return 0
-    "$@" -x c - -o empty <<<'int main(void) { return 0; }' || skip "cannot build with $*"
-    setarch -R ./empty || skip "cannot run what $* builds"
-    mv empty "$empty"
-}
-
 # need_archive FILE: one that any compiler and linker of this machine can take.
 need_archive() {
-    need_plain_library
+    need_glibc_library
     [[ -f $1 ]] || skip "${1##*/} was not built"
     ! grep -qE '^C(C|FLAGS) = .*-flto' "$BUILDDIR/Makefile" || skip "an LTO archive suits one compiler"
-    [[ $(readelf -d "$LIBS/libsmartcopy.so") == *libc.so.6* ]] || skip "this build is not for glibc"
 }
 
 # need_dropin COMPILER [FLAG...]: sets $DROPIN to the link flags.
