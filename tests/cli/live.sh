@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the tests of running processes share. Source it after tap.sh.
+# What the tests of running processes start from.
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 # shellcheck source=tests/cli/report.sh

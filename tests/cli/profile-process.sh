@@ -37,7 +37,7 @@ receives_once() {
     equal "$(wc -l <received)" $sent
 }
 
-a_signal_arrives_once_whether_sent_to_the_group_or_to_the_command() {
+test_a_signal_arrives_once_whether_sent_to_the_group_or_to_the_command() {
     need setsid pgrep
     start_in_group
     equal "$(pgrep -g $pid smartcopy)" $pid
@@ -46,14 +46,14 @@ a_signal_arrives_once_whether_sent_to_the_group_or_to_the_command() {
     receives_once -$pid
 }
 
-any_signal_ends_the_program_and_the_report_follows() {
+test_any_signal_ends_the_program_and_the_report_follows() {
     start_in_group
     kill -VTALRM $pid
     exits 154 wait $pid
     reports '[.exit_status, .signal]' '[null,26]'
 }
 
-a_write_that_fails_is_an_error_and_never_a_signal() {
+test_a_write_that_fails_is_an_error_and_never_a_signal() {
     build_static
     local closed=(./workload into_a_closed_pipe "$SMARTCOPY" profile)
     exits 0 "${closed[@]}" --output report -- ./static
@@ -64,13 +64,13 @@ a_write_that_fails_is_an_error_and_never_a_signal() {
     matches "$err" 'File too large'
 }
 
-the_exit_status_is_passed_on() {
+test_the_exit_status_is_passed_on() {
     profiles 139 -- sh -c './workload copy 4096 1 1; kill -SEGV $$'
     reports '[.exit_status, .signal, .copies.window_calls]' '[null,11,1]'
     exits 7 bash -c 'trap "" CHLD; exec "$@"' - "$SMARTCOPY" profile -- sh -c 'exit 7'
 }
 
-the_program_inherits_what_it_would_without_us() {
+test_the_program_inherits_what_it_would_without_us() {
     local look=(sh -c 'ls /proc/self/fd; exec grep -E "^Sig(Blk|Ign)" /proc/self/status')
     exits 0 "${look[@]}"
     local alone=$out
@@ -82,7 +82,7 @@ the_program_inherits_what_it_would_without_us() {
     equal "$(jq -c .command <<<"$out") $err" '["echo","hello"] hello'
 }
 
-a_duration_reports_and_leaves_the_service_running() {
+test_a_duration_reports_and_leaves_the_service_running() {
     mkfifo request
     for seconds in 0.3 4 60; do # until the service is up in time
         rm -f served
@@ -95,7 +95,7 @@ a_duration_reports_and_leaves_the_service_running() {
     reports '[.running, .exit_status, .copies.window_calls, .time.page_faults > 8192]' '[true,null,1,true]'
 }
 
-a_duration_follows_a_daemon_until_it_ends() {
+test_a_duration_follows_a_daemon_until_it_ends() {
     profiles 3 --duration 1h -- sh -c '(sleep 0.1; ./workload copy 4096 1 1) & exit 3'
     reports '[.running, .copies.window_calls]' '[false,1]'
     mkfifo stop
@@ -104,7 +104,7 @@ a_duration_follows_a_daemon_until_it_ends() {
     matches "$err" 'left processes running: use --duration'
 }
 
-the_histogram_is_saved_and_replayed() {
+test_the_histogram_is_saved_and_replayed() {
     profiles 0 --save sizes -- ./workload copy_forms
     equal "$(grep -v '^#' sizes)" $'smartcopy-histogram 1\n4096:8\n0:7,1:1\n16:8,64:8'
     profiles 0 --save sizes -- ./workload copy 100001 2 3
@@ -122,7 +122,7 @@ saves() {
     equal "$(jq .copies.bytes "$1/report") $(sed -n '3p;8p' "$1/sizes")" '8 8:1'
 }
 
-a_file_keeps_its_links_mode_and_owner() {
+test_a_file_keeps_its_links_mode_and_owner() {
     mkdir linked owned
     touch hard target owned/{report,sizes}
     ln hard linked/report
@@ -135,7 +135,7 @@ a_file_keeps_its_links_mode_and_owner() {
     equal "$(stat -c %u:%g:%a owned/* | uniq)" 1:2:604
 }
 
-a_file_is_written_in_a_folder_that_is_not_writable() {
+test_a_file_is_written_in_a_folder_that_is_not_writable() {
     mkdir locked
     touch locked/{report,sizes}
     chmod a-w locked
@@ -146,7 +146,7 @@ a_file_is_written_in_a_folder_that_is_not_writable() {
     saves locked "${as[@]}"
 }
 
-a_file_that_is_open_already_is_appended_to() {
+test_a_file_that_is_open_already_is_appended_to() {
     for name in /dev/stdout log; do
         echo before >log
         "$SMARTCOPY" profile --output $name -- echo during >>log
@@ -154,14 +154,14 @@ a_file_that_is_open_already_is_appended_to() {
     done
 }
 
-a_result_that_can_no_longer_be_written_goes_to_stderr() {
+test_a_result_that_can_no_longer_be_written_goes_to_stderr() {
     mkdir gone
     exits 2 "$SMARTCOPY" profile --output gone/report --save gone/sizes -- \
         sh -c './workload copy 777 0 1; rmdir gone'
     matches "$err" "cannot write 'gone/report'.*Page faults.*smartcopy-histogram 1.*777:1"
 }
 
-wrong_calls_are_refused_before_the_program_runs() {
+test_wrong_calls_are_refused_before_the_program_runs() {
     ln -s x link
     ln -s absent/file dangling
     while IFS='|' read -r words message; do
@@ -180,16 +180,4 @@ END
     [[ ! -e ran && ! -e x && -L link ]]
 }
 
-it a_signal_arrives_once_whether_sent_to_the_group_or_to_the_command
-it any_signal_ends_the_program_and_the_report_follows
-it a_write_that_fails_is_an_error_and_never_a_signal
-it the_exit_status_is_passed_on
-it the_program_inherits_what_it_would_without_us
-it a_duration_reports_and_leaves_the_service_running
-it a_duration_follows_a_daemon_until_it_ends
-it the_histogram_is_saved_and_replayed
-it a_file_keeps_its_links_mode_and_owner
-it a_file_is_written_in_a_folder_that_is_not_writable
-it a_file_that_is_open_already_is_appended_to
-it a_result_that_can_no_longer_be_written_goes_to_stderr
-it wrong_calls_are_refused_before_the_program_runs
+check_each_test prepared

@@ -52,7 +52,7 @@ nothing in_a_thread
 nothing sparse_table
 END
 
-a_huge_heap_is_not_advised_where_it_would_not_be_had() {
+test_a_huge_heap_is_not_advised_where_it_would_not_be_had() {
     POSE_AS_GLIBC=2.34 profiles 0 -- ./workload small_blocks
     reports .advice.command null
     exits 0 ./workload without_huge_pages "$SMARTCOPY" profile -- ./workload small_blocks
@@ -68,17 +68,17 @@ answers_first() {
     matches "$out" "125 MiB +workload\+0x[0-9a-f]+ in $2"
 }
 
-the_answer_comes_first_and_follows_this_cpu() {
+test_the_answer_comes_first_and_follows_this_cpu() {
     answers_first '.cpu.rep_movsb_cliff and .libc.exposed' copy 65536 8 2000
     answers_first .cpu.rep_movsb_cliff slow_reads
 }
 
-the_cliff_is_no_reason_for_a_fix_that_is_on() {
+test_the_cliff_is_no_reason_for_a_fix_that_is_on() {
     profiles 0 -- "$SMARTCOPY" run --memcpy -- ./workload copy 65536 8 2000
     reports '[.advice.command, .time.cliff_share < 0.01, .verdict]' '[null,true,"affected"]'
 }
 
-the_check_runs_the_same_words() {
+test_the_check_runs_the_same_words() {
     local words=(printf '%s|' "it's" "\$HOME *" $'two\nlines\e[2J\xff')
     exits 0 "$SMARTCOPY" profile --output report -- "${words[@]}"
     local expected=$out
@@ -88,7 +88,7 @@ the_check_runs_the_same_words() {
     equal "$(eval "$(sed -n 's/^Check *//p' report)")" "$expected$expected"
 }
 
-the_json_keeps_its_keys() {
+test_the_json_keeps_its_keys() {
     profiles 0 -- ./workload copy 4096 1 1
     # shellcheck disable=SC2016 # for jq
     reports '[paths(type != "object" and type != "array") | map(strings) | join(".")] as $all |
@@ -102,13 +102,13 @@ the_json_keeps_its_keys() {
     reports '[.verdict, .sizes]' '["negligible",[{"min":4096,"max":8191,"calls":1,"bytes":4096}]]'
 }
 
-the_window_is_that_of_the_glibc_in_each_process() {
+test_the_window_is_that_of_the_glibc_in_each_process() {
     POSE_AS_GLIBC=2.31 counts copies '[2,1052672,1,1048576]' copy 1048576 16 1 4096 16 1
     reports '[.window.min_copy, .programs[].glibc_minor, .copies.spared_bytes]' '[4097,31,4096]'
     POSE_AS_GLIBC=2.100 counts copies '[1,8192,0,0]' copy 8192 16 1
 }
 
-a_program_that_brings_an_old_glibc_is_profiled() {
+test_a_program_that_brings_an_old_glibc_is_profiled() {
     local -A slow=([17]=0 [28]=1048576)
     for minor in 17 28; do
         compiler_for 2.$minor
@@ -119,24 +119,24 @@ a_program_that_brings_an_old_glibc_is_profiled() {
     done
 }
 
-each_writer_counts_the_fresh_pages_that_it_fills() {
+test_each_writer_counts_the_fresh_pages_that_it_fills() {
     profiles 0 -- ./workload fresh_forms
     reports '.fresh | [.copy_bytes, .fill_bytes, .read_bytes, .bytes] | map(. / 1048576 | round)' '[1,3,5,9]'
 }
 
-fortify_checks_still_abort() {
+test_fortify_checks_still_abort() {
     for which in 0 1 2; do
         profiles 134 -- ./workload overflow $which
         matches "$err" 'buffer overflow detected'
     done
 }
 
-signal_handlers_count() {
+test_signal_handlers_count() {
     profiles 0 -- ./workload signals
     reports '[.copies.window_calls, .sites[0].calls]' "[$out,$out]"
 }
 
-calls_from_resolvers_and_constructors_work() {
+test_calls_from_resolvers_and_constructors_work() {
     build early.so -shared -fPIC -Wl,-z,now "$sources/early.c"
     build early workload.o -ldl -Wl,--no-as-needed "$PWD/early.so"
     for now in '' 1; do
@@ -147,7 +147,7 @@ calls_from_resolvers_and_constructors_work() {
     lacks "$(readelf -rW "$preload")" ' _*(mem(cpy|move|pcpy|set)|f?read|f?write|malloc|free)(_chk)?[@ ]'
 }
 
-a_site_leads_to_its_line_in_a_program_or_a_plugin() {
+test_a_site_leads_to_its_line_in_a_program_or_a_plugin() {
     need addr2line
     build fixed workload.o -ldl -no-pie
     for program in workload fixed; do
@@ -163,7 +163,7 @@ a_site_leads_to_its_line_in_a_program_or_a_plugin() {
     reports '.sites[0] | [.symbol, .module]' "[\"plugin_copy\",\"$PWD/plugin.so\"]"
 }
 
-a_spoiled_tally_harms_nobody() {
+test_a_spoiled_tally_harms_nobody() {
     exits 0 env LD_PRELOAD="$preload" SMARTCOPY_PROFILE="$PWD/data" ./workload copy_forms
     cmp data <(head -c 2M /dev/zero)
     # shellcheck disable=SC2016 # for the inner shell
@@ -179,7 +179,7 @@ misses() {
     reports .verdict '"unknown"'
 }
 
-a_child_that_is_not_reached_is_named_however_it_was_started() {
+test_a_child_that_is_not_reached_is_named_however_it_was_started() {
     build_static
     for name in {a..f}; do ln static "$name"; done
     misses "the child 'a', among others" ./workload launch ./{a..f}
@@ -187,7 +187,7 @@ a_child_that_is_not_reached_is_named_however_it_was_started() {
     misses "the child 'workload'" sh -c './workload copy; env -i ./workload copy; ./workload copy'
 }
 
-scripts_the_loader_and_failed_starts_are_no_gap() {
+test_scripts_the_loader_and_failed_starts_are_no_gap() {
     printf '#!/bin/sh\nexit 0\n' >script
     echo 'exit 0' >bare-script
     chmod +x script bare-script
@@ -196,7 +196,7 @@ scripts_the_loader_and_failed_starts_are_no_gap() {
     reports '[.warning, .unseen_programs]' '[null,[]]'
 }
 
-copies_that_go_elsewhere_are_a_gap() {
+test_copies_that_go_elsewhere_are_a_gap() {
     build_static
     misses 'static is statically linked' ./static
     echo 'void *memcpy(void *d, const void *s, unsigned long n) {
@@ -208,7 +208,7 @@ copies_that_go_elsewhere_are_a_gap() {
     LD_PRELOAD=$PWD/own.so misses 'another preload takes the copies' ./workload copy
 }
 
-a_seccomp_filter_meets_no_call_of_the_profilers() {
+test_a_seccomp_filter_meets_no_call_of_the_profilers() {
     local programs=$BUILDDIR/tests/preload stat=4 getrusage=98 mincore=27 reboot=169
     misses 'guards set up a sandbox' "$programs/guards" filtered_by_prctl
     misses 'jail set up a sandbox' "$programs/jail" not $stat $getrusage $mincore ./workload every_allocator
@@ -217,20 +217,4 @@ a_seccomp_filter_meets_no_call_of_the_profilers() {
     exits 0 "$programs/jail" not $reboot "$SMARTCOPY" profile ./workload every_allocator
 }
 
-it a_seccomp_filter_meets_no_call_of_the_profilers
-it a_huge_heap_is_not_advised_where_it_would_not_be_had
-it the_answer_comes_first_and_follows_this_cpu
-it the_cliff_is_no_reason_for_a_fix_that_is_on
-it the_check_runs_the_same_words
-it the_json_keeps_its_keys
-it the_window_is_that_of_the_glibc_in_each_process
-it a_program_that_brings_an_old_glibc_is_profiled
-it each_writer_counts_the_fresh_pages_that_it_fills
-it fortify_checks_still_abort
-it signal_handlers_count
-it calls_from_resolvers_and_constructors_work
-it a_site_leads_to_its_line_in_a_program_or_a_plugin
-it a_spoiled_tally_harms_nobody
-it a_child_that_is_not_reached_is_named_however_it_was_started
-it scripts_the_loader_and_failed_starts_are_no_gap
-it copies_that_go_elsewhere_are_a_gap
+check_each_test prepared

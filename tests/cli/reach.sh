@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Which fixes reach which programs: what `run --explain` foresees, what `run` warns of, and what
 # `status` then finds in the process, must all agree.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/cli/live.sh
 source "$SRCDIR/tests/cli/live.sh"
 

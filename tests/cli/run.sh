@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # smartcopy run: what it puts in the environment. reach.sh has its verdicts.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
+# shellcheck source=tests/cli/report.sh
+source "$SRCDIR/tests/cli/report.sh"
 
 unset LD_PRELOAD LD_LIBRARY_PATH GLIBC_TUNABLES SMARTCOPY_TUNABLES
 folder=$(realpath "$LIBS")
@@ -22,7 +22,7 @@ gives() {
     lacks "$err" smartcopy:
 }
 
-chooses_by_cpu() {
+test_one_build_chooses_by_the_cpu() {
     need_qemu
     local zen3=(qemu-x86_64 -cpu EPYC-Milan "$SMARTCOPY" run)
     local zen2=(qemu-x86_64 -cpu EPYC-Rome "$SMARTCOPY" run)
@@ -38,26 +38,26 @@ chooses_by_cpu() {
     gives "$memcpy unset" "${zen3[@]}" --no-io --no-tunable
 }
 
-flags_force_each_fix() {
+test_flags_force_each_fix_and_the_last_wins() {
     gives "unset $tunable" "$SMARTCOPY" run "${all[@]}" --no-memcpy
     gives "$memcpy unset" "$SMARTCOPY" run "${all[@]}" --no-tunable --huge-heap --no-huge-heap
     gives "$prefault:$io:$memcpy $tunable" "$SMARTCOPY" run --prefault "${all[@]}" --io
 }
 
-keeps_what_the_user_set() {
+test_the_users_preloads_come_first_and_their_tunables_stay() {
     gives "libm.so.6 libdl.so.2:$memcpy $tunable:glibc.malloc.arena_max=1" \
         env LD_PRELOAD='libm.so.6 libdl.so.2' GLIBC_TUNABLES=glibc.malloc.arena_max=1 \
         "$SMARTCOPY" run "${all[@]}"
 }
 
-keeps_the_users_threshold_and_warns() {
+test_the_users_threshold_stays_with_a_warning() {
     local theirs=glibc.cpu.x86_rep_movsb_threshold=4096
     exits 0 env GLIBC_TUNABLES=$theirs "$SMARTCOPY" run --tunable printenv GLIBC_TUNABLES
     equal "$out" $theirs
     matches "$err" "warning: the glibc tunable will miss: .*$theirs"
 }
 
-nests() {
+test_a_nested_run_adds_nothing_twice_and_can_turn_a_fix_off() {
     local outer=(env LD_PRELOAD=libm.so.6 "$SMARTCOPY" run "${all[@]}" "$SMARTCOPY" run "${all[@]}")
     gives "libm.so.6:$memcpy $tunable" "${outer[@]}"
     gives "libm.so.6 unset" "${outer[@]}" --no-memcpy --no-tunable
@@ -75,7 +75,7 @@ heap_has() {
         sed -E 's/glibc.malloc.//; s/=0x.*//' | sort | xargs)" "$1"
 }
 
-huge_heap_yields_to_the_user() {
+test_huge_heap_yields_to_the_user() {
     local ours="hugetlb=1 mmap_threshold top_pad trim_threshold" inner=("$SMARTCOPY" run --no-tunable)
     heap_has "$ours" A=1 "${inner[@]}" --huge-heap
     heap_has "" A=1 "${inner[@]}" --no-huge-heap
@@ -91,7 +91,7 @@ huge_heap_yields_to_the_user() {
 }
 
 # The warning is of a prefault_min that stays. SIGPIPE, SIGXFSZ or a wait would stop the program.
-starts_whatever_stderr_is() {
+test_a_warning_that_cannot_be_written_stops_nothing() {
     local warns=(env SMARTCOPY_TUNABLES=prefault_min=never timeout 60 "$SMARTCOPY" run --prefault
         grep '^Sig[BI]' /proc/self/status)
     local bare
@@ -117,7 +117,7 @@ tunables_become() {
     matches "$(sed -n 's/^SMARTCOPY_TUNABLES=//p' <<<"$out")" "^$2\$"
 }
 
-prefault_keeps_the_users_tunables() {
+test_prefault_keeps_the_users_tunables() {
     local ours='prefault_min=[0-9]+' inner=("$SMARTCOPY" run)
     tunables_become '' "$ours" --prefault
     tunables_become stream_min=8M "$ours:stream_min=8M" --prefault "${inner[@]}" --prefault
@@ -133,7 +133,7 @@ prefault_keeps_the_users_tunables() {
     matches "$err" "copy prefault and the read prefault will miss: .*never, which stays"
 }
 
-becomes_the_program() {
+test_the_program_gets_our_process_arguments_files_and_signals() {
     exits 7 "$SMARTCOPY" run sh -c 'exit 7'
     exits 0 "$SMARTCOPY" run printf '[%s]' --help '' 'a b'
     equal "$out" '[--help][][a b]'
@@ -146,28 +146,22 @@ becomes_the_program() {
     equal "$(<pid)" $!
 }
 
-refuses() {
-    exits 2 "$SMARTCOPY" run "${@:2}"
-    equal "$out" ""
-    matches "$err" "$1"
-}
-
-names_a_wrong_call() {
+test_a_wrong_call_exits_2_and_names_the_cause() {
     touch plain
-    refuses "no program to run"
-    refuses "no program to run" --only-if-affected --
-    refuses "unknown .* option '--fast'" --fast true
-    refuses "'yaml' is neither" --print-env=yaml
-    refuses "needs an equals sign: --print-env=plain" --print-env plain
-    refuses "choose one" --explain --print-env
-    refuses "cannot run 'no-such-program': No such file" no-such-program
-    refuses "cannot run 'no-such-program': No such file" --explain no-such-program
-    refuses "cannot run '': No such file" ''
-    refuses "cannot run './plain': Permission denied" ./plain
-    refuses "cannot run '/': Is a directory" /
+    refused "no program to run" run
+    refused "no program to run" run --only-if-affected --
+    refused "unknown .* option '--fast'" run --fast true
+    refused "'yaml' is neither" run --print-env=yaml
+    refused "needs an equals sign: --print-env=plain" run --print-env plain
+    refused "choose one" run --explain --print-env
+    refused "cannot run 'no-such-program': No such file" run no-such-program
+    refused "cannot run 'no-such-program': No such file" run --explain no-such-program
+    refused "cannot run '': No such file" run ''
+    refused "cannot run './plain': Permission denied" run ./plain
+    refused "cannot run '/': Is a directory" run /
 }
 
-print_env_is_for_a_shell() {
+test_print_env_quotes_for_a_shell_and_runs_nothing() {
     local odd="a'b\$(touch injected)=1"
     exits 0 env GLIBC_TUNABLES="$odd" "$SMARTCOPY" run "${all[@]}" --print-env touch ran
     matches "$out" '# Right for this CPU only: '
@@ -175,7 +169,7 @@ print_env_is_for_a_shell() {
     [[ ! -e injected && ! -e ran ]]
 }
 
-plain_env_quotes_only_where_it_must() {
+test_plain_env_quotes_only_where_it_must() {
     exits 0 "$SMARTCOPY" run "${all[@]}" --print-env=plain
     equal "$(grep -v '^#' <<<"$out")" "LD_PRELOAD=$(realpath "$MEMCPY_PRELOAD")"$'\n'"GLIBC_TUNABLES=$tunable"
     local odd=$'a\'"\\ `touch injected`$(touch injected)\n=1'
@@ -186,28 +180,28 @@ plain_env_quotes_only_where_it_must() {
     matches "$out" $'GLIBC_TUNABLES=\n'
 }
 
-json_has_fixes_and_variables() {
+test_json_has_fixes_and_variables() {
     need jq
     exits 0 "$SMARTCOPY" run "${all[@]}" --json sh
     equal "$(jq -r '[(.fixes | keys_unsorted[]), .fixes[].status, .environment[]] | join(" ")' <<<"$out")" \
         "memcpy tunable io prefault prefault_reads huge_heap reaches reaches off off off off $memcpy $tunable"
 }
 
-works_from_a_moved_prefix() {
+test_a_moved_prefix_works() {
     make -s -C "$BUILDDIR" install-exec DESTDIR="$PWD/moved" >/dev/null
     exits 0 "$(find moved -type f -name smartcopy)" run "${all[@]}" cat /proc/self/maps
     equal "$err" ""
     matches "$out" "/moved/[^ ]*/libsmartcopy-memcpy.so"
 }
 
-warns_of_an_unusable_prefix() {
+test_a_prefix_that_the_loader_cannot_be_given_is_warned_of() {
     copy_the_build a:b
     exits 0 "$copy" run --memcpy echo ran
     equal "$out" ran
     matches "$err" "memcpy preload will miss: the loader cannot be given the path"
 }
 
-leaves_out_a_preload_on_a_noexec_mount() {
+test_a_preload_on_a_noexec_mount_is_left_out() {
     need unshare
     unshare -rm true || skip "a mount namespace cannot be made here"
     copy_the_build noexec
@@ -218,27 +212,11 @@ leaves_out_a_preload_on_a_noexec_mount() {
     matches "$err" '^smartcopy: warning: the memcpy preload will miss: [^ ]+ is on a noexec mount'
 }
 
-warns_of_a_missing_preload() {
+test_a_missing_preload_is_warned_of() {
     cp "$SMARTCOPY" alone
     exits 0 ./alone run --memcpy "${show[@]}"
     [[ $out != */libsmartcopy-memcpy.so* ]] || skip "smartcopy is installed on this machine"
     matches "$err" "libsmartcopy-memcpy.so is not installed"
 }
 
-check_preloaded "one build chooses rightly as Zen 3, 2 and 1, and Intel" chooses_by_cpu
-check_preloaded "flags force each fix on or off, and the last wins" flags_force_each_fix
-check_preloaded "the user's preloads come first, and their tunables are kept" keeps_what_the_user_set
-check_preloaded "the user's own threshold stays, with a warning" keeps_the_users_threshold_and_warns
-check_preloaded "a nested run adds nothing twice, and can turn a fix off" nests
-check_preloaded "--huge-heap yields to the user's own settings" huge_heap_yields_to_the_user
-check_preloaded "a warning that cannot be written stops nothing" starts_whatever_stderr_is
-check_preloaded "--prefault keeps the user's own tunables" prefault_keeps_the_users_tunables
-check_preloaded "the program gets our process, arguments, files and signals" becomes_the_program
-check_preloaded "a wrong call exits 2 and names the cause" names_a_wrong_call
-check_preloaded "--print-env quotes for a shell and runs nothing" print_env_is_for_a_shell
-check_preloaded "--print-env=plain quotes only where it must" plain_env_quotes_only_where_it_must
-check_preloaded "--json has the fixes and the variables" json_has_fixes_and_variables
-check_preloaded "a moved prefix works" works_from_a_moved_prefix
-check_preloaded "a prefix that the loader cannot be given is warned of" warns_of_an_unusable_prefix
-check_preloaded "a preload on a noexec mount is left out" leaves_out_a_preload_on_a_noexec_mount
-check_preloaded "a missing preload is warned of" warns_of_a_missing_preload
+check_each_test with_preloads

@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
 # The recipes of docs/running.md, on real servers that listen on unix sockets only.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/cli/live.sh
 source "$SRCDIR/tests/cli/live.sh"
 

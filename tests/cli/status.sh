@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
 # smartcopy status. reach.sh has it on each kind of program, and services.sh on real servers.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/cli/live.sh
 source "$SRCDIR/tests/cli/live.sh"
 
-tells_on_from_off() {
+test_tells_on_from_off_with_the_environment_overwritten() {
     start "${run[@]}" ./idle wipe
     status_is 0 "$pid"
     holds "[.status, .expected, .complete, (.processes[] | .pid, .name, [.fixes[].status])] == [
@@ -29,14 +27,14 @@ tunable_is() {
     all_have tunable "${@:2}"
 }
 
-reads_the_tunable_that_glibc_obeys() {
+test_reads_the_tunable_that_glibc_obeys() {
     local key=glibc.cpu.x86_rep_movsb_threshold
     tunable_is $key=0x40000000:$key=8192 off "8 KiB"
     tunable_is $key=2147483648 on
     tunable_is $key=0x100000:glibc.cpu.x86_non_temporal_threshold=0x100000 unneeded
 }
 
-reads_prefault_min() {
+test_reads_prefault_min() {
     start env SMARTCOPY_TUNABLES=prefault_min=3M "${run[@]}" --prefault ./idle wipe
     status_is 0 "$pid" --prefault
     all_have prefault on "from 3 MiB"
@@ -49,7 +47,7 @@ reads_prefault_min() {
     status_is 0 "$pid" --prefault
 }
 
-finds_a_descendant_that_lost_the_fixes() {
+test_finds_a_descendant_that_lost_the_fixes() {
     # shellcheck disable=SC2016 # for the inner shell
     start "${run[@]}" sh -c 'sh -c "env -i ./idle & echo \$! >grandchild; wait" & wait'
     await test -s grandchild
@@ -59,7 +57,7 @@ finds_a_descendant_that_lost_the_fixes() {
     holds ".processes | .[2].pid == $(<grandchild) and .[2].parent == .[1].pid"
 }
 
-sees_a_preload_that_was_replaced() {
+test_a_preload_that_was_replaced_on_disk_is_still_on() {
     copy_the_build upgraded
     start "$copy" run "${fixes[@]}" ./idle
     rm -r upgraded
@@ -67,7 +65,7 @@ sees_a_preload_that_was_replaced() {
     all_have io on "replaced or removed"
 }
 
-sees_a_preload_step_aside() {
+test_a_preload_that_stepped_aside_is_off() {
     start "${run[@]}" ./idle sandbox
     status_is 1 "$pid"
     all_have io off "stepped aside for a seccomp filter"
@@ -77,14 +75,14 @@ sees_a_preload_step_aside() {
     all_have memcpy off "stepped aside for another library"
 }
 
-sees_a_preload_that_came_late() {
+test_a_preload_that_was_loaded_after_libc_is_off() {
     build late "${cc[@]}" -DDLOPEN="\"$MEMCPY_PRELOAD\"" -ldl
     start ./late
     status_is 1 "$pid"
     all_have memcpy off "after libc"
 }
 
-leaves_out_zombies() {
+test_leaves_out_zombies() {
     start "${run[@]}" ./idle zombie
     status_is 0 "$pid"
     holds '.processes | length == 1'
@@ -92,7 +90,7 @@ leaves_out_zombies() {
     refused "has exited" status "$(pgrep -P "$pid")"
 }
 
-follows_threads() {
+test_a_thread_stands_for_its_process_even_after_the_first_has_exited() {
     start "${run[@]}" ./idle thread
     await grep -q '^State:.Z' "/proc/$pid/status"
     local thread
@@ -102,14 +100,14 @@ follows_threads() {
     done
 }
 
-survives_children_that_come_and_go() {
+test_children_that_come_and_go_raise_no_alarm() {
     start "${run[@]}" sh -c 'echo ready; while sleep 0.001; do :; done'
     for _ in {1..5}; do
         status_is 0 "$pid"
     done
 }
 
-without_permission_it_is_unknown() {
+test_without_permission_it_is_unknown() {
     need_another_user
     copy_the_build shared
     start "${run[@]}" ./idle
@@ -117,7 +115,7 @@ without_permission_it_is_unknown() {
     holds '[.status, .processes[].fixes[].status] | unique == ["unknown"]'
 }
 
-with_the_mappings_alone_it_tells_what_is_absent() {
+test_with_the_mappings_alone_it_tells_what_is_absent() {
     need_another_user
     copy_the_build shared
     start "${run[@]}" ./idle
@@ -128,7 +126,7 @@ with_the_mappings_alone_it_tells_what_is_absent() {
     holds '[.processes[].fixes[].status] == ["unknown", "unknown", "unknown", "unknown", "off", "unknown"]'
 }
 
-hidden_descendants_are_unknown() {
+test_hidden_descendants_are_unknown() {
     need_another_user
     unshare -pfm mount -t proc -o hidepid=2 proc /proc || skip "/proc cannot be mounted here"
     copy_the_build shared
@@ -138,7 +136,7 @@ hidden_descendants_are_unknown() {
     holds '.status == "unknown" and (.complete | not)'
 }
 
-names_stay_text() {
+test_names_stay_text() {
     start "${run[@]}" ./idle name $'a) Z 1 "\e[2J\n\xff'
     status_is 0 "$pid"
     holds '.processes[0].name == "a) Z 1 \"\u001b[2J\n\ufffd"'
@@ -155,19 +153,5 @@ wrong_calls() {
     refused "unexpected argument '2'" status -- 1 2
 }
 
-check_preloaded "it tells on from off, with the environment overwritten" tells_on_from_off
-check_preloaded "it reads the tunable that glibc obeys" reads_the_tunable_that_glibc_obeys
-check_preloaded "it reads the prefault_min in force" reads_prefault_min
-check_preloaded "a descendant that lost the fixes is found" finds_a_descendant_that_lost_the_fixes
-check_preloaded "a preload that was replaced on disk is still on" sees_a_preload_that_was_replaced
-check_preloaded "one that stepped aside is off" sees_a_preload_step_aside
-check_preloaded "so is one that was loaded after libc" sees_a_preload_that_came_late
-check_preloaded "zombies are left out" leaves_out_zombies
-check_preloaded "a thread stands for its process, even after the first has exited" follows_threads
-check_preloaded "children that come and go raise no alarm" survives_children_that_come_and_go
-check_preloaded "without permission all is unknown" without_permission_it_is_unknown
-check_preloaded "with the mappings alone, it tells only what is not loaded" \
-    with_the_mappings_alone_it_tells_what_is_absent
-check_preloaded "descendants that /proc hides are unknown" hidden_descendants_are_unknown
-check_preloaded "a process's name stays text" names_stay_text
+check_each_test with_preloads
 check "a wrong call exits 2 and names the cause" wrong_calls

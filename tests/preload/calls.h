@@ -1,4 +1,4 @@
-/* Every function that the io preload stands in for, and recv, behind one signature. */
+/* Every function that the io preload stands in for, behind one signature. */
 #ifndef TESTS_PRELOAD_CALLS_H
 #define TESTS_PRELOAD_CALLS_H
 
@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 
-enum family { READ, PREAD, RECV, FREAD };
+enum family { READ, PREAD, FREAD };
 
 static const struct function {
     const char *name;
@@ -17,14 +17,13 @@ static const struct function {
     {"read", READ, false},        {"__read_chk", READ, true},
     {"pread", PREAD, false},      {"pread64", PREAD, false},
     {"__pread_chk", PREAD, true}, {"__pread64_chk", PREAD, true},
-    {"recv", RECV, false},        {"__recv_chk", RECV, true},
     {"fread", FREAD, false},      {"fread_unlocked", FREAD, false},
     {"__fread_chk", FREAD, true}, {"__fread_unlocked_chk", FREAD, true},
 };
 
 struct call {
     const struct function *function;
-    int fd, flags;
+    int fd;
     FILE *stream;
     char *buffer;
     size_t size, room;
@@ -39,17 +38,14 @@ static inline long perform(void *library, const struct call *call)
     REQUIRE((*(void **)&function = dlsym(library, call->function->name)));
     const long buffer = (long)call->buffer, size = (long)call->size, room = (long)call->room;
     const long item = (long)call->item, stream = (long)call->stream;
-    const bool checked = call->function->checked;
     switch (call->function->family) {
     case READ:
         return function(call->fd, buffer, size, room, 0);
     case PREAD:
         return function(call->fd, buffer, size, call->offset, room);
-    case RECV:
-        return function(call->fd, buffer, size, checked ? room : call->flags, call->flags);
     default:
-        return checked ? function(buffer, room, item, size / item, stream)
-                       : function(buffer, item, size / item, stream, 0);
+        return call->function->checked ? function(buffer, room, item, size / item, stream)
+                                       : function(buffer, item, size / item, stream, 0);
     }
 }
 

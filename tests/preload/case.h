@@ -18,21 +18,29 @@ static inline _Noreturn void fail(const char *file, int line, const char *condit
     _exit(1);
 }
 
-struct test_case {
+static struct test_case {
     const char *name;
     void (*run)(void);
-};
+    const struct test_case *next;
+} const *cases;
 
-/* clang-format off */
-#define CASE(name) {#name, name}
-/* clang-format on */
+/* Defines a function that run_case can find by its name. */
+#define CASE(name)                                            \
+    static void name(void);                                   \
+    __attribute__((constructor)) static void add_##name(void) \
+    {                                                         \
+        static struct test_case added = {#name, name, NULL};  \
+        added.next = cases;                                   \
+        cases = &added;                                       \
+    }                                                         \
+    static void name(void)
 
 /* The main function of `PROGRAM CASE [ARG...]`, which exits 0 if that case holds. */
-static inline int run_case(const struct test_case *cases, size_t count, int argc, char **argv)
+static inline int run_case(int argc, char **argv)
 {
-    for (size_t i = 0; argc >= 2 && i < count; i++)
-        if (strcmp(argv[1], cases[i].name) == 0) {
-            cases[i].run();
+    for (const struct test_case *each = cases; argc >= 2 && each; each = each->next)
+        if (strcmp(argv[1], each->name) == 0) {
+            each->run();
             return 0;
         }
     fprintf(stderr, "usage: %s CASE\n", argv[0]);

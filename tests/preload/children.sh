@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
 # Whatever starts under `smartcopy run` works as it does bare: sandboxed, sanitized or 32-bit.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 

@@ -12,17 +12,6 @@ enum { SIZE = 200 };
 
 /* The plain functions ignore the fourth argument, which is the destination's size. */
 typedef void *copy_fn(void *dst, const void *src, size_t n, size_t room);
-extern copy_fn old_memcpy, new_memcpy, any_memmove, any_mempcpy, memcpy_chk, memmove_chk,
-    mempcpy_chk, any_memset, memset_chk;
-__asm__(".symver old_memcpy, memcpy@GLIBC_2.2.5\n"
-        ".symver new_memcpy, memcpy@GLIBC_2.14\n"
-        ".symver any_memmove, memmove@GLIBC_2.2.5\n"
-        ".symver any_mempcpy, mempcpy@GLIBC_2.2.5\n"
-        ".symver memcpy_chk, __memcpy_chk@GLIBC_2.3.4\n"
-        ".symver memmove_chk, __memmove_chk@GLIBC_2.3.4\n"
-        ".symver mempcpy_chk, __mempcpy_chk@GLIBC_2.3.4\n"
-        ".symver any_memset, memset@GLIBC_2.2.5\n"
-        ".symver memset_chk, __memset_chk@GLIBC_2.3.4\n");
 
 static void report(int signal __attribute__((unused)), siginfo_t *info __attribute__((unused)),
                    void *context)
@@ -42,17 +31,19 @@ int main(int argc, char **argv)
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = report, .sa_flags = SA_SIGINFO}, NULL);
 
 /* Direct calls, not a table of addresses, so that lazy binding is tried too. */
-#define TRY(label, function)      \
-    if (strcmp(name, label) == 0) \
+#define TRY(function, symbol)                     \
+    extern copy_fn function;                      \
+    __asm__(".symver " #function ", " symbol);    \
+    if (strncmp(name, symbol, strlen(name)) == 0) \
     function(dst, src, SIZE, room)
-    TRY("memcpy@GLIBC_2.2.5", old_memcpy);
-    TRY("memcpy@GLIBC_2.14", new_memcpy);
-    TRY("memmove", any_memmove);
-    TRY("mempcpy", any_mempcpy);
-    TRY("__memcpy_chk", memcpy_chk);
-    TRY("__memmove_chk", memmove_chk);
-    TRY("__mempcpy_chk", mempcpy_chk);
-    TRY("memset", any_memset);
-    TRY("__memset_chk", memset_chk);
+    TRY(old_memcpy, "memcpy@GLIBC_2.2.5");
+    TRY(new_memcpy, "memcpy@GLIBC_2.14");
+    TRY(any_memmove, "memmove@GLIBC_2.2.5");
+    TRY(any_mempcpy, "mempcpy@GLIBC_2.2.5");
+    TRY(any_memset, "memset@GLIBC_2.2.5");
+    TRY(memcpy_chk, "__memcpy_chk@GLIBC_2.3.4");
+    TRY(memmove_chk, "__memmove_chk@GLIBC_2.3.4");
+    TRY(mempcpy_chk, "__mempcpy_chk@GLIBC_2.3.4");
+    TRY(memset_chk, "__memset_chk@GLIBC_2.3.4");
     return 1;
 }

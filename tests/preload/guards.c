@@ -65,7 +65,7 @@ static void signal_often(void)
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL);
 }
 
-static void interrupted(void)
+CASE(interrupted)
 {
     signal_often();
     for (uintptr_t round = 0; round < ROUNDS; round++)
@@ -73,7 +73,7 @@ static void interrupted(void)
 }
 
 /* At its exit, a thread would run any clean-up that was left registered. */
-static void jumped_out_of(void)
+CASE(jumped_out_of)
 {
     static char room[PAGE]; /* or the first fread could be left inside malloc */
     setvbuf(stream, room, _IOFBF, sizeof room);
@@ -87,7 +87,7 @@ static void jumped_out_of(void)
 }
 
 /* A read of a file is not interrupted, so a handler finds none of the data or all of it. */
-static void jumped_out_of_file(void)
+CASE(jumped_out_of_file)
 {
     enum { SIZE = sizeof words };
     signal_often();
@@ -100,7 +100,7 @@ static void jumped_out_of_file(void)
     }
 }
 
-static void mask_is_kept(void)
+CASE(mask_is_kept)
 {
     sigset_t mask;
     sigemptyset(&mask);
@@ -118,7 +118,7 @@ static void *read_for_ever(void *unused)
     return unused;
 }
 
-static void cancelled_on_file(void)
+CASE(cancelled_on_file)
 {
     pthread_t thread;
     REQUIRE(pthread_create(&thread, NULL, read_for_ever, NULL) == 0);
@@ -126,7 +126,7 @@ static void cancelled_on_file(void)
     REQUIRE(pthread_cancel(thread) == 0 && pthread_join(thread, NULL) == 0);
 }
 
-static void cancelled(void)
+CASE(cancelled)
 {
     for (uintptr_t round = 0; round < ROUNDS; round++) {
         pthread_t thread;
@@ -140,7 +140,7 @@ static void cancelled(void)
     read_file_again();
 }
 
-static void shared_offset(void)
+CASE(shared_offset)
 {
     enum { READERS = 4 };
     int *const seen = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -169,7 +169,7 @@ static void read_every_way(void)
     REQUIRE(fread(buffer, 1, PIECE, file_stream) == PIECE);
 }
 
-static void small_stack(void)
+CASE(small_stack)
 {
     static char stack[16 * KIB];
     static ucontext_t here, there;
@@ -183,7 +183,7 @@ static void small_stack(void)
 }
 
 /* The sixth argument comes on the stack, and fork returns twice. */
-static void raw_calls(void)
+CASE(raw_calls)
 {
     const long mapped = syscall(SYS_mmap, NULL, (long)PAGE, (long)PROT_READ, (long)MAP_PRIVATE,
                                 (long)file, (long)PIECE);
@@ -227,26 +227,26 @@ static void read_under(bool is_filtered)
     _exit(0);
 }
 
-static void filtered_by_prctl(void)
+CASE(filtered_by_prctl)
 {
     allow_filters_unseen();
     read_under(prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, tight_filter()) == 0);
 }
 
-static void filtered_by_syscall(void)
+CASE(filtered_by_syscall)
 {
     allow_filters_unseen();
     read_under(syscall(SYS_seccomp, (long)SECCOMP_SET_MODE_FILTER, 0L, tight_filter()) == 0);
 }
 
-static void filtered_by_assembly(void)
+CASE(filtered_by_assembly)
 {
     const long filter = (long)tight_filter();
     REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0);
     read_under(past_libc(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
 }
 
-static void filtered_unannounced(void)
+CASE(filtered_unannounced)
 {
     static const unsigned added[] = {SYS_statx, SYS_lseek, SYS_rt_sigprocmask, SYS_preadv};
     const long filter = (long)jail_of(false, added, COUNT_OF(added));
@@ -255,7 +255,7 @@ static void filtered_unannounced(void)
     read_under(past_libc(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
 }
 
-static void filtered_by_deep_binding(void)
+CASE(filtered_by_deep_binding)
 {
     int (*libcs_own)(int, ...);
     REQUIRE((*(void **)&libcs_own = dlsym(dlopen("libm.so.6", RTLD_NOW | RTLD_DEEPBIND), "prctl")));
@@ -264,7 +264,7 @@ static void filtered_by_deep_binding(void)
 }
 
 /* The filter arrives while the other thread is in a read. */
-static void filtered_by_another_thread(void)
+CASE(filtered_by_another_thread)
 {
     const struct sock_fprog *const filter = tight_filter();
     volatile const char *const last = buffer + sizeof words - PIECE;
@@ -282,23 +282,6 @@ static void filtered_by_another_thread(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(interrupted),
-        CASE(jumped_out_of),
-        CASE(jumped_out_of_file),
-        CASE(mask_is_kept),
-        CASE(cancelled),
-        CASE(cancelled_on_file),
-        CASE(shared_offset),
-        CASE(small_stack),
-        CASE(raw_calls),
-        CASE(filtered_by_prctl),
-        CASE(filtered_by_syscall),
-        CASE(filtered_by_assembly),
-        CASE(filtered_unannounced),
-        CASE(filtered_by_deep_binding),
-        CASE(filtered_by_another_thread),
-    };
     for (uint32_t i = 0; i < COUNT_OF(words); i++)
         words[i] = i;
     char name[] = "guards.XXXXXX";
@@ -306,5 +289,5 @@ int main(int argc, char **argv)
     REQUIRE(pwrite(file, words, sizeof words, 0) == sizeof words);
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && (stream = fdopen(ends[0], "r")));
     REQUIRE((file_stream = fdopen(file, "r")));
-    return run_case(cases, COUNT_OF(cases), argc, argv);
+    return run_case(argc, argv);
 }

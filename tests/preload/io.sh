@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # A program cannot tell that the io preload is there. reads.sh shows that it acts.
 # For a longer search than CI's, set SEED and TRIALS.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 

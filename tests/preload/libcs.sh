@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
 # A child inherits LD_PRELOAD whatever its C library. Every preload must load there in silence.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 

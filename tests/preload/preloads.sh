@@ -1,5 +1,7 @@
 # shellcheck shell=bash
-# What the tests of the preloads share, after tests/tap.sh.
+# What the tests of the preloads start from.
+# shellcheck source=tests/tap.sh
+source "$SRCDIR/tests/tap.sh"
 
 # shellcheck disable=SC2034 # for the scripts that source this one
 MEMCPY_PRELOAD=$LIBS/libsmartcopy-memcpy.so IO_PRELOAD=$LIBS/libsmartcopy-io.so
@@ -7,24 +9,6 @@ MEMCPY_PRELOAD=$LIBS/libsmartcopy-memcpy.so IO_PRELOAD=$LIBS/libsmartcopy-io.so
 # Or in a container the io preload would step aside wherever a test loads it without `smartcopy run`.
 SMARTCOPY_FILTERS_TRIED=$(awk '/^Seccomp_filters:/ { print $2 }' /proc/self/status)
 export SMARTCOPY_FILTERS_TRIED
-
-# need_built PRELOAD... The loader only warns of a preload that it cannot load, and the test
-# would then prove nothing.
-need_built() {
-    local preload
-    for preload; do
-        [[ -f $preload ]] || fail "$preload was not built"
-        if grep -Eqa '__(a|t|m)san_init' "$preload"; then
-            skip "a preload built with a sanitizer cannot go into other programs"
-        fi
-    done
-}
-
-# A version manager leaves a command on PATH even where it has no version for this user.
-need_working() {
-    need "$1"
-    "$1" --version || skip "$1 does not run here"
-}
 
 need_strace() {
     need strace
@@ -73,7 +57,18 @@ check_preloaded() {
     check "$1" with_preloads "${@:2}"
 }
 
+# The loader only warns of a preload that it cannot load, and the test would then prove nothing.
 with_preloads() {
-    need_built "$MEMCPY_PRELOAD" "$IO_PRELOAD"
+    [[ -f $MEMCPY_PRELOAD && -f $IO_PRELOAD ]] || fail "the preloads were not built"
+    ! grep -Eqa '__(a|t|m)san_init' "$MEMCPY_PRELOAD" "$IO_PRELOAD" ||
+        skip "a preload built with a sanitizer cannot go into other programs"
     "$@"
+}
+
+# check_each_test WRAPPER: gives it every function test_NAME, and reports that by its name.
+check_each_test() {
+    local name
+    for name in $(compgen -A function test_ | cut -d_ -f2-); do
+        check "${name//_/ }" "$1" "test_$name"
+    done
 }

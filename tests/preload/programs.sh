@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
 # Real programs do real work, bare and under the fixes, with the same output and status.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
@@ -77,7 +75,8 @@ bound_to() {
 
 # behaves PROGRAM STATUS: also with every symbol bound at the start.
 behaves() {
-    need_working "$1"
+    need "$1"
+    "$1" --version || skip "$1 does not run here" # a version manager may have no version for us
     record "$1" bare
     matches "$(<"$1.bare")" "^.+stderr:.*status: $2\$"
     record "$1" fixed "$SMARTCOPY" run --memcpy --io --tunable --

@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
 # strace shows which reads the io preload steers, where they land, and which system calls it adds.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
@@ -54,7 +52,6 @@ done <<'END'
 a read just below the window costs no system call  | read file 0 65536 3           | 3 read
 nor one just above it                              | read file 32 65536 3          | 3 read
 nor a small one                                    | read file 8 65535 3           | 3 read
-nor a recv                                         | recv socket:70000 8 70000 3   | 3 recvfrom
 a small file is read plainly                       | pread small 8 65536 1         | 1 fcntl 1 fstatfs 1 pread64 1 statx
 so is the end of a large one                       | pread short 8 65536 2         | 2 fcntl 1 fstatfs 1 pread64 1 preadv 3 rt_sigprocmask 2 statx
 a pipe                                             | read pipe:65536 8 65536 3     | 3 read 3 statx

@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Every name and version under which a program can ask glibc for a copy or a fill leads to
 # our code.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 

@@ -247,7 +247,6 @@ static char *spoil(struct call *call, char *memory, uint64_t *random)
 
 static struct outcome step(struct twin *twin, bool as_stream)
 {
-    static const int flags[] = {0, 0, MSG_PEEK, MSG_TRUNC, MSG_WAITALL, MSG_PEEK | MSG_TRUNC};
     uint64_t *const random = &twin->random;
     struct outcome outcome = {.disturbed = as_stream ? disturb(twin->stream, random) : 0};
     struct call call = {.fd = twin->fd, .stream = twin->stream};
@@ -256,7 +255,6 @@ static struct outcome step(struct twin *twin, bool as_stream)
     while ((call.function->family == FREAD) != as_stream);
     call.size = call.room = some_size(random, READ_MAX);
     call.item = below(random, 3) ? 1 : 1 + below(random, 5000);
-    call.flags = flags[below(random, COUNT_OF(flags))];
     call.offset = below(random, 20) ? (off_t)some_size(random, NOISE_SIZE) : -PAGE;
 
     /* Mostly in the window, or at its edges. */

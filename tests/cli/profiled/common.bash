@@ -1,7 +1,5 @@
 # shellcheck shell=bash
 # What the tests of `smartcopy profile` start from.
-# shellcheck source=tests/tap.sh
-source "$SRCDIR/tests/tap.sh"
 # shellcheck source=tests/preload/preloads.sh
 source "$SRCDIR/tests/preload/preloads.sh"
 
@@ -34,10 +32,6 @@ prepared() {
     head -c 2M /dev/zero >data
     ulimit -c 0
     "$@"
-}
-
-it() {
-    check "${1//_/ }" prepared "$1"
 }
 
 # profiles STATUS ARGUMENT...

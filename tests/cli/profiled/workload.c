@@ -49,14 +49,14 @@ static void slow_copy(void)
 }
 
 /* [SIZE DISTANCE TIMES]... */
-static void copy(void)
+CASE(copy)
 {
     for (; *arguments; arguments += 3)
         for (size_t i = 0; i < number(2); i++)
             memcpy(to + number(1), from, number(0));
 }
 
-static void copy_forms(void)
+CASE(copy_forms)
 {
     char *const dst = to + 16;
     from[PAGE - 1] = 'x';
@@ -71,7 +71,7 @@ static void copy_forms(void)
 }
 
 /* WHICH */
-static void overflow(void)
+CASE(overflow)
 {
     switch (number(0)) {
     case 0:
@@ -92,14 +92,14 @@ static int open_data(int flags)
     return fd;
 }
 
-static void slow_reads(void)
+CASE(slow_reads)
 {
     for (int fd = open_data(O_RDONLY), i = 0; i < 500; i++)
         REQUIRE(pread(fd, to + 8, MIB / 4, 0) == MIB / 4);
 }
 
 /* BUFFER_OFFSET FILE_OFFSET: eleven calls of a page each. */
-static void read_forms(void)
+CASE(read_forms)
 {
     char *const buffer = to + number(0);
     const off_t at = (off_t)number(1);
@@ -119,7 +119,7 @@ static void read_forms(void)
 }
 
 /* BUFFER_OFFSET FILE_OFFSET: eight calls of a page each. */
-static void write_forms(void)
+CASE(write_forms)
 {
     char *const buffer = from + number(0);
     const off_t at = (off_t)number(1);
@@ -134,7 +134,7 @@ static void write_forms(void)
 }
 
 /* The second and fourth pieces are at distance 16, and the file ends 50 bytes into the fourth. */
-static void pieces(void)
+CASE(pieces)
 {
     const struct iovec list[] = {{to, 100}, {to + 116, 200}, {to, 300}, {to + 616, 400}};
     const int fd = open_data(O_RDWR);
@@ -142,7 +142,7 @@ static void pieces(void)
 }
 
 /* FIRST SIZE: of fread's two calls, the second lands at distance 16. The file ends mid-page. */
-static void read_stream(void)
+CASE(read_stream)
 {
     REQUIRE(truncate("data", 101000) == 0);
     FILE *const file = fopen("data", "r");
@@ -152,7 +152,7 @@ static void read_stream(void)
 }
 
 /* FIRST SIZE: likewise. */
-static void write_stream(void)
+CASE(write_stream)
 {
     FILE *const file = fopen("data", "w");
     setvbuf(file, to, _IOFBF, PAGE);
@@ -161,7 +161,7 @@ static void write_stream(void)
     REQUIRE(fclose(file) == 0);
 }
 
-static void stream_forms(void)
+CASE(stream_forms)
 {
     FILE *const file = fopen("data", "r"), *const memory = fmemopen(from, MIB, "r");
     REQUIRE(fread_unlocked(to + 16, MIB / 4, 1, file) &&
@@ -172,7 +172,7 @@ static void stream_forms(void)
     REQUIRE(fread(to, 0, 5, file) == 0 && fread(to, 5, 0, file) == 0);
 }
 
-static void errors(void)
+CASE(errors)
 {
     int ends[2];
     REQUIRE(errno == 0 && !dlerror() && pipe(ends) == 0);
@@ -195,7 +195,7 @@ static char *map_fresh(size_t size)
 }
 
 /* Each writer, first into fresh memory and then again. "data" has 2 MiB. */
-static void fresh_forms(void)
+CASE(fresh_forms)
 {
     char *const block = map_fresh(64 * MIB);
     const int fd = open_data(O_RDONLY);
@@ -222,7 +222,7 @@ static void *filled(char *block, size_t size, size_t step)
 }
 
 /* These take 32 MiB in different ways. */
-static void small_blocks(void)
+CASE(small_blocks)
 {
     for (int i = 0; i < 32 << 10; i++)
         filled(malloc(1000), 1000, 500);
@@ -234,13 +234,13 @@ static void *take_small_blocks(void *unused)
     return unused;
 }
 
-static void in_a_thread(void)
+CASE(in_a_thread)
 {
     pthread_t thread;
     REQUIRE(!pthread_create(&thread, NULL, take_small_blocks, NULL) && !pthread_join(thread, NULL));
 }
 
-static void every_allocator(void)
+CASE(every_allocator)
 {
     void *block;
     REQUIRE(posix_memalign(&block, 64, 8 * MIB) == 0);
@@ -249,29 +249,29 @@ static void every_allocator(void)
     filled(realloc(filled(calloc(4, MIB), 4 * MIB, PAGE), 16 * MIB), 16 * MIB, PAGE);
 }
 
-static void sparse_table(void)
+CASE(sparse_table)
 {
     free(filled(malloc(512 * MIB), 512 * MIB, 16 * PAGE));
 }
 
-static void own_mapping(void)
+CASE(own_mapping)
 {
     filled(map_fresh(32 * MIB), 32 * MIB, PAGE);
 }
 
-static void one_large_fill(void)
+CASE(one_large_fill)
 {
     memset(map_fresh(32 * MIB), 1, 32 * MIB);
 }
 
 /* PROGRAM [ARGUMENT...] */
-static void without_huge_pages(void)
+CASE(without_huge_pages)
 {
     REQUIRE(prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L) == 0 && execv(*arguments, arguments) == 0);
 }
 
 /* Six programs, each of which is started by another function. */
-static void launch(void)
+CASE(launch)
 {
     pid_t pid;
     char **const argv = arguments + 5;
@@ -290,7 +290,7 @@ static void launch(void)
 }
 
 /* PROGRAM [ARGUMENT...]: its stdout and stderr are a pipe that nobody reads. */
-static void into_a_closed_pipe(void)
+CASE(into_a_closed_pipe)
 {
     int ends[2];
     REQUIRE(pipe(ends) == 0 && close(ends[0]) == 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR);
@@ -311,7 +311,7 @@ static void *read_for_ever(void *fd)
     return NULL;
 }
 
-static void threads(void)
+CASE(threads)
 {
     pthread_t thread[THREADS];
     for (int i = 0; i < THREADS; i++)
@@ -325,7 +325,7 @@ static void threads(void)
 }
 
 /* One slow copy before the forks, and one in each child, which ends its own way. */
-static void children(void)
+CASE(children)
 {
     slow_copy();
     for (int way = 0; way < 3; way++) {
@@ -352,7 +352,7 @@ static void handle(int signal)
 }
 
 /* Prints how many slow copies it made. */
-static void signals(void)
+CASE(signals)
 {
     long made = 0;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = handle}, NULL);
@@ -364,7 +364,7 @@ static void signals(void)
 }
 
 /* Prints a line for each SIGTERM, until SIGUSR1. Creates "ready" once it can. */
-static void await_signals(void)
+CASE(await_signals)
 {
     sigset_t set;
     sigemptyset(&set);
@@ -378,7 +378,7 @@ static void await_signals(void)
 }
 
 /* LIBRARY */
-static void plugin(void)
+CASE(plugin)
 {
     void *const library = dlopen(arguments[0], RTLD_NOW);
     REQUIRE(library);
@@ -388,34 +388,6 @@ static void plugin(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(copy),
-        CASE(copy_forms),
-        CASE(overflow),
-        CASE(read_forms),
-        CASE(write_forms),
-        CASE(pieces),
-        CASE(read_stream),
-        CASE(write_stream),
-        CASE(stream_forms),
-        CASE(errors),
-        CASE(fresh_forms),
-        CASE(small_blocks),
-        CASE(every_allocator),
-        CASE(sparse_table),
-        CASE(own_mapping),
-        CASE(one_large_fill),
-        CASE(without_huge_pages),
-        CASE(launch),
-        CASE(into_a_closed_pipe),
-        CASE(threads),
-        CASE(children),
-        CASE(signals),
-        CASE(await_signals),
-        CASE(plugin),
-        CASE(in_a_thread),
-        CASE(slow_reads),
-    };
     arguments = argv + 2;
-    return run_case(cases, COUNT_OF(cases), argc, argv);
+    return run_case(argc, argv);
 }
