@@ -8,66 +8,53 @@
 #define THRESHOLDS(start, stop) \
     FEATURE("rep_movsb_threshold=" start) FEATURE("rep_movsb_stop_threshold=" stop)
 #define DEBIAN_12 THRESHOLDS("0x840", "0x80000")
+#define NO_SIZE THRESHOLDS("0xc00000", "0xc00000")
+#define FIX GLIBC_THRESHOLD_TUNABLE "=0x40000000"
 #define OLD_LOADER "--list-diagnostics: error while loading shared libraries"
 
+static const struct cpu zen2 = {.vendor = VENDOR_AMD, .uarch = UARCH_ZEN2};
 static const struct cpu zen3 = {.vendor = VENDOR_AMD, .uarch = UARCH_ZEN3, .features = CPU_ERMS};
+static const struct cpu zen4 = {
+    .vendor = VENDOR_AMD, .uarch = UARCH_ZEN4, .features = CPU_ERMS | CPU_AVX512F};
+static const struct cpu intel = {.vendor = VENDOR_INTEL, .family = 6, .features = CPU_ERMS};
 
-TEST(glibc_is_exposed_when_it_leaves_sizes_to_rep_movsb_on_a_cliff)
+TEST(a_glibc_is_judged_by_its_thresholds_or_else_by_its_release)
 {
-    static const struct {
-        const char *diagnostics;
+    static const struct row {
         enum exposed exposed;
-    } cases[] = {
-        {DEBIAN_12, EXPOSED_YES},
-        {THRESHOLDS("0x40000000", "0x80000"), EXPOSED_NO},
-        {THRESHOLDS("0xc00000", "0xc00000"), EXPOSED_NO},
-        {THRESHOLDS("0xc00000", "0xc00000") FEATURE("preferred.Prefer_ERMS=0x1"), EXPOSED_YES},
-        {DEBIAN_12 FEATURE("features[0x1].active[0x1]=0x128"), EXPOSED_NO},
-        {"", EXPOSED_UNKNOWN},
+        unsigned minor;
+        bool has_tunable;
+        const struct cpu *cpu;
+        const char *diagnostics, *tunables;
+    } rows[] = {
+        {EXPOSED_YES, 36, true, &zen3, DEBIAN_12, NULL},
+        {EXPOSED_NO, 36, true, &zen2, DEBIAN_12, NULL},
+        {EXPOSED_NO, 36, true, &intel, DEBIAN_12, NULL},
+        {EXPOSED_NO, 36, true, &zen3, THRESHOLDS("0x40000000", "0x80000"), NULL},
+        {EXPOSED_NO, 36, true, &zen3, NO_SIZE, NULL},
+        {EXPOSED_YES, 36, true, &zen3, NO_SIZE FEATURE("preferred.Prefer_ERMS=0x1"), NULL},
+        {EXPOSED_NO, 36, true, &zen3, DEBIAN_12 FEATURE("features[0x1].active[0x1]=0x128"), NULL},
+        {EXPOSED_UNKNOWN, 36, true, &zen3, "", NULL},
+        {EXPOSED_NO, 17, false, &zen3, OLD_LOADER, NULL},
+        {EXPOSED_YES, 20, false, &zen3, OLD_LOADER, NULL},
+        {EXPOSED_YES, 23, false, &zen2, OLD_LOADER, NULL},
+        {EXPOSED_YES, 23, false, &zen3, OLD_LOADER, NULL},
+        {EXPOSED_NO, 27, false, &zen2, OLD_LOADER, NULL},
+        {EXPOSED_NO, 27, false, &zen3, OLD_LOADER, NULL},
+        {EXPOSED_YES, 27, false, &zen4, OLD_LOADER, NULL},
+        {EXPOSED_YES, 28, true, &zen3, FEATURE("rep_movsb_threshold=0x0"), NULL},
+        {EXPOSED_UNKNOWN, 28, true, &zen3, FEATURE("rep_movsb_threshold=0x0"), FIX},
+        {EXPOSED_YES, 31, false, &zen3, OLD_LOADER, NULL},
+        {EXPOSED_YES, 31, false, &zen3, OLD_LOADER, FIX},
+        {EXPOSED_UNKNOWN, 31, false, &zen3, OLD_LOADER, "glibc.cpu.hwcaps=-ERMS"},
+        {EXPOSED_UNKNOWN, 0, false, &zen3, "", NULL},
     };
-    struct libc_evidence evidence = {.glibc = {.minor = 36, .has_tunable = true}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        evidence.diagnostics = cases[i].diagnostics;
-        assert_int_equal(exposure_judge(&zen3, &evidence).exposed, cases[i].exposed);
+    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        const struct libc_evidence evidence = {
+            {row->minor, row->has_tunable, false}, row->diagnostics, row->tunables};
+        if (exposure_judge(row->cpu, &evidence).exposed != row->exposed)
+            fail_msg("row %td is judged wrongly", row - rows);
     }
-    const struct cpu without_erms = {.vendor = VENDOR_AMD, .uarch = UARCH_ZEN2};
-    const struct cpu intel = {.vendor = VENDOR_INTEL, .family = 6, .features = CPU_ERMS};
-    evidence.diagnostics = DEBIAN_12;
-    assert_int_equal(exposure_judge(&without_erms, &evidence).exposed, EXPOSED_NO);
-    assert_int_equal(exposure_judge(&intel, &evidence).exposed, EXPOSED_NO);
-}
-
-TEST(a_glibc_that_tells_no_thresholds_is_judged_by_its_release)
-{
-    static const char fix[] = GLIBC_THRESHOLD_TUNABLE "=0x40000000";
-    static const struct {
-        struct libc_evidence evidence;
-        enum exposed exposed;
-    } cases[] = {
-        {{{.minor = 17}, OLD_LOADER, NULL}, EXPOSED_NO},
-        {{{.minor = 20}, OLD_LOADER, NULL}, EXPOSED_YES},
-        {{{.minor = 23}, OLD_LOADER, NULL}, EXPOSED_YES},
-        {{{.minor = 27}, OLD_LOADER, NULL}, EXPOSED_NO},
-        {{{.minor = 28, .has_tunable = true}, FEATURE("rep_movsb_threshold=0x0"), NULL},
-         EXPOSED_YES},
-        {{{.minor = 28, .has_tunable = true}, FEATURE("rep_movsb_threshold=0x0"), fix},
-         EXPOSED_UNKNOWN},
-        {{{.minor = 31}, OLD_LOADER, NULL}, EXPOSED_YES},
-        {{{.minor = 31}, OLD_LOADER, fix}, EXPOSED_YES},
-        {{{.minor = 31}, OLD_LOADER, "glibc.cpu.hwcaps=-ERMS"}, EXPOSED_UNKNOWN},
-        {{{.minor = 0}, "", NULL}, EXPOSED_UNKNOWN},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_int_equal(exposure_judge(&zen3, &cases[i].evidence).exposed, cases[i].exposed);
-
-    const struct cpu zen2 = {.vendor = VENDOR_AMD, .uarch = UARCH_ZEN2};
-    const struct cpu zen4 = {
-        .vendor = VENDOR_AMD, .uarch = UARCH_ZEN4, .features = CPU_ERMS | CPU_AVX512F};
-    const struct libc_evidence of_2_23 = {{.minor = 23}, OLD_LOADER, NULL};
-    const struct libc_evidence of_2_27 = {{.minor = 27}, OLD_LOADER, NULL};
-    assert_int_equal(exposure_judge(&zen2, &of_2_23).exposed, EXPOSED_YES);
-    assert_int_equal(exposure_judge(&zen2, &of_2_27).exposed, EXPOSED_NO);
-    assert_int_equal(exposure_judge(&zen4, &of_2_27).exposed, EXPOSED_YES);
 }
 
 TEST(a_loader_tells_its_release_by_its_text_or_else_its_name)
