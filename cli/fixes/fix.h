@@ -2,9 +2,9 @@
 #ifndef CLI_FIXES_FIX_H
 #define CLI_FIXES_FIX_H
 
-#include "cli/host/glibc.h"
 #include "cli/host/image.h"
 #include "cli/util/options.h"
+#include "cpudetect/cliff.h"
 
 enum fix {
     FIX_MEMCPY,
@@ -14,6 +14,12 @@ enum fix {
     FIX_PREFAULT_READS, /* --prefault asks for both */
     FIX_HUGE_HEAP,
     FIX_COUNT
+};
+
+struct glibc_setting {
+    const char *name; /* in GLIBC_TUNABLES; NULL ends a table */
+    uint64_t value;
+    const char *variable; /* an older way for the user to set it, or NULL */
 };
 
 struct fix_facts {

@@ -4,6 +4,7 @@
 #define CLI_FIXES_JUDGE_H
 
 #include "cli/fixes/fix.h"
+#include "cli/host/program.h"
 #include "cli/util/message.h"
 
 /* From best to worst, for one who expects the fix. */
@@ -26,9 +27,12 @@ struct evidence {
     struct verdict rivals[FIX_COUNT]; /* off where another library has the calls */
 };
 
-/* Call it for each library that comes before libc. */
+/* Call it for each library that comes before libc. It unmaps `file`. */
 void evidence_add_library(struct evidence *evidence, const char *path, struct bytes file);
 
 struct verdict judge(enum fix fix, const struct evidence *evidence);
+
+/* `verdicts` holds what fix_apply said of each fix, and is corrected for `program`. */
+void foresee(struct verdict verdicts[FIX_COUNT], const struct program *program);
 
 #endif

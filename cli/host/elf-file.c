@@ -41,14 +41,39 @@ struct bytes bytes_after(struct bytes whole, const char *wanted, size_t length)
     return bytes_from(whole, found ? (size_t)(found - whole.start) + length : whole.size);
 }
 
-bool elf_header(struct bytes file, Elf64_Ehdr *header)
+Elf64_Ehdr elf_header(struct bytes file)
 {
-    return ENTRY(file, 0, header) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0;
+    Elf64_Ehdr header;
+    const bool is_elf = ENTRY(file, 0, &header) && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    return is_elf ? header : (Elf64_Ehdr){0};
 }
 
-struct bytes elf_segments(struct bytes file, const Elf64_Ehdr *header)
+struct bytes elf_segments(struct bytes file)
 {
-    return bytes_slice(file, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
+    const Elf64_Ehdr header = elf_header(file);
+    return bytes_slice(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+}
+
+struct bytes elf_sections(struct bytes file)
+{
+    const Elf64_Ehdr header = elf_header(file);
+    return bytes_slice(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+}
+
+struct bytes elf_section(struct bytes file, size_t index)
+{
+    Elf64_Shdr section = {0};
+    ENTRY(elf_sections(file), index, &section);
+    return bytes_slice(file, section.sh_offset, section.sh_size);
+}
+
+struct elf_table elf_table(struct bytes file, Elf64_Word type)
+{
+    Elf64_Shdr section;
+    for (size_t i = 0; ENTRY(elf_sections(file), i, &section); i++)
+        if (section.sh_type == type)
+            return (struct elf_table){elf_section(file, i), elf_section(file, section.sh_link)};
+    return (struct elf_table){{file.start, 0}, {file.start, 0}};
 }
 
 bool elf_find_note(struct bytes notes, Elf64_Word type, int64_t *target)
@@ -60,28 +85,4 @@ bool elf_find_note(struct bytes notes, Elf64_Word type, int64_t *target)
         return false;
     *target = rest.start - notes.start + distance;
     return true;
-}
-
-struct bytes elf_sections(struct bytes file, const Elf64_Ehdr *header)
-{
-    return bytes_slice(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
-}
-
-struct bytes elf_section(struct bytes file, const Elf64_Ehdr *header, size_t index)
-{
-    Elf64_Shdr section;
-    return ENTRY(elf_sections(file, header), index, &section)
-               ? bytes_slice(file, section.sh_offset, section.sh_size)
-               : (struct bytes){file.start, 0};
-}
-
-struct elf_table elf_table(struct bytes file, const Elf64_Ehdr *header, Elf64_Word type)
-{
-    const struct bytes sections = elf_sections(file, header);
-    Elf64_Shdr section;
-    for (size_t i = 0; ENTRY(sections, i, &section); i++)
-        if (section.sh_type == type)
-            return (struct elf_table){elf_section(file, header, i),
-                                      elf_section(file, header, section.sh_link)};
-    return (struct elf_table){{file.start, 0}, {file.start, 0}};
 }

@@ -45,19 +45,17 @@ static inline bool bytes_entry(struct bytes table, size_t index, void *entry, si
 
 #define ENTRY(table, index, entry) bytes_entry(table, index, entry, sizeof *(entry))
 
-/* False if the file does not start like an ELF file, of whatever class. */
-bool elf_header(struct bytes file, Elf64_Ehdr *header);
+/* All zero, and so without tables, unless it starts like an ELF file of whatever class. */
+Elf64_Ehdr elf_header(struct bytes file);
 
-/* The table of program headers. */
-struct bytes elf_segments(struct bytes file, const Elf64_Ehdr *header);
+/* The tables of program headers and of section headers, and the contents of one section. */
+struct bytes elf_segments(struct bytes file);
+struct bytes elf_sections(struct bytes file);
+struct bytes elf_section(struct bytes file, size_t index);
 
 /* Looks through a PT_NOTE segment for one of base/note.h's. *target is what that points to,
  * counted from the segment's start. */
 bool elf_find_note(struct bytes notes, Elf64_Word type, int64_t *target);
-
-/* The table of section headers, and the contents of one section. */
-struct bytes elf_sections(struct bytes file, const Elf64_Ehdr *header);
-struct bytes elf_section(struct bytes file, const Elf64_Ehdr *header, size_t index);
 
 /* A section's entries, and the strings that they point into. */
 struct elf_table {
@@ -65,6 +63,6 @@ struct elf_table {
 };
 
 /* The first section of a type: a sound file has one table of each. Empty if there is none. */
-struct elf_table elf_table(struct bytes file, const Elf64_Ehdr *header, Elf64_Word type);
+struct elf_table elf_table(struct bytes file, Elf64_Word type);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CLI_HOST_EXPOSURE_H
 #define CLI_HOST_EXPOSURE_H
 
-#include "cli/host/glibc.h"
+#include "cli/host/image.h"
 #include "cli/report/report.h"
 #include "cpudetect/cliff.h"
 

@@ -1,4 +1,4 @@
-/* What an executable's bytes say about preloading into it. */
+/* What an executable's bytes say about preloading into it, and a glibc's about its release. */
 #ifndef CLI_HOST_IMAGE_H
 #define CLI_HOST_IMAGE_H
 
@@ -49,5 +49,23 @@ struct symbol {
 
 /* The function at an address. */
 struct symbol image_symbol_at(struct bytes file, uint64_t address);
+
+/* glibc gives no copy below this tunable's value to `rep movsb`. */
+#define GLIBC_THRESHOLD_TUNABLE "glibc.cpu.x86_rep_movsb_threshold"
+
+struct glibc {
+    unsigned minor;   /* 36 for glibc 2.36; 0 when not known */
+    bool has_tunable; /* it came with 2.32, and distributions have backported it */
+    bool has_hugetlb; /* its malloc can ask for huge pages, as from 2.35 */
+};
+
+/* `file` is glibc's loader or a static program, and `name` its file name. */
+struct glibc glibc_identify(struct bytes file, const char *name);
+
+/* By the file's name, which had the version in it until 2.34. */
+static inline bool is_libc(const char *path)
+{
+    return starts_with(basename(path), "libc.so") || starts_with(basename(path), "libc-2.");
+}
 
 #endif

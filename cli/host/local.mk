@@ -1,5 +1,5 @@
 libcli_a_SOURCES += base/note.h cli/host/elf-file.c cli/host/elf-file.h cli/host/exposure.c \
-	cli/host/exposure.h cli/host/glibc.c cli/host/glibc.h cli/host/host.c cli/host/host.h \
+	cli/host/exposure.h cli/host/host.c cli/host/host.h \
 	cli/host/image.c cli/host/image.h cli/host/paths.c cli/host/paths.h cli/host/process.c \
 	cli/host/process.h cli/host/program.c cli/host/program.h
 

@@ -87,7 +87,7 @@ static const char *read_image(struct program *program, enum depth depth)
     return interpreter;
 }
 
-static void note_privilege(struct program *program, enum privilege privilege, bool takes_effect)
+static void note_privilege(struct program *program, const char *privilege, bool takes_effect)
 {
     if (program->is_secure)
         return;
@@ -108,11 +108,11 @@ static void read_privilege(struct program *program)
     const bool honoured = !(mount.f_flag & ST_NOSUID);
     const bool ids_may_change = honoured && prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) != 1;
     if (file.st_mode & S_ISUID)
-        note_privilege(program, PRIVILEGE_SETUID, ids_may_change && file.st_uid != getuid());
+        note_privilege(program, "setuid", ids_may_change && file.st_uid != getuid());
     if ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP))
-        note_privilege(program, PRIVILEGE_SETGID, ids_may_change && file.st_gid != getgid());
+        note_privilege(program, "setgid", ids_may_change && file.st_gid != getgid());
     if (has_capabilities)
-        note_privilege(program, PRIVILEGE_CAPABILITIES, honoured && getuid() != 0);
+        note_privilege(program, "file capabilities", honoured && getuid() != 0);
 }
 
 /* The loader's first operand, or NULL. */
@@ -173,22 +173,19 @@ const char *program_rejects_preloads(const struct program *program)
 
 const char *program_ignores_variables(const struct program *program)
 {
-    static const char *const secure[] = {
-        [PRIVILEGE_SETUID] = "is setuid, so it ignores the loader's variables",
-        [PRIVILEGE_SETGID] = "is setgid, so it ignores the loader's variables",
-        [PRIVILEGE_CAPABILITIES] = "has file capabilities, so it ignores the loader's variables",
-    };
-    if (program->image.linkage == LINKAGE_UNKNOWN && !program->is_secure)
-        return "cannot be read as an executable or a script, so assume the worst";
-    return program->is_secure ? secure[program->privilege] : NULL;
+    if (program->is_secure)
+        return formatted("%s %s, so it ignores the loader's variables",
+                         starts_with(program->privilege, "set") ? "is" : "has", program->privilege);
+    return program->image.linkage == LINKAGE_UNKNOWN
+               ? "cannot be read as an executable or a script, so assume the worst"
+               : NULL;
 }
 
 const char *program_ignores_preloads(const struct program *program)
 {
     const enum linkage linkage = program->image.linkage;
-    const char *const rejection = program_rejects_preloads(program);
-    if (rejection)
-        return rejection;
+    if (program_rejects_preloads(program))
+        return program_rejects_preloads(program);
     if (linkage == LINKAGE_STATIC || linkage == LINKAGE_STATIC_GLIBC)
         return "is statically linked";
     if (linkage == LINKAGE_GLIBC && !program->is_secure && !program->image.has_sections)

@@ -2,17 +2,14 @@
 #ifndef CLI_HOST_PROGRAM_H
 #define CLI_HOST_PROGRAM_H
 
-#include "cli/host/glibc.h"
 #include "cli/host/image.h"
-
-enum privilege { PRIVILEGE_NONE, PRIVILEGE_SETUID, PRIVILEGE_SETGID, PRIVILEGE_CAPABILITIES };
 
 struct program {
     const char *path; /* for a script, that of its interpreter */
     bool is_script;
     struct image image;
-    struct glibc glibc; /* all zero if it has none */
-    enum privilege privilege;
+    struct glibc glibc;    /* all zero if it has none */
+    const char *privilege; /* "setuid", "setgid", "file capabilities" or NULL */
     bool is_secure; /* the privilege takes effect for this user, so our variables are ignored */
 };
 

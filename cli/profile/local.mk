@@ -1,7 +1,7 @@
 smartcopy_SOURCES += cli/profile/profile.c
 libcli_a_SOURCES += cli/profile/advice.c cli/profile/advice.h cli/profile/findings.c \
 	cli/profile/findings.h cli/profile/report.c cli/profile/supervise.c cli/profile/supervise.h \
-	cli/profile/witness.c cli/profile/witness.h preload/profile/tally.h
+	preload/profile/tally.h
 
 TESTS += tests/cli/profile.sh tests/cli/profile-process.sh
 EXTRA_DIST += tests/cli/profile.sh tests/cli/profile-process.sh tests/cli/profiled

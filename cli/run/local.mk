@@ -1,5 +1,4 @@
-smartcopy_SOURCES += cli/run/foresee.c cli/run/foresee.h cli/run/run.c cli/run/variables.c \
-	cli/run/variables.h
+smartcopy_SOURCES += cli/run/run.c cli/run/variables.c cli/run/variables.h
 
 if PRELOADS
 TESTS += tests/cli/run.sh tests/cli/reach.sh

@@ -3,7 +3,6 @@
 #include "cli/fixes/apply.h"
 #include "cli/fixes/sandbox.h"
 #include "cli/host/host.h"
-#include "cli/run/foresee.h"
 #include "cli/run/variables.h"
 #include "cli/util/memory.h"
 
@@ -146,20 +145,17 @@ static void warn(const struct outcomes *outcomes)
 
 static void report_program(struct report *report, const struct program *program)
 {
-    static const char *const privileges[] = {[PRIVILEGE_SETUID] = "setuid",
-                                             [PRIVILEGE_SETGID] = "setgid",
-                                             [PRIVILEGE_CAPABILITIES] = "file capabilities"};
     struct report *const path =
         report_string(report, "program", program->path ? "program" : NULL, program->path);
     if (program->is_script)
         report_append(path, " (the script's interpreter)");
     if (program->glibc.minor)
         report_text(report, "C library", "glibc 2.%u", program->glibc.minor);
-    report_string(report, "privilege", NULL, privileges[program->privilege]);
+    report_string(report, "privilege", NULL, program->privilege);
     if (program->privilege && !program->is_secure)
         report_text(report, "privilege",
                     "%s, with no effect on this run; where it has one, every fix misses",
-                    privileges[program->privilege]);
+                    program->privilege);
     report_bool(report, "dropin", NULL, program->image.has_dropin);
     if (program->image.has_dropin)
         report_text(report, "drop-in", "linked: its own copies and fills are smartcopy's");

@@ -43,7 +43,8 @@ bool object_note(const struct objects *objects, const struct object *object, Elf
 
 struct bytes object_file(const struct objects *objects, const struct object *object)
 {
-    if (!object)
+    /* The executable that Linux started can be read even when deleted, but may be the loader. */
+    if (!object || (object == objects->program && !objects->loader_was_started))
         return bytes_map(formatted("%s/exe", objects->folder));
     return bytes_map(object->is_deleted ? ""
                                         : formatted("%s/root%s", objects->folder, object->path));
@@ -115,14 +116,13 @@ static void read_segments(const struct objects *objects, struct object *object)
 {
     char page[PAGE_BYTES];
     const struct bytes head = {page, sizeof page};
-    Elf64_Ehdr header;
-    if (!peek(objects, object->start, page, sizeof page) || !elf_header(head, &header) ||
-        header.e_ident[EI_CLASS] != ELFCLASS64)
+    if (!peek(objects, object->start, page, sizeof page) ||
+        elf_header(head).e_ident[EI_CLASS] != ELFCLASS64)
         return;
     uint64_t lowest = UINT64_MAX;
     size_t count = 0;
     for (Elf64_Phdr *segment = object->segments;
-         count < OBJECT_MAX_SEGMENTS && ENTRY(elf_segments(head, &header), count, segment);
+         count < OBJECT_MAX_SEGMENTS && ENTRY(elf_segments(head), count, segment);
          count++, segment++)
         if (segment->p_type == PT_LOAD && segment->p_vaddr < lowest)
             lowest = segment->p_vaddr;

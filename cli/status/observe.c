@@ -1,7 +1,6 @@
 #include "cli/status/observe.h"
 
 #include "base/note.h"
-#include "cli/host/glibc.h"
 #include "cli/status/tunable.h"
 #include "cli/util/units.h"
 
@@ -11,13 +10,6 @@
 static const struct verdict memory_is_closed = {STATE_UNKNOWN,
                                                 "its memory cannot be read; ask as root"};
 
-/* The executable that Linux started can be read even when it is deleted, but may be the loader. */
-static struct bytes file_of(const struct objects *objects, const struct object *object)
-{
-    const bool was_started = object == objects->program && !objects->loader_was_started;
-    return object_file(objects, was_started ? NULL : object);
-}
-
 /* Returns libc's rank. */
 static size_t add_libraries(struct evidence *evidence, const struct objects *objects)
 {
@@ -26,13 +18,9 @@ static size_t add_libraries(struct evidence *evidence, const struct objects *obj
     for (const struct object *object = objects->list; object < end; object++)
         if (object->rank && is_libc(object->path))
             libc_rank = smaller(libc_rank, object->rank);
-    for (const struct object *object = objects->list; object < end; object++) {
-        if (!object->rank || object->rank >= libc_rank)
-            continue;
-        const struct bytes file = file_of(objects, object);
-        evidence_add_library(evidence, object->path, file);
-        bytes_unmap(file);
-    }
+    for (const struct object *object = objects->list; object < end; object++)
+        if (object->rank && object->rank < libc_rank)
+            evidence_add_library(evidence, object->path, object_file(objects, object));
     return libc_rank;
 }
 
@@ -112,7 +100,7 @@ static void judge_all_alike(struct verdict verdicts[FIX_COUNT], struct verdict s
 
 static void judge_objects(struct verdict verdicts[FIX_COUNT], const struct objects *objects)
 {
-    const struct bytes file = file_of(objects, objects->program);
+    const struct bytes file = object_file(objects, objects->program);
     struct evidence evidence = {.name = "the program", .image = image_parse(file)};
     bytes_unmap(file);
     if (!objects->count || evidence.image.linkage == LINKAGE_FOREIGN) {
