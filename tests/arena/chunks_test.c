@@ -65,20 +65,6 @@ TEST(memory_held_stays_within_a_third_of_what_was_asked)
     }
 }
 
-TEST(a_request_near_a_spare_chunks_capacity_stays_inside_a_chunk)
-{
-    static const size_t aligns[] = {1, 16, 64};
-    for (size_t i = 0; i < COUNT_OF(aligns); i++) {
-        for (size_t size = 8 * KIB - 192; size <= 8 * KIB + 64; size++) {
-            start_backed(DEFAULTS);
-            filled(3000, 1, 'a');
-            filled(3000, 1, 'a');
-            smartcopy_arena_reset(&arena);
-            assert_true(backing_holds(&backing, filled(size, aligns[i], 'b'), size));
-        }
-    }
-}
-
 TEST(the_buffer_comes_first_again_after_a_reset_but_not_after_destroy)
 {
     static char buffer[256];

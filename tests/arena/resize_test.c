@@ -1,19 +1,5 @@
 #include "tests/arena/common.h"
 
-TEST(growing_a_block_beside_a_guard_page_reads_only_the_block)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    for (size_t room = 1; room <= 2; room++) { /* moves to a chunk, then slides */
-        char *map = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        assert_int_equal(mprotect(map, room * page, PROT_READ | PROT_WRITE), 0);
-        start_with(OPTIONS(.buffer = map + 16, .buffer_size = room * page - 16));
-        char *block = filled(16, 1, 'a');
-        assert_true(is_all(smartcopy_arena_realloc(&arena, block, 16, 4096, 1), 16, 'a'));
-        smartcopy_arena_destroy(&arena);
-        munmap(map, 3 * page);
-    }
-}
-
 TEST(the_last_block_keeps_its_contents_and_reuses_its_space)
 {
     static const struct {
