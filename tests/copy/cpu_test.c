@@ -1,40 +1,15 @@
 #include "cpudetect/cliff.h"
+#include "tests/copy/record.h"
 #include "tests/unit.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LEAVES = 256, ALL_STATE = 0xe7 };
+enum { ALL_STATE = 0xe7 };
 #define AVX512 (CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW)
 #define XSAVE (1U << 26)
 #define OSXSAVE (1U << 27)
 #define AVX (1U << 28)
-
-struct record {
-    size_t count;
-    struct leaf {
-        uint32_t leaf, subleaf;
-        struct cpuid registers;
-    } leaves[MAX_LEAVES];
-};
-
-static struct cpuid replay(const void *source, uint32_t leaf, uint32_t subleaf)
-{
-    const struct record *const record = source;
-    for (size_t i = 0; i < record->count; i++)
-        if (record->leaves[i].leaf == leaf && record->leaves[i].subleaf == subleaf)
-            return record->leaves[i].registers;
-    return (struct cpuid){0, 0, 0, 0};
-}
-
-static struct cpu decode(const struct record *record, uint64_t xcr0)
-{
-    struct cpu cpu;
-    smartcopy_cpu_decode(&cpu, replay, record, xcr0);
-    smartcopy_cpu_decode_caches(&cpu, replay, record);
-    return cpu;
-}
 
 static void add(struct record *record, uint32_t leaf, uint32_t subleaf, struct cpuid registers)
 {

@@ -1,6 +1,6 @@
 copy_scripts = tests/copy/cliff.sh tests/copy/gather.sh tests/copy/inline.sh tests/copy/loading.sh
 TESTS += $(copy_scripts)
-EXTRA_DIST += $(copy_scripts) tests/copy/tracer.c tests/copy/user.c
+EXTRA_DIST += $(copy_scripts) tests/copy/record.h tests/copy/tracer.c tests/copy/user.c
 
 if CMOCKA
 copy_tests = tests/copy/cpu_test tests/copy/kernel_test tests/copy/stress_test tests/copy/gather_test

@@ -2,8 +2,6 @@
 #include "tests/fuzz/target.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,31 +1,8 @@
 /* Whatever a hypervisor answers. The input is a byte of XCR0, then one struct leaf after another.
  */
+#include "tests/copy/record.h"
 #include "tests/fuzz/plan.h"
 #include "tests/fuzz/target.h"
-
-#include <string.h>
-
-struct leaf {
-    uint32_t leaf, subleaf;
-    struct cpuid registers;
-};
-
-struct record {
-    const uint8_t *leaves;
-    size_t count;
-};
-
-static struct cpuid replay(const void *source, uint32_t leaf, uint32_t subleaf)
-{
-    const struct record *const record = source;
-    for (size_t i = 0; i < record->count; i++) {
-        struct leaf entry;
-        memcpy(&entry, record->leaves + i * sizeof entry, sizeof entry);
-        if (entry.leaf == leaf && entry.subleaf == subleaf)
-            return entry.registers;
-    }
-    return (struct cpuid){0, 0, 0, 0};
-}
 
 static void check_names(const struct cpu *cpu, const struct record *record)
 {
@@ -48,10 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size == 0)
         return 0;
     const uint8_t xcr0 = data[0];
-    const struct record record = {data + 1, (size - 1) / sizeof(struct leaf)};
-    struct cpu cpu;
-    smartcopy_cpu_decode(&cpu, replay, &record, xcr0);
-    smartcopy_cpu_decode_caches(&cpu, replay, &record);
+    struct record record = {.count = smaller((size - 1) / sizeof(struct leaf), MAX_LEAVES)};
+    memcpy(record.leaves, data + 1, record.count * sizeof(struct leaf));
+    const struct cpu cpu = decode(&record, xcr0);
 
     assert(!CPU_HAS(&cpu, CPU_AVX2) || (xcr0 & XCR0_YMM) == XCR0_YMM);
     assert(!(cpu.features & (CPU_AVX512F | CPU_AVX512VL | CPU_AVX512BW)) ||

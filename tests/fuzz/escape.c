@@ -1,12 +1,7 @@
 #include "cli/util/escape.h"
+#include "tests/fuzz/target.h"
 
-#include <assert.h>
 #include <locale.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* libc's decoder is the judge of UTF-8. Returns the number of characters. */
 static size_t check_writer(void (*writer)(FILE *, const char *), const char *text,

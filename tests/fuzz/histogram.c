@@ -1,9 +1,6 @@
 #include "cli/race/histogram.h"
 #include "tests/fuzz/target.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void check_same(const struct distribution *read, const struct distribution *reread,
                        size_t limit)
 {

@@ -3,8 +3,6 @@
 #include "base/note.h"
 #include "tests/fuzz/target.h"
 
-#include <string.h>
-
 static bool is_absent_or_in(const char *name, const uint8_t *data, size_t size)
 {
     return !name || memmem(data, size, name, strlen(name));

@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static void check_against_libc(const char *text, size_t size)
 {

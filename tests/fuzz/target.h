@@ -3,8 +3,9 @@
 #define TESTS_FUZZ_TARGET_H
 
 #include <assert.h>
-#include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

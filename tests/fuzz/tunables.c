@@ -2,9 +2,6 @@
 #include "tests/fuzz/plan.h"
 #include "tests/fuzz/target.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static const struct cpu cpus[] = {
     {"AuthenticAMD", VENDOR_AMD, UARCH_ZEN3, 25, 33, 0, CPU_ERMS | CPU_FSRM | CPU_AVX2, 1 << 15,
      1 << 19, 1 << 25},
@@ -20,9 +17,8 @@ static void check_ignored(void *line, const char *item, size_t length, const cha
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *const line = calloc(size + 1, 1);
+    char *const line = strndup((const char *)data, size);
     assert(line);
-    memcpy(line, data, size);
     for (const struct cpu *cpu = cpus; cpu < cpus + sizeof cpus / sizeof *cpus; cpu++) {
         const struct tunables heard = smartcopy_tunables_parse(line, cpu, check_ignored, line);
         const struct tunables silent = smartcopy_tunables_parse(line, cpu, NULL, NULL);
