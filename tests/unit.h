@@ -24,14 +24,22 @@ static inline void add_case(struct CMUnitTest added)
 }
 
 /* Defines a case, and adds it to the suite in the order of the lines. */
-#define TEST(name) TEST_ADDED_BY(name, add_case((struct CMUnitTest)cmocka_unit_test(name));)
-#define TEST_ADDED_BY(name, statements)                                        \
-    static void name(void **state);                                            \
+#define TEST(name) TEST_AFTER(, name)
+/* The same, for a case that begins with `prologue`. That has cmocka's `state`, and may skip. */
+#define TEST_AFTER(prologue, name) \
+    TEST_ADDED_BY(add_case((struct CMUnitTest)cmocka_unit_test(name));, prologue, name)
+#define TEST_ADDED_BY(statements, prologue, name)                              \
+    static void body_of_##name(void);                                          \
+    static void name(void **state __attribute__((unused)))                     \
+    {                                                                          \
+        prologue;                                                              \
+        body_of_##name();                                                      \
+    }                                                                          \
     __attribute__((constructor(1000 + __LINE__))) static void add_##name(void) \
     {                                                                          \
         statements                                                             \
     }                                                                          \
-    static void name(void **state __attribute__((unused)))
+    static void body_of_##name(void)
 
 /* Defines main, which runs every case. Either of cmocka's fixtures may be NULL. */
 #define SUITE(before_all, after_each)                                                       \

@@ -5,12 +5,7 @@
 
 #include <pthread.h>
 
-#define BEGIN()                 \
-    do {                        \
-        NEEDS_EXACT_LAYOUT();   \
-        leave_nothing(NULL);    \
-        system_calls.calls = 0; \
-    } while (0)
+#define HEAP_TEST(name) TEST_AFTER(NEEDS_EXACT_LAYOUT(), name)
 
 /* No block is touched. Returns the bytes that the arena held. */
 static size_t live(size_t size, size_t block_size)
@@ -23,11 +18,12 @@ static size_t live(size_t size, size_t block_size)
     return held;
 }
 
-TEST(a_second_life_asks_for_nothing)
+HEAP_TEST(a_second_life_asks_for_nothing)
 {
     for (size_t size = 100; size < 32 * MIB; size *= 4) {
         for (int whole = 0; whole < 2; whole++) {
-            BEGIN();
+            leave_nothing(NULL);
+            system_calls.calls = 0;
             const size_t held = live(size, whole ? size : 32), calls = system_calls.calls;
             assert_int_equal(live(size, whole ? size : 32), held);
             assert_true(calls > 0 && system_calls.calls == calls);
@@ -36,9 +32,8 @@ TEST(a_second_life_asks_for_nothing)
     }
 }
 
-TEST(the_cache_keeps_its_bound_and_can_be_turned_off)
+HEAP_TEST(the_cache_keeps_its_bound_and_can_be_turned_off)
 {
-    BEGIN();
     assert_true(live(500 * MIB, KIB) > 500 * MIB);
     assert_in_range(mapped_bytes, 32 * MIB, 64 * MIB);
     assert_int_equal(smartcopy_arena_cache_limit(5 * MIB), 64 * MIB);
@@ -52,9 +47,8 @@ TEST(the_cache_keeps_its_bound_and_can_be_turned_off)
     smartcopy_arena_cache_limit(64 * MIB);
 }
 
-TEST(chunks_that_nobody_wants_make_way)
+HEAP_TEST(chunks_that_nobody_wants_make_way)
 {
-    BEGIN();
     live(63 * MIB, 7 * MIB);
     live(16 * MIB, KIB);
     system_calls.calls = 0;
@@ -62,9 +56,8 @@ TEST(chunks_that_nobody_wants_make_way)
     assert_int_equal(system_calls.calls, 0);
 }
 
-TEST(a_flood_of_small_arenas_leaves_nothing_to_pin_the_heap)
+HEAP_TEST(a_flood_of_small_arenas_leaves_nothing_to_pin_the_heap)
 {
-    BEGIN();
     static smartcopy_arena arenas[400];
     smartcopy_arena_cache_limit(MIB);
     for (size_t i = 0; i < COUNT_OF(arenas); i++)
@@ -77,9 +70,8 @@ TEST(a_flood_of_small_arenas_leaves_nothing_to_pin_the_heap)
     smartcopy_arena_cache_limit(64 * MIB);
 }
 
-TEST(trim_frees_and_does_not_cache)
+HEAP_TEST(trim_frees_and_does_not_cache)
 {
-    BEGIN();
     filled(10, 1, 'a');
     filled(MIB, 1, 'b');
     smartcopy_arena_reset(&arena);
@@ -94,9 +86,8 @@ static void *live_in_thread(void *calls)
     return NULL;
 }
 
-TEST(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released)
+HEAP_TEST(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released)
 {
-    BEGIN();
     for (int i = 0; i < 50; i++) {
         pthread_t thread;
         size_t calls;
@@ -106,9 +97,8 @@ TEST(what_a_thread_leaves_at_its_exit_serves_the_next_and_can_be_released)
     }
 }
 
-TEST(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not)
+HEAP_TEST(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not)
 {
-    BEGIN();
     advised_bytes = 0;
     live(10 * MIB, KIB);
     assert_int_equal(advised_bytes, 0);
@@ -122,9 +112,8 @@ TEST(a_vast_arena_asks_for_huge_pages_but_a_large_block_does_not)
 }
 
 /* A copy would touch the pages, and leave the old chunks behind. */
-TEST(large_blocks_and_buffers_that_take_turns_grow_by_remapping)
+HEAP_TEST(large_blocks_and_buffers_that_take_turns_grow_by_remapping)
 {
-    BEGIN();
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
     char *block = filled(LARGE, 16, 'a');
     for (size_t size = LARGE; size < 64 * MIB; size += 4 * KIB) {
@@ -138,9 +127,8 @@ TEST(large_blocks_and_buffers_that_take_turns_grow_by_remapping)
                 8 * MIB);
 }
 
-TEST(a_buffer_grows_into_what_the_last_one_left)
+HEAP_TEST(a_buffer_grows_into_what_the_last_one_left)
 {
-    BEGIN();
     for (int life = 0; life < 6; life++) {
         start_with(DEFAULTS);
         smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
@@ -153,9 +141,8 @@ TEST(a_buffer_grows_into_what_the_last_one_left)
     assert_int_equal(system_calls.calls, 0);
 }
 
-TEST(remapping_goes_up_to_the_limit_and_no_further)
+HEAP_TEST(remapping_goes_up_to_the_limit_and_no_further)
 {
-    BEGIN();
     start_with(OPTIONS(.limit = 10 * MIB));
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
     while (smartcopy_arena_extend(&arena, &buffer, KIB))
@@ -163,9 +150,8 @@ TEST(remapping_goes_up_to_the_limit_and_no_further)
     assert_in_range(buffer.size, 9 * MIB, 10 * MIB);
 }
 
-TEST(what_the_cache_holds_does_not_use_up_a_limit)
+HEAP_TEST(what_the_cache_holds_does_not_use_up_a_limit)
 {
-    BEGIN();
     live(3500 * KIB, 3500 * KIB);
     start_with(OPTIONS(.limit = 4 * MIB));
     smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;
@@ -174,9 +160,8 @@ TEST(what_the_cache_holds_does_not_use_up_a_limit)
     assert_non_null(smartcopy_arena_alloc(&arena, 2 * MIB, 1));
 }
 
-TEST(a_large_calloc_costs_only_the_pages_that_are_touched)
+HEAP_TEST(a_large_calloc_costs_only_the_pages_that_are_touched)
 {
-    BEGIN();
     for (int round = 0; round < 3; round++) { /* new, spare, cached */
         char *block = smartcopy_arena_calloc(&arena, 8, MIB, 16);
         block[3 * MIB] = 1;
@@ -205,10 +190,10 @@ static size_t resident_in(void)
 }
 
 /* Memory grows only when a chunk is entered, so those are the sizes to look at. */
-TEST(a_filled_arena_is_resident_within_a_fifth_of_its_data)
+HEAP_TEST(a_filled_arena_is_resident_within_a_fifth_of_its_data)
 {
     for (size_t size = 100; size < 200000; size *= 35) {
-        BEGIN();
+        leave_nothing(NULL);
         for (size_t data = size, held = 0; data < 30 * MIB; data += size) {
             filled(size, 1, 'a');
             if (data < 1000000 || held == smartcopy_arena_bytes_held(&arena))
@@ -219,9 +204,8 @@ TEST(a_filled_arena_is_resident_within_a_fifth_of_its_data)
     }
 }
 
-TEST(so_is_one_that_a_buffer_fills)
+HEAP_TEST(so_is_one_that_a_buffer_fills)
 {
-    BEGIN();
     for (smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT; buffer.size < 24 * MIB;) {
         memset(smartcopy_arena_extend(&arena, &buffer, 10000), 'a', 10000);
         if (buffer.size >= 1000000)
@@ -238,18 +222,16 @@ const char *__tsan_default_options(void)
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* The model checks this of every call on an arena. */
-TEST(the_cache_is_emptied_before_a_hook_with_no_arena_fails)
+HEAP_TEST(the_cache_is_emptied_before_a_hook_with_no_arena_fails)
 {
-    BEGIN();
     live(MIB, KIB);
     assert_fails(smartcopy_hook_malloc(PTRDIFF_MAX / 4 * 3), ENOMEM);
     assert_int_equal(smartcopy_arena_cache_release(), 0);
 }
 
 /* A small buffer must not take the place that the large one left, and keep it. */
-TEST(rounds_of_buffers_hold_at_most_three_times_what_they_use)
+HEAP_TEST(rounds_of_buffers_hold_at_most_three_times_what_they_use)
 {
-    BEGIN();
     for (size_t round = 0; round < 30; round++) {
         for (size_t i = 0; i < 30; i++) {
             smartcopy_buffer buffer = SMARTCOPY_BUFFER_INIT;

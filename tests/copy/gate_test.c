@@ -56,7 +56,6 @@ static void open_gate_in_time(size_t steps)
 TEST_FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_call)
 {
     enum { STEPS_TO_A_STORE = 30 };
-    use_kernel(state);
     trace_between = open_gate_in_time;
     for (size_t n = 1; n < ROOM; n = 3 * n + 1)
         for (opening_step = 1; opening_step <= STEPS_TO_A_STORE; opening_step++)
@@ -74,7 +73,6 @@ TEST_FOR_EACH_KERNEL(a_gate_may_open_at_any_point_of_a_call)
 TEST_FOR_EACH_KERNEL(calls_reach_the_kernel_whose_gate_is_open)
 {
     static const size_t sizes[] = {65, 100, 200, 256};
-    use_kernel(state);
     smartcopy_gate_open(kernel);
     const size_t width = smartcopy_kernel_width(kernel);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -116,7 +114,6 @@ static void *copy_bytewise(void *dst, const void *src, size_t n)
 
 TEST_FOR_EACH_KERNEL(no_aligned_word_is_stored_in_pieces)
 {
-    use_kernel(state);
     smartcopy_gate_open(kernel);
     fill = plain_fill;
     smartcopy_copy_fn *const copies[] = {plain_copy, KERNEL_PART(kernel, memmove)};
@@ -130,7 +127,6 @@ TEST_FOR_EACH_KERNEL(no_aligned_word_is_stored_in_pieces)
 
 TEST_FOR_EACH_KERNEL(plain_functions_serve_every_short_size)
 {
-    use_kernel(state);
     smartcopy_gate_open(kernel);
     uint8_t *const at = target + PAGE_BYTES, expected[3 * ROOM];
     for (size_t n = 0; n < ROOM; n++)

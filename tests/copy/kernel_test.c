@@ -182,13 +182,11 @@ static void check_kernel(void)
 
 TEST_FOR_EACH_KERNEL(copies_any_size_anywhere_by_any_plan)
 {
-    use_kernel(state);
     check_kernel();
 }
 
 TEST_FOR_EACH_KERNEL(fills_any_size_anywhere_by_any_plan)
 {
-    use_kernel(state);
     copy = fill_by_plan;
     check_kernel();
 }
@@ -222,7 +220,6 @@ static int status_of_copy(uint8_t *dst, const uint8_t *src, size_t n)
 TEST_FOR_EACH_KERNEL(sizes_past_4_gib_keep_their_upper_bits)
 {
     enum { GAP = PAGE_BYTES + 1000 };
-    use_kernel(state);
     const size_t base = (size_t)UINT32_MAX + 1, size = base + ROOM / 2;
     uint8_t *const area = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (area == MAP_FAILED)

@@ -11,9 +11,11 @@
 #define ADD_FOR_KERNEL(id, name, width, needs, turn, test) \
     add_case((struct CMUnitTest){#test " (" #name ")", test, NULL, NULL, (void *)#name});
 
-/* As TEST, but run once for each kernel. It begins with kernel_under_test(state). */
-#define TEST_FOR_EACH_KERNEL(test) TEST_ADDED_BY(test, EACH_KERNEL(ADD_FOR_KERNEL, test))
-#define TEST_FOR_KERNEL(name, test) TEST_ADDED_BY(test, ADD_FOR_KERNEL(, name, , , , test))
+/* As TEST, but run once for each kernel. It begins with the suite's use_kernel(state). */
+#define TEST_FOR_EACH_KERNEL(test) \
+    TEST_ADDED_BY(EACH_KERNEL(ADD_FOR_KERNEL, test), use_kernel(state), test)
+#define TEST_FOR_KERNEL(name, test) \
+    TEST_ADDED_BY(ADD_FOR_KERNEL(, name, , , , test), use_kernel(state), test)
 
 /* The kernel's default plan on this CPU, with loops of its full width. */
 static inline struct plan kernel_under_test(void *const *state)

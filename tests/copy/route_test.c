@@ -67,7 +67,6 @@ static void expect_path(const char *path, uint8_t *dst, const uint8_t *src, size
 
 TEST_FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
 {
-    use_kernel(state);
     uint64_t seed = 3;
     for (int round = 0; round < 80; round++) {
         randomise_plan(&plan, &seed);
@@ -88,7 +87,6 @@ TEST_FOR_EACH_KERNEL(any_plan_takes_the_path_that_it_names)
 TEST_FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
 {
     enum { SIZE = 3 * PAGE_BYTES };
-    use_kernel(state);
     smartcopy_copy_fn *const routines[] = {copy_by_plan, fill_by_plan};
     for (size_t i = 0; i < COUNT_OF(routines); i++) {
         uint8_t *const dst = area + 4 * PAGE_BYTES;
@@ -101,7 +99,6 @@ TEST_FOR_EACH_KERNEL(only_a_plan_that_prefaults_calls_linux)
 
 TEST_FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
 {
-    use_kernel(state);
     plan.rep_movsb_min = 2100, plan.rep_movsb_max = 3000, plan.slow_min = 1, plan.slow_max = 127;
     uint8_t *const dst = area + 4 * PAGE_BYTES;
     expect_path("forward", dst, area, 2099);
@@ -127,7 +124,6 @@ TEST_FOR_EACH_KERNEL(rep_movsb_stops_exactly_at_its_bounds)
 
 TEST_FOR_EACH_KERNEL(a_long_copy_onto_itself_touches_nothing)
 {
-    use_kernel(state);
     uint8_t *const absent = mmap(NULL, sizeof area, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_ptr_not_equal(absent, MAP_FAILED);
     for (size_t n = SHORT_MAX + 1; n <= sizeof area; n *= 4) {
@@ -162,7 +158,6 @@ static bool dirties_upper_halves(smartcopy_copy_fn *copy, void *dst, const void 
 TEST_FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean)
 {
     enum { XGETBV_IN_USE = 1 << 2 };
-    use_kernel(state);
     unsigned eax = 0, ebx, ecx, edx;
     __get_cpuid_count(0xd, 1, &eax, &ebx, &ecx, &edx);
     if (!(eax & XGETBV_IN_USE) || !CPU_HAS(smartcopy_cpu_identify(), CPU_AVX2) ||
@@ -179,7 +174,6 @@ TEST_FOR_EACH_KERNEL(leaves_the_upper_vector_state_clean)
 
 TEST_FOR_KERNEL(avx2rtm, runs_no_vzeroupper_in_a_transaction)
 {
-    use_kernel(state);
     uint64_t seed = 6;
     for (int round = 0; round < 30; round++) {
         randomise_plan(&plan, &seed);
