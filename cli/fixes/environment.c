@@ -131,10 +131,9 @@ static void search_first(const char *folder)
 static void add_preload_from(const char *home, const char *file_name)
 {
     char *const stubs = formatted("%s/i686", home);
-    const bool with_stubs = access("/lib/ld-linux.so.2", F_OK) == 0 &&
-                              access(stubs, F_OK) == 0 && sandbox_allows_extras();
-    char *const path =
-        formatted("%s/%s%s", home, with_stubs ? PLATFORM_FOLDER "/" : "", file_name);
+    const bool with_stubs = access("/lib/ld-linux.so.2", F_OK) == 0 && access(stubs, F_OK) == 0 &&
+                            sandbox_allows_extras();
+    char *const path = formatted("%s/%s%s", home, with_stubs ? PLATFORM_FOLDER "/" : "", file_name);
     /* LD_PRELOAD has no way to quote a space, but the loader searches for a bare name, and passes
      * over files that are not for its machine. */
     const bool by_search = strpbrk(path, preloads.separators);
