@@ -70,17 +70,20 @@
 	hidden_function smartcopy_dropin_would_blind_this_sanitizer
 	ud2
 
+/* If we are forced in beside one, the link fails on one of these. ASan, MSan and TSan define them,
+ * older releases the first and newer the second. The heap profiler does not. They stand at the
+ * function's own address, so that the linker's message names it. */
+.irp name, __interceptor___cxa_atexit, ___interceptor___cxa_atexit
+	.globl \name
+	.hidden \name
+	.set \name, smartcopy_dropin_would_blind_this_sanitizer
+.endr
+
 /* The link flags ask for this name, and so take us from our archive wherever they stand. A runtime
  * defines it first, and we then stay out: forwarders.S answers for the names that it lacks. */
 	.weak __interceptor_memmove
 	.hidden __interceptor_memmove
 __interceptor_memmove:
-	ud2
-
-/* If we are forced in even so, the link fails on one of these, and says where it is. ASan, MSan and
- * TSan define them, older releases the first and newer the second. The heap profiler does not. */
-	shared __interceptor___cxa_atexit
-	shared ___interceptor___cxa_atexit
 	ud2
 	end smartcopy_dropin_would_blind_this_sanitizer
 	.popsection
