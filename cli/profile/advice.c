@@ -84,6 +84,7 @@ struct machine machine_measure(void)
         machine.cliff_byte_seconds =
             cpu->uarch == UARCH_ZEN4 ? zen4_cliff_byte_seconds : 1e-9 / CLIFF_GIGABYTES_PER_SECOND;
         machine.libc_is_exposed = exposure_of_libc(cpu).exposed != EXPOSED_NO;
+        machine.linux_is_exposed = CPU_HAS(cpu, CPU_ERMS);
     }
     machine.cures[CURE_MEMCPY] = run_turns_on(FIX_MEMCPY, CHOICE_AUTOMATIC, cpu);
     machine.cures[CURE_IO] = run_turns_on(FIX_IO, CHOICE_AUTOMATIC, cpu);
@@ -97,7 +98,7 @@ struct machine machine_measure(void)
 static double cliff_seconds(const struct counts *counts, enum cure cure,
                             const struct machine *machine)
 {
-    const bool is_slow = cure != CURE_MEMCPY || machine->libc_is_exposed;
+    const bool is_slow = cure == CURE_MEMCPY ? machine->libc_is_exposed : machine->linux_is_exposed;
     return is_slow ? (double)counts->cliff_bytes[cure] * machine->cliff_byte_seconds : 0;
 }
 

@@ -9,7 +9,8 @@
 struct machine {
     double fault_seconds;      /* to supply a small page, and take it back */
     double cliff_byte_seconds; /* 0 without the cliff */
-    bool libc_is_exposed;
+    /* Whether each copies by `rep movsb`. */
+    bool libc_is_exposed, linux_is_exposed;
     /* What `smartcopy run` would turn on: the first by itself, the others when asked. */
     bool cures[CURE_COUNT], has_huge_heap, has_prefault;
 };

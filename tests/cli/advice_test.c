@@ -8,7 +8,9 @@
     {                                                                               \
         .fault_seconds = 1e-3 * PAGE_BYTES / MIB, .has_prefault = true, __VA_ARGS__ \
     }
-#define ZEN3(...) MACHINE(.cliff_byte_seconds = 1e-3 / MIB, .cures = {true, true}, __VA_ARGS__)
+#define ZEN3(...)                                                                              \
+    MACHINE(.cliff_byte_seconds = 1e-3 / MIB, .cures = {true, true}, .linux_is_exposed = true, \
+            __VA_ARGS__)
 static const struct machine intel = MACHINE(.has_huge_heap = true);
 static const struct machine no_thp = MACHINE(.has_huge_heap = false);
 static const struct machine zen3 = ZEN3(.has_huge_heap = true, .libc_is_exposed = true);
@@ -64,6 +66,15 @@ TEST(the_advice_is_the_fix_that_gains_most_if_that_is_enough)
             !advice.against_prefault != (advised == REMEDY_PREFAULT))
             fail_msg("%s: advised %d, at %.2f", row->name, advised, advice.speedup);
     }
+}
+
+TEST(reads_lose_nothing_where_linux_does_without_rep_movsb)
+{
+    static const struct machine zen2 = MACHINE(.cliff_byte_seconds = 1e-3 / MIB);
+    static const struct counts counts = {.cliff_bytes[CURE_IO] = 500 * MIB};
+    const struct usage usage = {.cpu_seconds = 1};
+    assert_true(advise(&counts, usage, &zen3).cliff_share > 0.4);
+    assert_true(advise(&counts, usage, &zen2).cliff_share <= 0);
 }
 
 SUITE(NULL, NULL)

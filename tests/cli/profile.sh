@@ -70,7 +70,7 @@ answers_first() {
 
 test_the_answer_comes_first_and_follows_this_cpu() {
     answers_first '.cpu.rep_movsb_cliff and .libc.exposed' copy 65536 8 2000
-    answers_first .cpu.rep_movsb_cliff slow_reads
+    answers_first '.cpu.rep_movsb_cliff and .cpu.erms' slow_reads
 }
 
 test_the_cliff_is_no_reason_for_a_fix_that_is_on() {
