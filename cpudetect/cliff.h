@@ -81,6 +81,12 @@ static inline bool cpu_has_cliff(const struct cpu *cpu)
     return cpu->uarch == UARCH_ZEN2 || cpu->uarch == UARCH_ZEN3 || cpu->uarch == UARCH_ZEN4;
 }
 
+/* Whether Linux's own copy falls off it. That is `rep movsb` only where the CPU claims ERMS. */
+static inline bool cpu_has_read_cliff(const struct cpu *cpu)
+{
+    return cpu_has_cliff(cpu) && CPU_HAS(cpu, CPU_ERMS);
+}
+
 /* Of AMD's designs, only Zen 5 has been measured and found free of it. */
 static inline bool cpu_may_have_cliff(const struct cpu *cpu)
 {

@@ -46,8 +46,6 @@ static const char *cmocka_only, *cmocka_except;
 /* clang-format off */
 #define cmocka_unit_test(run) {#run, run, NULL, NULL, NULL}
 /* clang-format on */
-#define cmocka_run_group_tests(tests, setup, teardown) \
-    cmocka_run(tests, sizeof(tests) / sizeof *(tests), setup, teardown)
 #define _cmocka_run_group_tests(name, ...) cmocka_run(__VA_ARGS__)
 
 static void cmocka_run_one(const struct CMUnitTest *test, void *group_state)

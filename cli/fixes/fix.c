@@ -69,7 +69,7 @@ struct decision request_decide(const struct request *request, enum fix fix, cons
     if (fix_facts[fix].by_default == DEFAULT_OFF)
         return (struct decision){false, "not asked for"};
     /* As on Zen 2, where Linux's copy is at worst twice as slow, and a move costs as much. */
-    if (fix == FIX_IO && cpu_has_cliff(cpu) && !CPU_HAS(cpu, CPU_ERMS))
+    if (fix == FIX_IO && cpu_has_cliff(cpu) && !cpu_has_read_cliff(cpu))
         return (struct decision){false, "Linux does not use rep movsb on this CPU"};
     if (cpu_has_cliff(cpu))
         return (struct decision){true, "this CPU has the rep movsb cliff"};

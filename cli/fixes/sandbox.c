@@ -1,5 +1,6 @@
 #include "cli/fixes/sandbox.h"
 
+#include "base/prefault.h"
 #include "cli/host/process.h"
 #include "cli/util/memory.h"
 #include "preload/io/filters.h"
@@ -14,7 +15,6 @@
 enum {
     NO_FILE = -1,
     STAT_WITHOUT_SYNC = 0x5000, /* AT_EMPTY_PATH | AT_STATX_DONT_SYNC */
-    POPULATE_WRITE = 23,
     EXTRAS = FIX_COUNT,
     PROFILER,
 };

@@ -84,7 +84,7 @@ struct machine machine_measure(void)
         machine.cliff_byte_seconds =
             cpu->uarch == UARCH_ZEN4 ? zen4_cliff_byte_seconds : 1e-9 / CLIFF_GIGABYTES_PER_SECOND;
         machine.libc_is_exposed = exposure_of_libc(cpu).exposed != EXPOSED_NO;
-        machine.linux_is_exposed = CPU_HAS(cpu, CPU_ERMS);
+        machine.linux_is_exposed = cpu_has_read_cliff(cpu);
     }
     machine.cures[CURE_MEMCPY] = run_turns_on(FIX_MEMCPY, CHOICE_AUTOMATIC, cpu);
     machine.cures[CURE_IO] = run_turns_on(FIX_IO, CHOICE_AUTOMATIC, cpu);
